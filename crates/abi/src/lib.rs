@@ -1,0 +1,16 @@
+//! Every layout and convention that the compiler and the runtime share.
+//!
+//! # Calls
+//! Compiled functions use the platform's C convention and keep frame pointers. A function that can
+//! raise returns what the C struct `{ result; exception; }` would (just the exception if it has no
+//! result). The exception is null on a normal return, and the result is zero otherwise.
+//!
+//! # Roots
+//! Any call that can collect may move objects. A caller keeps the references that it needs
+//! afterwards on the shadow stack; a callee looks after its own arguments.
+#![no_std]
+
+pub mod failure;
+pub mod natives;
+pub mod object;
+pub mod state;

@@ -1,0 +1,62 @@
+//! A diagnostic is data; rendering it is a separate step.
+
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Location {
+    pub file: Arc<str>,
+    /// From 1.
+    pub line: u32,
+    /// In UTF-8 bytes, from 0.
+    pub column: u32,
+    /// The bytes covered on this line, or 0 where the host does not say.
+    pub width: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// Stable, in kebab case.
+    pub code: &'static str,
+    pub message: String,
+    pub location: Option<Location>,
+    /// Other places that explain it.
+    pub labels: Vec<(Location, String)>,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            location: None,
+            labels: Vec::new(),
+            help: None,
+        }
+    }
+
+    pub fn warning(code: &'static str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, message) }
+    }
+
+    pub fn at(self, location: Location) -> Diagnostic {
+        Diagnostic { location: Some(location), ..self }
+    }
+
+    pub fn label(mut self, location: Location, text: impl Into<String>) -> Diagnostic {
+        self.labels.push((location, text.into()));
+        self
+    }
+
+    pub fn help(self, text: impl Into<String>) -> Diagnostic {
+        Diagnostic { help: Some(text.into()), ..self }
+    }
+}

@@ -1,0 +1,50 @@
+//! The Python process that imports the target and answers questions about its live objects.
+
+mod object;
+pub mod syntax;
+
+use std::rc::Rc;
+
+pub use object::*;
+
+/// The host's major version chooses what a program means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Python2,
+    Python3,
+}
+
+/// An exception that a question raised in the host, as `Type: message`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Raised(pub String);
+
+/// What the front end may ask. Answers are cached, and the same in every run of the same program.
+/// If the process dies, every later answer is an error or an [`Object::Opaque`].
+pub trait Host {
+    fn dialect(&self) -> Dialect;
+
+    /// The program's entry point.
+    fn entry_point(&self) -> Handle;
+
+    fn describe(&mut self, object: Handle) -> Rc<Object>;
+
+    /// The syntax of an [`Object::Function`]. Fails if its source cannot be found.
+    fn body(&mut self, function: Handle) -> Result<Rc<syntax::Body>, Raised>;
+
+    /// `getattr(object, name)`. For the attribute of a class it gives what Python does: a plain
+    /// function (never an unbound method), a bound class method, a property.
+    fn attribute(&mut self, object: &Value, name: &str) -> Result<Value, Raised>;
+
+    /// Calls the object. The program must behave the same if equal calls are made just once.
+    fn call(&mut self, callable: &Value, args: &[Value]) -> Result<Value, Raised>;
+
+    /// A module by its absolute name, imported if need be.
+    fn module(&mut self, name: &str) -> Result<Value, Raised>;
+
+    /// Runs an `import` statement inside `function`, and gives the value that it binds: the top
+    /// package for `import a.b`, or else the member (which may be a submodule).
+    fn import(&mut self, function: Handle, import: &syntax::Import) -> Result<Value, Raised>;
+
+    /// A tuple of the values. Equal values give the same handle.
+    fn tuple(&mut self, items: &[Value]) -> Value;
+}

@@ -1,0 +1,118 @@
+//! Typed indices, printed as the text format spells them, and the operands made of them.
+
+use keelback_abi::object::type_ids;
+
+macro_rules! entities {
+    ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(u32);
+        cranelift_entity::entity_impl!($name, $prefix);
+    )*};
+}
+
+entities! {
+    /// An SSA variable of one function.
+    Value "v";
+    BlockId "b";
+    FuncId "fn";
+    /// A heap type. Its index is the type id in object headers.
+    TypeId "t";
+    FieldId "field";
+    /// An object made at build time.
+    ObjectId "obj";
+    TableId "table";
+    DriverId "driver";
+    /// A place in the source.
+    PosId "pos";
+}
+
+impl PosId {
+    pub const UNKNOWN: PosId = PosId(0);
+}
+
+impl TypeId {
+    pub const BYTES: TypeId = TypeId(type_ids::BYTES);
+    pub const TEXT: TypeId = TypeId(type_ids::TEXT);
+    pub const WORDS: TypeId = TypeId(type_ids::WORDS);
+    pub const WEAK_REF: TypeId = TypeId(type_ids::WEAK_REF);
+}
+
+/// What a value is in a register. Booleans, characters, classes and raw pointers are `Int`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Int,
+    Float,
+    /// Null, or a pointer to an object that the collector may move.
+    Ref,
+}
+
+/// What a value is in memory. A store truncates, and a load extends by the sign given here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Storage {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    F64,
+    Ref,
+}
+
+impl Storage {
+    pub fn kind(self) -> Kind {
+        match self {
+            Storage::F64 => Kind::Float,
+            Storage::Ref => Kind::Ref,
+            _ => Kind::Int,
+        }
+    }
+
+    pub fn size(self) -> usize {
+        match self {
+            Storage::I8 | Storage::U8 => 1,
+            Storage::I16 | Storage::U16 => 2,
+            Storage::I32 | Storage::U32 => 4,
+            Storage::I64 | Storage::F64 | Storage::Ref => 8,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Operand {
+    Var(Value),
+    Int(i64),
+    /// The bits of a float, so that `0.0` differs from `-0.0` and a NaN equals itself.
+    Float(u64),
+    Null,
+    Object(ObjectId),
+}
+
+impl Operand {
+    pub fn float(value: f64) -> Operand {
+        Operand::Float(value.to_bits())
+    }
+
+    pub fn zero(kind: Kind) -> Operand {
+        match kind {
+            Kind::Int => Operand::Int(0),
+            Kind::Float => Operand::Float(0),
+            Kind::Ref => Operand::Null,
+        }
+    }
+
+    pub fn var(self) -> Option<Value> {
+        match self {
+            Operand::Var(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl From<Value> for Operand {
+    fn from(value: Value) -> Operand {
+        Operand::Var(value)
+    }
+}

@@ -1,0 +1,21 @@
+//! The one IR between lowering and machine code: SSA with block parameters.
+//!
+//! Nothing here knows Python. Every check that makes a program safe is explicit, so the memory
+//! operations themselves never test for null or for a bad index.
+
+mod entities;
+mod function;
+mod layout;
+mod module;
+mod op;
+mod scalar;
+
+pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+pub use entities::*;
+pub use function::*;
+pub use keelback_abi::failure::Failure;
+pub use keelback_abi::natives::Native;
+pub use layout::Layout;
+pub use module::*;
+pub use op::*;
+pub use scalar::*;

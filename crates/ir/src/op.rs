@@ -1,0 +1,107 @@
+//! The operations that an instruction can perform.
+
+use crate::{DriverId, Failure, FieldId, FuncId, Native, Scalar, Storage, TableId, TypeId};
+
+/// Each comment gives the operands, then the result. An object operand is never null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Scalar(Scalar),
+    /// `(condition)`: stops the program if the condition is zero.
+    Check(Failure),
+
+    /// `() -> object`, zeroed.
+    New(TypeId),
+    /// `(length) -> array`, zeroed. The length is not negative.
+    NewArray(TypeId),
+    /// `(object) -> value`
+    GetField(FieldId),
+    /// `(object, value)`
+    SetField(FieldId),
+    /// `(array) -> length`
+    Length,
+    /// `(array, index) -> value`
+    GetItem(TypeId),
+    /// `(array, index, value)`
+    SetItem(TypeId),
+    /// `(source, source_start, target, target_start, count)`, which may overlap. The two types
+    /// have the same storage.
+    CopyItems {
+        source: TypeId,
+        target: TypeId,
+    },
+    /// `(array, start, count, value)`
+    FillItems(TypeId),
+    /// `(object) -> type id`
+    TypeOf,
+    /// `(object) -> bool`: whether its type is this one or extends it.
+    IsInstance(TypeId),
+    /// `(key) -> value`, from a table of constants. The key is in the table's range.
+    Lookup(TableId),
+    /// `(address, byte_offset) -> value`
+    RawLoad(Storage),
+    /// `(address, byte_offset, value)`
+    RawStore(Storage),
+    /// `(object)`: the object, which may be null, is not collected before this point.
+    KeepAlive,
+
+    /// `(arguments...) -> result`. An exception leaves the caller too, unless the call is the last
+    /// instruction before a `Catch`.
+    Call(FuncId),
+    /// `(key, arguments...) -> result`: calls the table's function for the key, which has one.
+    Dispatch(TableId),
+    /// `(arguments...) -> result`
+    Native(Native),
+
+    /// `(greens..., reds...)`. With automatic reds it lists the greens alone.
+    MergePoint(DriverId),
+    /// `(greens..., reds...)`
+    CanEnterJit(DriverId),
+    Hint(Hint),
+}
+
+/// What a hint gives outside the JIT. Code that is compiled ahead of time needs to know no more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HintResult {
+    Nothing,
+    False,
+    FirstOperand,
+}
+
+macro_rules! hints {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $result:ident;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Hint { $($(#[$doc])* $variant),* }
+
+        impl Hint {
+            pub const ALL: &[Hint] = &[$(Hint::$variant),*];
+
+            /// The spelling in IR text and in the `jit_hint` intrinsic.
+            pub fn name(self) -> &'static str {
+                match self { $(Hint::$variant => $name),* }
+            }
+
+            pub fn result(self) -> HintResult {
+                match self { $(Hint::$variant => HintResult::$result),* }
+            }
+        }
+    };
+}
+
+hints! {
+    /// `(value)`: traces are specialised on the value.
+    Promote "promote" Nothing;
+    /// `() -> bool`
+    WeAreJitted "we_are_jitted" False;
+    /// `(value) -> bool`
+    IsConstant "isconstant" False;
+    /// `(value) -> bool`
+    IsVirtual "isvirtual" False;
+    /// `(object, type id)`
+    RecordExactClass "record_exact_class" Nothing;
+}
+
+impl Hint {
+    pub fn named(name: &str) -> Option<Hint> {
+        Hint::ALL.iter().copied().find(|hint| hint.name() == name)
+    }
+}

@@ -1,0 +1,1 @@
+"""The RPython library, as keelback provides it."""

@@ -1,0 +1,59 @@
+"""Python's built-in types and functions, written in RPython.
+
+Inference turns each operation that it does not lower itself into a call of a function here. The
+module is chosen by the kind (see `intrinsics.kind_of`) of the first operand:
+
+    numbers    bool, int, uint, float         strings      byte, char, bytes, text
+    lists      list                           tuples       tuple
+    objects    every other kind but records   KIND         a record, such as `dicts` or `sets`
+
+`x.name(...)` calls `method_name(x, ...)`. An operator calls `op_NAME(x, ...)`, where NAME is one of
+add sub mul truediv floordiv mod pow lshift rshift and or xor neg pos invert eq ne lt le gt ge bool
+len getitem setitem delitem call, or `contains(container, item)`, or
+`getslice(x, start, stop, step)`, `setslice(x, start, stop, step, value)` and
+`delslice(x, start, stop, step)` with None for what is left out. `op_iadd` and its like are tried
+first for `+=`. `number * sequence` is turned round. Without `op_ne`, `op_gt` or `op_ge`, the
+compiler uses `op_eq`, `op_lt` and `op_le`; without `op_bool`, `op_len`. The first operand is never
+None, except for `op_eq` and `op_ne`, which the compiler calls only if neither is the constant None.
+
+The compiler itself lowers: arithmetic and comparison of numbers (but for `**`, and `//` and `%` of
+floats); comparison of single characters; `is`; truth of all but records; `len`, indexing and
+iteration of strings and lists; item assignment of lists; constant indices and slices, `+`, `len`
+and iteration of tuples; `==` of classes and constants; attributes; `for` over `range`, `xrange`
+and `enumerate`; and the builtins isinstance issubclass type len bool ord getattr setattr hasattr.
+
+A `for` loop over a record keeps an integer cursor: `cursor = op_iter_start(x)`, then while
+`op_iter_more(x, cursor)` it runs the body on `op_iter_item(x, cursor)` and takes
+`op_iter_step(x, cursor)`. Over an instance, it loops over the generator `objects.op_iter(x)`.
+`generator.next()` is `objects.method_next`; a `for` that breaks leaves a generator resumable.
+
+Syntax calls these:
+
+    {} and {k: v}       dicts.new(), then op_setitem        {x}     sets.new(), then method_add
+    [x for ...]         an empty list, then method_append
+    "..%5d.." % x       formatting.percent(like, x, "d", flags, width, precision) for each field,
+                        with -1 for a missing number, then strings.concat(*parts). `like` is the
+                        empty string of the format's type, which is also the result's.
+    f"{x!r:spec}"       formatting.field(x, "r", spec), with "" for what is missing
+    print a, b          printing.item(a), printing.item(b), printing.newline()
+    the entry point     startup.main(entry_point), which returns the exit status
+
+A call of anything for which `replacement_for` gives a function calls that function instead.
+Built-in exceptions are classes with the members that `exceptions.MEMBERS` gives for their name.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+
+def replacement_for(callable_object):
+    # type: (object) -> Callable[..., Any] | None
+    """The RPython function that stands for a builtin, a built-in type or a library function."""
+    return None
+
+
+def as_record(value):
+    # type: (object) -> tuple[str, dict[str, object]] | None
+    """The kind and fields of the record that stands for a prebuilt object, such as a dict."""
+    return None

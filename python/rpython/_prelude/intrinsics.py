@@ -1,0 +1,142 @@
+"""The primitives that the compiler implements, on which the prelude and `rpython` are written.
+
+A function marked `@intrinsic` is never compiled: its body is what it does untranslated. Those that
+only the prelude uses have no such behaviour. Nothing here checks an index unless it says so.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, TypeVar
+
+    F = TypeVar("F", bound=Callable[..., Any])
+
+
+def mark(**marks):
+    # type: (**object) -> Callable[[F], F]
+    """A decorator that sets attributes which the compiler reads."""
+
+    def decorate(function):
+        # type: (F) -> F
+        function.__dict__.update(marks)
+        return function
+
+    return decorate
+
+
+def intrinsic(function):
+    # type: (F) -> F
+    return mark(_keelback_intrinsic_=function.__name__)(function)
+
+
+def _translated_only(name):
+    # type: (str) -> Callable[..., Any]
+    def stand_in(*args):
+        # type: (*Any) -> Any
+        raise NotImplementedError("%s exists only in a built program" % name)
+
+    return mark(_keelback_intrinsic_=name)(stand_in)
+
+
+# One copy for each combination of argument types. Each list or record type counts as its own.
+generic = mark(_annspecialcase_="specialize:ll")
+# One copy for each call, as a function needs that makes the list or record which it returns.
+per_site = mark(_annspecialcase_="specialize:call_location")
+# A call whose arguments are all constants runs in the host, at build time.
+foldable = mark(_keelback_foldable_=True)
+# The `+ - * <<` that feed only its first argument wrap, even in the Python 3 dialect.
+wrapping = mark(_keelback_wrapping_=True)
+
+# kind_of(value): a constant string, so that a test of it leaves the dead branch untyped. One of
+# none bool int uint float byte char bytes text tuple list instance class constant method generator
+# weakref words erased, or a record's kind. `byte` and `char` are one-item `bytes` and `text`; in
+# Python 3 an item of `bytes` is an `int`. Narrow integers are `int`.
+kind_of = _translated_only("kind_of")
+# is_constant(value): whether inference knows the value.
+is_constant = _translated_only("is_constant")
+# not_constant(value): the value, with inference knowing only its type.
+not_constant = _translated_only("not_constant")
+# has_method(value, "name"): a constant; whether any class of the instance defines it.
+has_method = _translated_only("has_method")
+# reject("message"): a build error at the program's call, if this is reached.
+reject = _translated_only("reject")
+# check(condition, "failure"): one of the checks in `abi`'s `failure.rs`. It raises where a handler
+# can see it and otherwise stops the program. fail("failure", message) always stops it.
+check = _translated_only("check")
+fail = _translated_only("fail")
+
+# native("name", *args): a function of the table in `abi`'s `natives.rs`.
+native = _translated_only("native")
+# scalar("name", *args): an operation of the table in `ir`'s `scalar.rs`. Comparisons give bools.
+scalar = _translated_only("scalar")
+# jit_hint("name", *args): a hint of the table in `ir`'s `op.rs`.
+jit_hint = _translated_only("jit_hint")
+# merge_point(driver, **variables) and can_enter(driver, **variables). The driver is frozen, with
+# `name`, `greens`, `reds` (a list, or "auto"), `virtualizables`, `is_recursive`,
+# `get_printable_location` and `should_unroll_one_iteration`. driver_index(driver) is its `DriverId`.
+merge_point = _translated_only("merge_point")
+can_enter = _translated_only("can_enter")
+driver_index = _translated_only("driver_index")
+
+# cast_int(value, bits, signed): wraps an integer, bool, byte or char to a sized integer, where
+# (64, True) is `int`. Calling a class that has `_keelback_int_ = (bits, signed)` does the same.
+cast_int = _translated_only("cast_int")
+# to_byte(code) and to_char(code) undo `ord`.
+to_byte = _translated_only("to_byte")
+to_char = _translated_only("to_char")
+# raw_load(address, offset, bits, signed), where `bits` 0 means a double, and
+# raw_store(address, offset, bits, value). Addresses are integers and offsets count bytes.
+raw_load = _translated_only("raw_load")
+raw_store = _translated_only("raw_store")
+
+# new_list(length): zeroed. Its items get their type from what is stored in it.
+new_list = _translated_only("new_list")
+# new_string(like, length): zeroed, `bytes` or `text` as the string or character `like` is.
+new_string = _translated_only("new_string")
+# item(sequence, index) of a list or string. An item of `bytes` is a `byte` in both dialects.
+item = _translated_only("item")
+# set_item(sequence, index, value) changes a list. init_item(...) fills a fresh list or string.
+set_item = _translated_only("set_item")
+init_item = _translated_only("init_item")
+# copy_items(source, source_start, target, target_start, count), of lists or strings, which may
+# overlap, changes a list. init_items(...) fills a fresh list or string.
+copy_items = _translated_only("copy_items")
+init_items = _translated_only("init_items")
+# fill_items(fresh, start, count, value)
+fill_items = _translated_only("fill_items")
+# clear_items(list, start, count): drops the references that the items hold.
+clear_items = _translated_only("clear_items")
+# as_item(list, value): widens the list's item type to hold the value, and gives it in that type.
+as_item = _translated_only("as_item")
+# A list on which none of these three is used is a bare array. capacity(list);
+# reallocate(list, capacity), which keeps its items; set_length(list, length), within its capacity.
+capacity = _translated_only("capacity")
+reallocate = _translated_only("reallocate")
+set_length = _translated_only("set_length")
+# never_resized(list): a build error if anything resizes it.
+never_resized = _translated_only("never_resized")
+
+# new_record("kind"): a zeroed object with its own field types, as a list has its own item type.
+# An attribute whose name starts with `_` is a field. The module `_prelude.KIND` has its methods.
+new_record = _translated_only("new_record")
+
+# erase(identity, value) and unerase(identity, erased), where the identity is a frozen object that
+# stands for one type. A prebuilt erased value is a record of kind "erased", with the slots
+# `_identity` and `_value`. Any type can be erased; those that are not references are boxed.
+erase = _translated_only("erase")
+unerase = _translated_only("unerase")
+# new_weakref(instance). Calling the result gives the instance or None.
+new_weakref = _translated_only("new_weakref")
+# keep_alive(value)
+keep_alive = _translated_only("keep_alive")
+# allocate(cls): an instance on which `__init__` has not run.
+allocate = _translated_only("allocate")
+# identity_of(value): an integer that tells apart classes, functions or frozen objects.
+identity_of = _translated_only("identity_of")
+# class_name(instance), as the dialect's `str`.
+class_name = _translated_only("class_name")
+
+
+@intrinsic
+def we_are_translated():
+    # type: () -> bool
+    return False
