@@ -11,6 +11,8 @@
 #![no_std]
 
 pub mod failure;
+pub mod heap;
 pub mod natives;
 pub mod object;
+pub mod program;
 pub mod state;

@@ -14,4 +14,16 @@ pub struct State {
     pub shadow_top: usize,
     /// The native stack has overflowed once the stack pointer is below this address.
     pub stack_limit: usize,
+    /// The position at which the latest exception was raised. Raising zeroes `trail_length`.
+    pub raised_at: u32,
+    /// How many calls that exception has come out of since.
+    pub trail_length: u32,
+    /// The positions of the last of those calls, as a ring.
+    pub trail: [u32; TRAIL_CAPACITY],
 }
+
+pub const TRAIL_CAPACITY: usize = 64;
+
+/// The shadow stack is this many times the size of the native one. A function keeps its two frames
+/// within that ratio, so one check guards both stacks. Each slot in use holds a reference or null.
+pub const SHADOW_STACK_RATIO: usize = 2;
