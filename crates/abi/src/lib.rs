@@ -11,6 +11,7 @@
 #![no_std]
 
 pub mod failure;
+pub mod jit;
 pub mod heap;
 pub mod natives;
 pub mod object;

@@ -18,6 +18,31 @@ pub struct Module {
     pub entry: Option<FuncId>,
     /// The exception for functions with [`Attributes::overflow_raises`].
     pub stack_overflow: Option<ObjectId>,
+    /// Set by `jitgen`. Only a program that has it links the JIT.
+    pub jit: Option<JitImage>,
+}
+
+/// What the JIT needs at run time. The blob holds type ids and field offsets, so from here on no
+/// pass may renumber types, nor add, drop or resize a field. Traces may make objects of any type.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct JitImage {
+    /// Opaque to the compiler.
+    pub blob: Vec<u8>,
+    /// What the blob refers to, by position. A pass that renumbers them updates this list.
+    pub exports: Vec<Export>,
+    /// The fields to which traces may store any value. They may read every field.
+    pub stored_fields: Vec<FieldId>,
+    /// Likewise, the array types.
+    pub stored_arrays: Vec<TypeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Export {
+    /// It keeps its signature, and may be called with any arguments.
+    Function(FuncId),
+    Native(Native),
+    /// It stays, and escapes.
+    Object(ObjectId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,6 +171,7 @@ impl Default for Module {
             positions: PrimaryMap::new(),
             entry: None,
             stack_overflow: None,
+            jit: None,
         };
         module.add_struct("nothing".into(), None);
         module.add_array("bytes".into(), Storage::U8, true);

@@ -57,6 +57,35 @@ pub enum Op {
     /// `(greens..., reds...)`
     CanEnterJit(DriverId),
     Hint(Hint),
+    /// Made by `jitgen` alone.
+    Jit(JitOp),
+}
+
+/// How code that is compiled ahead of time works with the JIT. See [`keelback_abi::jit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum JitOp {
+    /// `(words...) -> result?`, of any kinds. It may raise, collect, call any exported function,
+    /// and read or write anything, raw memory included.
+    Run,
+    /// `(words...)`, of any kinds. It may write raw memory, and does nothing else that shows.
+    Notify,
+    /// `(object or null) -> integer`: where the object is now. The object escapes.
+    Address,
+    /// `(object) -> bool`: the header's `WATCHED` flag, which a `Run` may set.
+    IsWatched,
+}
+
+impl JitOp {
+    pub const ALL: &[JitOp] = &[JitOp::Run, JitOp::Notify, JitOp::Address, JitOp::IsWatched];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            JitOp::Run => "jit_run",
+            JitOp::Notify => "jit_notify",
+            JitOp::Address => "jit_address",
+            JitOp::IsWatched => "jit_is_watched",
+        }
+    }
 }
 
 /// What a hint gives outside the JIT. Code that is compiled ahead of time needs to know no more.
