@@ -1,0 +1,15 @@
+//! Facts about functions and modules. Each is a snapshot, which a change to the IR makes stale.
+
+mod calls;
+mod cfg;
+mod dominators;
+mod effects;
+mod liveness;
+mod loops;
+
+pub use calls::CallGraph;
+pub use cfg::Cfg;
+pub use dominators::Dominators;
+pub use effects::{Effects, LocationSet, Summary};
+pub use liveness::Liveness;
+pub use loops::{Loop, LoopId, Loops};

@@ -1,0 +1,46 @@
+//! Ways to visit the parts of functions, blocks and types.
+
+use crate::*;
+
+impl Function {
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    pub fn insts_mut(&mut self) -> impl Iterator<Item = &mut Inst> {
+        self.blocks.values_mut().flat_map(|block| &mut block.insts)
+    }
+}
+
+impl Block {
+    /// Its parameters, its instructions' results and what its exit defines, in that order.
+    pub fn definitions(&self) -> impl Iterator<Item = Value> {
+        let results = self.insts.iter().filter_map(|inst| inst.result);
+        self.params.iter().copied().chain(results).chain(self.exit.defines())
+    }
+
+    /// All that its instructions and its exit read.
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.insts.iter().flat_map(|inst| &inst.args).chain(self.exit.operands())
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        self.insts.iter_mut().flat_map(|inst| &mut inst.args).chain(self.exit.operands_mut())
+    }
+}
+
+impl Type {
+    pub fn base(&self) -> Option<TypeId> {
+        match self.shape {
+            Shape::Struct { base, .. } => base,
+            Shape::Array { .. } => None,
+        }
+    }
+
+    pub fn finalizer(&self) -> Option<FuncId> {
+        match self.shape {
+            Shape::Struct { finalizer, .. } => finalizer,
+            Shape::Array { .. } => None,
+        }
+    }
+}
