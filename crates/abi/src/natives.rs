@@ -59,6 +59,13 @@ macro_rules! with_natives {
         $consumer! {
             // The collector.
             gc_collect() -> Void, Collects;
+            gc_collect_young() -> Void, Collects;
+            gc_set_enabled(Bool) -> Void, Impure;
+            gc_is_enabled() -> Bool, Impure;
+            gc_can_move(Object) -> Bool, Impure;
+            gc_add_memory_pressure(Int) -> Void, Impure;
+            gc_set_max_heap_size(Int) -> Void, Impure;
+            unique_id(Object) -> Int, Impure;
             identity_hash(Object) -> Int, Impure;
             weak_ref_new(Object) -> Object, Collects;
             weak_ref_get(Object) -> Object, Impure;

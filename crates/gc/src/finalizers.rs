@@ -1,0 +1,71 @@
+//! Objects with finalizers, which are old from birth.
+
+use std::collections::VecDeque;
+
+use crate::major::Marker;
+use crate::session::heap;
+use crate::{Ref, Types};
+
+#[derive(Default)]
+pub(crate) struct Finalizers {
+    /// Not yet found unreachable, oldest first.
+    watched: Vec<Ref>,
+    /// Kept alive until their finalizers have run.
+    pub pending: VecDeque<Ref>,
+    running: bool,
+}
+
+enum Visit {
+    Enter(Ref),
+    Leave(Ref),
+}
+
+impl Finalizers {
+    pub fn watch(&mut self, object: Ref) {
+        self.watched.push(object);
+    }
+
+    /// Queues the objects that marking missed, and marks all that they lead to. Outside cycles, an
+    /// object is finalized before those that it refers to.
+    pub fn queue_the_unreached(&mut self, marker: &Marker, types: Types) {
+        let unreached = self.watched.extract_if(.., |object| !object.has(marker.mark));
+        let mut stack: Vec<Visit> = unreached.map(Visit::Enter).collect();
+        let mut due: rustc_hash::FxHashSet<Ref> = stack.iter().map(Visit::object).collect();
+        let mut postorder = Vec::new();
+        while let Some(visit) = stack.pop() {
+            match visit {
+                Visit::Enter(object) if marker.try_mark(object) => {
+                    if due.remove(&object) {
+                        stack.push(Visit::Leave(object));
+                    }
+                    types.each_ref(object, |offset| stack.push(Visit::Enter(object.read(offset))));
+                }
+                Visit::Enter(_) => {}
+                Visit::Leave(object) => postorder.push(object),
+            }
+        }
+        self.pending.extend(postorder.into_iter().rev());
+    }
+}
+
+impl Visit {
+    fn object(&self) -> Ref {
+        let (Visit::Enter(object) | Visit::Leave(object)) = self;
+        *object
+    }
+}
+
+/// Says whether any finalizer ran. One that allocates does not start another.
+#[inline]
+pub(crate) fn run_pending() -> bool {
+    if heap().finalizers.pending.is_empty() || heap().finalizers.running {
+        return false;
+    }
+    heap().finalizers.running = true;
+    while let Some(object) = heap().finalizers.pending.pop_front() {
+        let finalize = heap().hooks.finalize;
+        finalize(object);
+    }
+    heap().finalizers.running = false;
+    true
+}

@@ -1,0 +1,62 @@
+//! Address space from the operating system.
+
+use std::ops::Range;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Zeroed memory that takes no room until it is touched.
+#[derive(Debug)]
+pub struct Mapping {
+    start: usize,
+    size: usize,
+}
+
+impl Mapping {
+    pub fn new(size: usize) -> Option<Mapping> {
+        let protection = libc::PROT_READ | libc::PROT_WRITE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: a new anonymous mapping overlaps nothing.
+        let start = unsafe { libc::mmap(std::ptr::null_mut(), size, protection, flags, -1, 0) };
+        (start != libc::MAP_FAILED).then(|| Mapping { start: start.expose_provenance(), size })
+    }
+
+    /// For memory that will all be used: it asks for huge pages, which spare faults and TLB misses.
+    pub(crate) fn dense(size: usize) -> Option<Mapping> {
+        if size < HUGE_PAGE {
+            return Mapping::new(size);
+        }
+        let size = size.checked_next_multiple_of(HUGE_PAGE)?;
+        let padded = std::mem::ManuallyDrop::new(Mapping::new(size.checked_add(HUGE_PAGE)?)?);
+        let start = padded.start.next_multiple_of(HUGE_PAGE);
+        drop(Mapping { start: padded.start, size: start - padded.start });
+        drop(Mapping { start: start + size, size: padded.range().end - (start + size) });
+        // SAFETY: the advice changes no contents.
+        unsafe { libc::madvise(start as *mut _, size, libc::MADV_HUGEPAGE) };
+        Some(Mapping { start, size })
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.size
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        if self.size != 0 {
+            // SAFETY: the range is this mapping's alone.
+            unsafe { libc::munmap(self.start as *mut _, self.size) };
+        }
+    }
+}
+
+/// Gives the memory behind unused pages of a mapping back to the system.
+pub(crate) fn release(range: Range<usize>) {
+    // SAFETY: callers pass only pages that hold no object.
+    unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_DONTNEED) };
+}
+
+#[inline]
+pub(crate) fn fill(range: Range<usize>, byte: u8) {
+    // SAFETY: callers pass only memory of the heap's that holds no live object.
+    unsafe { (range.start as *mut u8).write_bytes(byte, range.len()) };
+}

@@ -1,0 +1,98 @@
+//! The space that new objects are bump-allocated from.
+
+use crate::Ref;
+use crate::memory::{self, Mapping};
+use crate::session::shared;
+
+/// Zeroing a little at a time brings each piece into the first-level cache just before its use.
+const ZEROING_STEP: usize = 16 << 10;
+const POISON: u8 = 0xdb;
+
+pub(crate) struct Nursery {
+    mapping: Mapping,
+    /// Where allocation started after the last collection.
+    first_object: usize,
+    /// Every allocation takes the slow path, and freed memory is poisoned and long left unused.
+    stressed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds {
+    start: usize,
+    size: usize,
+}
+
+impl Bounds {
+    #[inline]
+    pub fn contains(self, object: Ref) -> bool {
+        object.address().wrapping_sub(self.start) < self.size
+    }
+}
+
+impl Nursery {
+    pub fn new(size: usize, stressed: bool) -> Option<Nursery> {
+        let mapping = Mapping::dense(size)?;
+        let mut nursery = Nursery { mapping, first_object: 0, stressed };
+        nursery.restart_at(nursery.mapping.range().start);
+        Some(nursery)
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        Bounds { start: self.mapping.range().start, size: self.size() }
+    }
+
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.mapping.range().len()
+    }
+
+    pub fn used(&self) -> usize {
+        shared().nursery_free - self.first_object
+    }
+
+    pub fn holds_object_at(&self, object: Ref) -> bool {
+        (self.first_object..shared().nursery_free).contains(&object.address())
+    }
+
+    #[inline]
+    pub fn is_ready_for(&self, size: usize) -> bool {
+        shared().nursery_free + size <= shared().nursery_limit
+    }
+
+    pub fn has_room_for(&self, size: usize) -> bool {
+        shared().nursery_free + size <= self.mapping.range().end
+    }
+
+    /// Zeroes enough for an allocation that there is room for.
+    pub fn prepare(&mut self, size: usize) {
+        let needed = shared().nursery_free + size;
+        let limit = if self.stressed { needed } else { (needed + ZEROING_STEP) & !63 };
+        let limit = limit.min(self.mapping.range().end);
+        if limit > shared().nursery_limit {
+            memory::fill(shared().nursery_limit..limit, 0);
+            shared().nursery_limit = limit;
+        }
+    }
+
+    #[inline]
+    pub fn take(&mut self, size: usize) -> Ref {
+        let object = shared().nursery_free;
+        shared().nursery_free = object + size;
+        Ref::from_address(object)
+    }
+
+    pub fn empty(&mut self) {
+        let (start, free) = (self.mapping.range().start, shared().nursery_free);
+        if self.stressed {
+            memory::fill(self.first_object..free, POISON);
+        }
+        self.restart_at(if self.stressed && free - start < self.size() / 2 { free } else { start });
+    }
+
+    fn restart_at(&mut self, address: usize) {
+        self.first_object = address;
+        shared().nursery_free = address;
+        shared().nursery_limit = address;
+    }
+}

@@ -1,0 +1,18 @@
+//! What a built program needs besides its collector: start-up, settings, buffered output, logs, and
+//! stopping with a source traceback.
+//!
+//! The program runs on one thread, and all compiled code keeps frame pointers. Everything but
+//! [`run`] also works with no compiled program, as in unit tests. Nothing here knows the IR.
+
+mod environment;
+mod failure;
+pub mod log;
+mod stack;
+mod start;
+pub mod stdout;
+mod traceback;
+
+pub use environment::{Stress, stress};
+pub use failure::{helper_address, stop, stop_at};
+pub use start::{arguments, at_exit, exit, program, run};
+pub use traceback::{FrameDescriber, SourceFrame, set_frame_describer, source_frames};

@@ -1,0 +1,120 @@
+//! From `main` to the program's entry point, and back out.
+
+use std::ffi::{CStr, c_char, c_int};
+use std::sync::{Mutex, OnceLock};
+
+use keelback_abi::failure::Failure;
+use keelback_abi::program::Program;
+use keelback_abi::state::SHADOW_STACK_RATIO;
+use keelback_gc::{Event, Hooks, Ref, Settings, Types};
+
+use crate::{environment, failure, log, stack, stdout};
+
+/// Python's status when it cannot write its output at exit.
+const OUTPUT_LOST: i32 = 120;
+
+static PROGRAM: OnceLock<&'static Program> = OnceLock::new();
+static ARGUMENTS: OnceLock<Vec<&'static [u8]>> = OnceLock::new();
+static AT_EXIT: Mutex<Vec<fn()>> = Mutex::new(Vec::new());
+
+/// The compiled program, once it is running.
+pub fn program() -> Option<&'static Program> {
+    PROGRAM.get().copied()
+}
+
+/// The command line, starting with the program's name.
+pub fn arguments() -> &'static [&'static [u8]] {
+    ARGUMENTS.get().map_or(&[], Vec::as_slice)
+}
+
+/// Runs a compiled program to its end.
+///
+/// # Safety
+/// The arguments are those of C's `main`, and the compiler made `program`.
+pub unsafe fn run(program: &'static Program, argc: c_int, argv: *const *const c_char) -> ! {
+    PROGRAM.get_or_init(|| program);
+    // SAFETY: `argv` has `argc` strings that last as long as the process.
+    let argument = |index| unsafe { CStr::from_ptr(*argv.add(index)) }.to_bytes();
+    ARGUMENTS.get_or_init(|| (0..argc as usize).map(argument).collect());
+    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
+        // SAFETY: no handler is installed. The write that would have signalled fails instead.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+    std::panic::set_hook(Box::new(|panic| failure::stop_for_bug(panic)));
+
+    let stack_size = stack::size();
+    let shadow_stack_size = stack_size * SHADOW_STACK_RATIO;
+    let _session = keelback_gc::start(
+        Types::new(program.types.get(), program.ref_offsets.get()),
+        Settings { shadow_stack_size, ..environment::collector_settings() },
+        Hooks { out_of_memory, finalize, observe: log::exists().then_some(log_collection) },
+    );
+    stack::run_on_new_stack(stack_size, enter);
+    out_of_memory()
+}
+
+extern "C" fn enter() -> ! {
+    let program = program().expect("`run` sets the program");
+    // SAFETY: the heap and both stacks are ready.
+    let outcome = unsafe { (program.entry)() };
+    if outcome.exception != 0 {
+        crate::stop(Failure::Uncaught, Ref::from_address(outcome.exception));
+    }
+    exit(outcome.result as i32)
+}
+
+fn out_of_memory() -> ! {
+    crate::stop(Failure::OutOfMemory, Ref::NULL)
+}
+
+fn finalize(object: Ref) {
+    let finalizers = program().expect("`run` sets the program").finalizers.get();
+    // SAFETY: the collector kept the object alive. A finalizer may itself raise and catch, which
+    // must not change what is known of an exception that is on its way out.
+    unsafe {
+        let state = keelback_gc::state();
+        let raise = ((*state).raised_at, (*state).trail_length, (*state).trail);
+        if let Some(finalizer) = finalizers[object.type_id() as usize] {
+            finalizer(object.address());
+        }
+        ((*state).raised_at, (*state).trail_length, (*state).trail) = raise;
+    }
+}
+
+fn log_collection(event: Event) {
+    match event {
+        Event::Minor { allocated, survived, old_size, time } => log::section("gc-minor", || {
+            format!(
+                "allocated: {allocated}\nsurvived: {survived}\nold space: {old_size}\n\
+                 time taken: {:.6}",
+                time.as_secs_f64()
+            )
+        }),
+        Event::MajorStep { phase, time } => log::section("gc-collect-step", || {
+            format!("phase: {phase}\ntime taken: {:.6}", time.as_secs_f64())
+        }),
+        Event::MajorDone { survived, next_threshold } => log::section("gc-collect-done", || {
+            format!("survived: {survived}\nnext threshold: {next_threshold}")
+        }),
+    }
+}
+
+/// Adds something to do when the program ends, in whatever way. The latest runs first.
+pub fn at_exit(action: fn()) {
+    if let Ok(mut actions) = AT_EXIT.lock() {
+        actions.push(action);
+    }
+}
+
+/// Ends the program, once its output is written.
+pub fn exit(mut status: i32) -> ! {
+    while let Some(action) = AT_EXIT.lock().ok().and_then(|mut actions| actions.pop()) {
+        action();
+    }
+    if let Err(error) = stdout::flush() {
+        failure::report(format_args!("OSError: cannot write to standard output: {error}\n"));
+        status = if status == 0 { OUTPUT_LOST } else { status };
+    }
+    log::flush();
+    std::process::exit(status)
+}
