@@ -79,10 +79,6 @@ pub trait Backend {
     /// Visits the unit that each live frame is running.
     fn walk_units(&self, visit: &mut dyn FnMut(UnitId));
 
-    /// Makes the `NotForced` guard fail that follows the call in which the token's frame waits, and
-    /// gives that exit with its values as they are now. The call's own result and exception are 0.
-    fn force(&mut self, token: u64, values: &mut Vec<u64>) -> ExitId;
-
     /// How often the unit was entered and how often its label was passed, if code was asked to count.
     fn counts(&self, unit: UnitId) -> Option<[u64; 2]>;
 }

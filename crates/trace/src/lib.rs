@@ -38,7 +38,10 @@
 mod backend;
 mod op;
 mod program;
+mod signature;
+pub mod text;
 mod trace;
+mod verify;
 
 pub use backend::*;
 pub use keelback_ir::{CheckedOp, EntityRef, FieldId, Kind, PrimaryMap, Scalar, Storage, TypeId};

@@ -1,6 +1,6 @@
 //! The operations of a trace.
 
-use crate::{CallId, CheckedOp, FieldId, LoopId, Scalar, Storage, TypeId, UnitId};
+use crate::{CallId, CheckedOp, FieldId, LoopId, Program, Scalar, Storage, TypeId, UnitId};
 
 /// Each comment gives the operands, then the result. An object operand is not null unless it says
 /// so. An operation with a namesake in [`keelback_ir::Op`] means the same.
@@ -62,8 +62,6 @@ pub enum Op {
     /// `() -> exception or null`. It directly follows each call that can raise, and is null if a
     /// conditional call was not made. The result of a call that raised is zero.
     Caught,
-    /// `() -> token`: an integer that names the running frame to [`crate::Backend::force`].
-    ForceToken,
 
     /// Leaves the trace unless the test holds.
     Guard(Test),
@@ -104,9 +102,6 @@ pub enum Test {
     Overflows(CheckedOp),
     /// `()`: the unit has not been [invalidated](crate::Backend::invalidate). It costs nothing.
     NotInvalidated,
-    /// `()`: the frame was not [forced](crate::Backend::force) during the call that this guard
-    /// directly follows (after its `Caught`).
-    NotForced,
 }
 
 impl Op {
@@ -116,6 +111,16 @@ impl Op {
 
     pub fn is_call(self) -> bool {
         matches!(self, Op::Call(_) | Op::CallIf(_) | Op::CallIfZero(_) | Op::CallLoop(_))
+    }
+
+    /// Whether a `Caught` follows it.
+    pub fn can_raise(self, program: &Program) -> bool {
+        match self {
+            Op::Call(call) | Op::CallIf(call) | Op::CallIfZero(call) => {
+                program.calls[call].effects.can_raise
+            }
+            _ => matches!(self, Op::CallLoop(_)),
+        }
     }
 
     pub fn ends_trace(self) -> bool {

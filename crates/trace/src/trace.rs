@@ -146,6 +146,12 @@ impl Trace {
         }
     }
 
+    /// A snapshot's frames, innermost first.
+    pub fn frames(&self, innermost: SnapshotId) -> impl Iterator<Item = &Snapshot> {
+        let first = Some(&self.snapshots[innermost]);
+        std::iter::successors(first, |frame| frame.parent.map(|id| &self.snapshots[id]))
+    }
+
     /// How many inputs open the trace.
     pub fn input_count(&self) -> usize {
         self.insts.iter().take_while(|inst| inst.op == Op::Input).count()

@@ -1,0 +1,134 @@
+//! The text format: [`Trace::display`], [`Trace::parse`] and [`Program::parse`].
+//!
+//! ```
+//! use keelback_trace::{Program, Trace};
+//!
+//! let program = Program::parse("
+//!     struct Node { next: ref, value: i64 immutable }
+//!     struct Leaf: Node { tag: u8 }
+//!     array Ints of i64
+//!     array Bytes of u8 immutable
+//!     call grow(ref, int) -> int raises collects reads(Node.next) writes(Ints, raw)
+//! ").unwrap();
+//! let trace = Trace::parse(&program, "
+//!     node: ref = input
+//!     guard_nonnull_type Leaf node [@1 node | @7]   // frames, outermost first: place and values
+//!     value = get_field Node.value node
+//!     sum = checked_add value, 1 [@2 node, value]
+//!     guard_true sum [fatal @3]
+//!     size = call grow &0x1000, sum                 // a constant object is `&` and its address
+//!     error = caught
+//!     guard_null error [@4 error]
+//!     other: float = call_loop loop1 null, 1.5
+//!     error = caught
+//!     jump loop0 node [@1 node]
+//! ").unwrap();
+//! trace.verify(&program).unwrap();
+//! ```
+//!
+//! A declared type's id counts from 1. A call's other words are `elidable`, `read_only`,
+//! `loop_invariant`, `invalidates`, `runs_portals` and `role(name)`; its address is zero.
+
+mod declarations;
+mod parse;
+mod print;
+mod words;
+
+use crate::{CheckedOp, Kind, Op, Storage, Test};
+
+const KINDS: &[(&str, Kind)] = &[("int", Kind::Int), ("float", Kind::Float), ("ref", Kind::Ref)];
+
+const STORAGES: &[(&str, Storage)] = &[
+    ("i8", Storage::I8),
+    ("u8", Storage::U8),
+    ("i16", Storage::I16),
+    ("u16", Storage::U16),
+    ("i32", Storage::I32),
+    ("u32", Storage::U32),
+    ("i64", Storage::I64),
+    ("f64", Storage::F64),
+    ("ref", Storage::Ref),
+];
+
+/// Spells each operation once, for the printer and the parser alike.
+macro_rules! spellings {
+    ($($name:literal [$($op:tt)*] $($immediate:ident)*;)*) => {
+        fn write_op(op: Op, printer: &mut print::Printer) -> std::fmt::Result {
+            match op {
+                Op::Scalar(scalar) => printer.word(scalar.name()),
+                $($($op)* => {
+                    printer.word($name)?;
+                    $(print::Print::print($immediate, printer)?;)*
+                    Ok(())
+                })*
+            }
+        }
+
+        fn read_op(words: &mut words::Words, program: &crate::Program) -> Result<Op, String> {
+            match words.next()? {
+                $($name => {
+                    $(let $immediate = parse::Named::named(words.next()?, program)?;)*
+                    Ok($($op)*)
+                })*
+                name => crate::Scalar::named(name)
+                    .map(Op::Scalar)
+                    .ok_or_else(|| format!("`{name}` is no operation")),
+            }
+        }
+    };
+}
+
+spellings! {
+    "input" [Op::Input];
+    "new" [Op::New(ty)] ty;
+    "new_array" [Op::NewArray(ty)] ty;
+    "get_field" [Op::GetField(field)] field;
+    "set_field" [Op::SetField(field)] field;
+    "length" [Op::Length];
+    "get_item" [Op::GetItem(ty)] ty;
+    "get_frozen_item" [Op::GetFrozenItem(ty)] ty;
+    "set_item" [Op::SetItem(ty)] ty;
+    "copy_items" [Op::CopyItems { source, target }] source target;
+    "fill_items" [Op::FillItems(ty)] ty;
+    "type_of" [Op::TypeOf];
+    "is_instance" [Op::IsInstance(ty)] ty;
+    "is_watched" [Op::IsWatched];
+    "lookup" [Op::Lookup];
+    "raw_load" [Op::RawLoad(storage)] storage;
+    "raw_store" [Op::RawStore(storage)] storage;
+    "keep_alive" [Op::KeepAlive];
+    "assume_type" [Op::AssumeType(ty)] ty;
+    "call" [Op::Call(call)] call;
+    "call_if" [Op::CallIf(call)] call;
+    "call_if_zero" [Op::CallIfZero(call)] call;
+    "call_loop" [Op::CallLoop(target)] target;
+    "caught" [Op::Caught];
+    "guard_true" [Op::Guard(Test::True)];
+    "guard_false" [Op::Guard(Test::False)];
+    "guard_null" [Op::Guard(Test::Null)];
+    "guard_nonnull" [Op::Guard(Test::NonNull)];
+    "guard_value" [Op::Guard(Test::Value)];
+    "guard_type" [Op::Guard(Test::Type(ty))] ty;
+    "guard_nonnull_type" [Op::Guard(Test::NonNullType(ty))] ty;
+    "guard_add_overflows" [Op::Guard(Test::Overflows(CheckedOp::Add))];
+    "guard_sub_overflows" [Op::Guard(Test::Overflows(CheckedOp::Sub))];
+    "guard_mul_overflows" [Op::Guard(Test::Overflows(CheckedOp::Mul))];
+    "guard_not_invalidated" [Op::Guard(Test::NotInvalidated)];
+    "checked_add" [Op::Checked(CheckedOp::Add)];
+    "checked_sub" [Op::Checked(CheckedOp::Sub)];
+    "checked_mul" [Op::Checked(CheckedOp::Mul)];
+    "label" [Op::Label];
+    "goto" [Op::Goto(unit)] unit;
+    "jump" [Op::Jump(target)] target;
+    "return" [Op::Return];
+    "raise" [Op::Raise];
+}
+
+fn spelling<T: PartialEq>(table: &[(&'static str, T)], meaning: T) -> &'static str {
+    table.iter().find(|row| row.1 == meaning).expect("the table is complete").0
+}
+
+fn meaning<T: Copy>(table: &[(&str, T)], word: &str) -> Result<T, String> {
+    let row = table.iter().find(|row| row.0 == word);
+    row.map(|row| row.1).ok_or_else(|| format!("unexpected `{word}`"))
+}
