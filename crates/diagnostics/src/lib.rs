@@ -1,8 +1,16 @@
 //! A diagnostic is data; rendering it is a separate step.
+//!
+//! This crate reads no file: whoever renders a diagnostic supplies the text of its sources.
+
+mod json;
+mod render;
 
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub use render::Sources;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 pub struct Location {
     pub file: Arc<str>,
     /// From 1.
@@ -13,7 +21,8 @@ pub struct Location {
     pub width: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
     Warning,

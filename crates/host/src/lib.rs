@@ -1,11 +1,23 @@
 //! The Python process that imports the target and answers questions about its live objects.
+//!
+//! [`Host`] is what the front end may ask, and [`Python`] asks it of the agent in
+//! `python/keelback_agent`. Nothing that the target does with its standard streams reaches the
+//! conversation. This crate knows Python's objects and syntax, and nothing of RPython's types.
 
+mod client;
+mod load;
+mod marshal;
 mod object;
+mod package;
+mod process;
 pub mod syntax;
 
 use std::rc::Rc;
 
+pub use client::Python;
+pub use load::Target;
 pub use object::*;
+pub use process::run_script;
 
 /// The host's major version chooses what a program means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

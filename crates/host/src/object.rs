@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use keelback_diagnostics::Location;
+use serde::{Deserialize, Deserializer};
 
 pub type Name = Rc<str>;
 
 /// Names one object of the host, by identity, for as long as the host runs. Bound methods with the
 /// same function and receiver share a handle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 pub struct Handle(pub u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -31,7 +32,7 @@ pub enum Value {
     Object(Handle),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub enum Object {
     Function(Function),
     Class(Class),
@@ -82,7 +83,7 @@ pub enum Object {
     },
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct Function {
     pub name: Name,
     pub location: Location,
@@ -102,13 +103,19 @@ pub struct Function {
     pub marks: Vec<(Name, Value)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct Param {
     pub name: Name,
+    #[serde(deserialize_with = "at_most_one")]
     pub default: Option<Value>,
 }
 
-#[derive(Debug)]
+/// The agent's `None` is a value here, so a list tells whether there is one.
+fn at_most_one<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Ok(Vec::deserialize(deserializer)?.pop())
+}
+
+#[derive(Debug, Deserialize)]
 pub struct Class {
     pub name: Name,
     pub location: Option<Location>,
@@ -122,7 +129,7 @@ pub struct Class {
     pub is_builtin: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct Member {
     pub name: Name,
     /// A function from a mixin is a copy made for this class, so that it is typed apart.

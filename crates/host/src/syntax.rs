@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use serde::Deserialize;
+
 use crate::{Name, Value};
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct Body {
     pub file: Arc<str>,
     /// A lambda's body is one `Return`.
@@ -17,20 +19,20 @@ pub struct Body {
 }
 
 /// As in [`keelback_diagnostics::Location`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub struct Span {
     pub line: u32,
     pub column: u32,
     pub width: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct Stmt {
     pub span: Span,
     pub kind: StmtKind,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub enum StmtKind {
     Expr(Expr),
     /// Also an annotated assignment, and a nested `def`. A bare annotation is left out, as are
@@ -98,7 +100,7 @@ pub enum StmtKind {
     Unsupported(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub struct Import {
     pub module: String,
     /// The number of leading dots.
@@ -107,7 +109,7 @@ pub struct Import {
     pub member: Option<Name>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct Handler {
     pub span: Span,
     pub class: Option<Expr>,
@@ -115,13 +117,13 @@ pub struct Handler {
     pub body: Vec<Stmt>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct Expr {
     pub span: Span,
     pub kind: ExprKind,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub enum ExprKind {
     /// A literal, `None`, `True` or `False`; or a lambda or nested function that captures no local
     /// and has only literal defaults, made once.
@@ -166,7 +168,7 @@ pub enum ExprKind {
 }
 
 /// In the order of evaluation.
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub enum Argument {
     Positional(Expr),
     Keyword(Name, Expr),
@@ -174,14 +176,14 @@ pub enum Argument {
     DoubleStar(Expr),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct Clause {
     pub target: Expr,
     pub iterable: Expr,
     pub conditions: Vec<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum ComprehensionKind {
     List,
     Set,
@@ -189,14 +191,14 @@ pub enum ComprehensionKind {
     Generator,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub enum UnaryOp {
     Neg,
     Pos,
     Invert,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -212,7 +214,7 @@ pub enum BinaryOp {
     Xor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub enum CompareOp {
     Eq,
     Ne,

@@ -1,0 +1,94 @@
+//! Imports the target, and explains why that failed.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use keelback_diagnostics::{Diagnostic, Location};
+use serde::Deserialize;
+
+use crate::{Dialect, Handle, Host, Python, Raised};
+
+/// What the target asked of the build.
+#[derive(Debug)]
+pub struct Target {
+    /// Its `driver.exe_name`.
+    pub exe_name: Option<String>,
+}
+
+/// Each list of locations is the program's own frames, outermost first.
+#[derive(Deserialize)]
+enum Loaded {
+    Ready(Handle, Option<String>),
+    Unreadable(String),
+    SyntaxError(String, Vec<Location>),
+    Raised(String, Vec<Location>),
+    Exited(String, Vec<Location>),
+    NoEntryPoint,
+    NotAFunction(String),
+}
+
+const CALLERS_SHOWN: usize = 3;
+const PYTHON_2_NAMES: [&str; 7] =
+    ["xrange", "unicode", "long", "basestring", "unichr", "execfile", "__builtin__"];
+const PYTHON_2_HELP: &str = "if this program is written for Python 2, pass --python python2.7";
+const PYTHON_3_HELP: &str = "if this program is written for Python 3, pass --python python3";
+const ENTRY_POINT_HELP: &str =
+    "define `main(argv)`, or a `target(driver, args)` that returns such a function";
+
+impl Python {
+    /// Imports the target and calls its `target(driver, args)`.
+    pub fn load(
+        &mut self,
+        path: &Path,
+        args: &[OsString],
+        jit: bool,
+    ) -> Result<Target, Diagnostic> {
+        let args: Vec<&OsStr> = args.iter().map(OsString::as_os_str).collect();
+        let loaded = self.ask("load", &[&path.as_os_str(), &args.as_slice(), &jit]);
+        let name = path.display();
+        let is_python_3 = self.dialect() == Dialect::Python3;
+        Err(match loaded {
+            Ok(Loaded::Ready(entry_point, exe_name)) => {
+                self.entry_point = Some(entry_point);
+                return Ok(Target { exe_name });
+            }
+            Ok(Loaded::Unreadable(reason)) => {
+                Diagnostic::error("missing-target", format!("cannot read {name}: {reason}"))
+            }
+            Ok(Loaded::SyntaxError(message, frames)) => traced("syntax-error", message, frames)
+                .help(if is_python_3 { PYTHON_2_HELP } else { PYTHON_3_HELP }),
+            Ok(Loaded::Raised(error, frames)) => {
+                let message = format!("importing {name} raised {error}");
+                let diagnostic = traced("import-failed", message, frames);
+                let names_python_2 = |word| error.contains(&format!("'{word}'"));
+                match is_python_3 && PYTHON_2_NAMES.iter().any(names_python_2) {
+                    true => diagnostic.help(PYTHON_2_HELP),
+                    false => diagnostic,
+                }
+            }
+            Ok(Loaded::Exited(status, frames)) => {
+                traced("import-exited", format!("importing {name} called exit({status})"), frames)
+                    .help("put code that runs the program under `if __name__ == \"__main__\":`")
+            }
+            Ok(Loaded::NoEntryPoint) => {
+                let message = format!("{name} has no `target`, `main` or `entry_point`");
+                Diagnostic::error("no-entry-point", message).help(ENTRY_POINT_HELP)
+            }
+            Ok(Loaded::NotAFunction(kind)) => {
+                let message = format!("the entry point of {name} is a `{kind}`, not a function");
+                Diagnostic::error("no-entry-point", message).help(ENTRY_POINT_HELP)
+            }
+            Err(Raised(error)) => {
+                Diagnostic::error("import-failed", format!("cannot import {name}: {error}"))
+            }
+        })
+    }
+}
+
+fn traced(code: &'static str, message: String, mut frames: Vec<Location>) -> Diagnostic {
+    frames.dedup();
+    let location = frames.pop();
+    let callers = frames.into_iter().rev().take(CALLERS_SHOWN);
+    let labels = callers.map(|caller| (caller, "reached from here".to_owned())).collect();
+    Diagnostic { location, labels, ..Diagnostic::error(code, message) }
+}

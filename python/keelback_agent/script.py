@@ -1,0 +1,33 @@
+"""Runs a script untranslated, as `python SCRIPT` would."""
+
+from __future__ import absolute_import
+
+import os
+import sys
+
+from keelback_agent import importer, recording
+
+# Python 2 clears the globals of a module that nothing refers to.
+_launcher = sys.modules["__main__"]
+
+
+def run(argv):
+    # type: (list[str]) -> None
+    if sys.version_info[0] == 2:
+        setattr(sys.modules["__builtin__"], importer.EXEC_HOOK, lambda operand: operand)
+    path = os.path.abspath(argv[0])
+    sys.argv[:] = argv
+    sys.path[0] = os.path.dirname(os.path.realpath(path))
+    script = sys.modules["__main__"] = importer.ModuleType("__main__")
+    script.__file__ = path
+    try:
+        eval(importer.load_code(path), vars(script))
+    except Exception:
+        kind, error, traceback = sys.exc_info()
+        assert kind is not None and error is not None
+        while traceback and traceback.tb_frame.f_code.co_filename.startswith(recording.AGENT):
+            traceback = traceback.tb_next
+        if sys.version_info[0] > 2:
+            error.__traceback__ = traceback
+        sys.excepthook(kind, error, traceback)
+        sys.exit(1)

@@ -1,0 +1,92 @@
+"""Imports a target and finds its entry point, or says where that went wrong."""
+
+from __future__ import absolute_import
+
+import os
+import sys
+
+from keelback_agent import importer, sources
+from keelback_agent.handles import FunctionType, MethodType, handle_of
+from rpython.translator.driver import TranslationDriver
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import TracebackType
+    from typing import Any
+
+    Wire = tuple[Any, ...]
+
+
+def load(path, args, jit):
+    # type: (str, list[str], bool) -> Wire
+    """The compiler's `Loaded`."""
+    sys.argv[:] = ["rpython", path] + args
+    path = os.path.abspath(path)
+    try:
+        open(path, "rb").close()
+    except EnvironmentError as error:
+        return ("Unreadable", error.strerror)
+    sys.path[0], filename = os.path.split(path)
+    stem = os.path.splitext(filename)[0]
+    name = "__target__" if stem in sys.modules or "." in stem else stem
+    driver = TranslationDriver()
+    driver.config.translation.jit = jit
+    try:
+        scope = vars(importer.run_module(name, path))
+        if callable(scope.get("target")):
+            found = scope["target"](driver, args)
+            entry_point = found[0] if isinstance(found, (tuple, list)) and found else found
+        else:
+            entry_point = scope.get("entry_point", scope.get("main"))
+            if entry_point is None:
+                return ("NoEntryPoint",)
+        if type(entry_point) not in (FunctionType, MethodType):
+            return ("NotAFunction", type(entry_point).__name__)
+        exe_name = driver.exe_name and driver.exe_name % {"backend": "c", "targetname": stem}
+    except BaseException as error:
+        return _failure(error, sys.exc_info()[2])
+    return ("Ready", handle_of(entry_point), exe_name)
+
+
+def describe_error(error):
+    # type: (BaseException) -> str
+    try:
+        message = "%s" % (error,)
+    except Exception:
+        message = ""
+    return error.__class__.__name__ + (": " + message if message else "")
+
+
+def _failure(error, traceback):
+    # type: (BaseException, TracebackType | None) -> Wire
+    frames = _program_frames(traceback)
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        source = sources.of_file(error.filename)
+        if source:
+            place = (source.name, error.lineno, _column(error), 0)
+            return ("SyntaxError", error.msg, frames + [place])
+    if isinstance(error, SystemExit):
+        return ("Exited", repr(error.code), frames)
+    return ("Raised", describe_error(error), frames)
+
+
+def _column(error):
+    # type: (SyntaxError) -> int
+    column = max((error.offset or 1) - 1, 0)
+    if sys.version_info[0] == 2:
+        return column
+    return len((error.text or "")[:column].encode("utf-8", "replace"))
+
+
+def _program_frames(traceback):
+    # type: (TracebackType | None) -> list[Wire]
+    """Where the program's own code was, outermost first."""
+    frames = []  # type: list[Wire]
+    while traceback:
+        code, line = traceback.tb_frame.f_code, traceback.tb_lineno
+        is_standard = code.co_filename.startswith((importer.STANDARD_LIBRARY, "<frozen "))
+        source = None if is_standard else sources.of_code(code)
+        if source and not source.is_library and line:
+            frames.append((source.name, line, 0, 0))
+        traceback = traceback.tb_next
+    return frames
