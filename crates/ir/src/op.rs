@@ -127,6 +127,16 @@ hints! {
     IsVirtual "isvirtual" False;
     /// `(object, type id)`
     RecordExactClass "record_exact_class" Nothing;
+    /// `(value) -> value`: in a trace, the constant that the value is while it is recorded.
+    Observe "observe" FirstOperand;
+    /// `(integer) -> integer`: while a trace is being recorded, its length instead.
+    TraceLength "trace_length" FirstOperand;
+    /// `(string, integers...)`: a remark for the log of the trace.
+    Remark "remark" Nothing;
+    /// `(driver)`: a `CanEnterJit` without the variables.
+    LoopHeader "loop_header" Nothing;
+    /// `(driver or -1, name, value)`, where the last two are strings.
+    SetParam "set_param" Nothing;
 }
 
 impl Hint {

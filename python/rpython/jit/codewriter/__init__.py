@@ -1,0 +1,1 @@
+"""The choice of the functions that traces look inside."""

@@ -1,0 +1,557 @@
+"""The hints from which a build makes a JIT. None of them changes what a program computes."""
+
+import types
+
+from rpython._prelude.intrinsics import (
+    driver_index,
+    generic,
+    identity_of,
+    jit_hint,
+    mark,
+    not_constant,
+    we_are_translated,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Sequence, TypeVar
+
+    T = TypeVar("T")
+    F = TypeVar("F", bound=Callable[..., Any])
+
+_inline = mark(_always_inline_=True)
+
+
+class JitHintError(Exception):
+    """A hint is used in a way that cannot work."""
+
+
+# Decorators
+
+
+def elidable(func):
+    # type: (F) -> F
+    """Equal arguments always give the same result, so a trace may fold or share the calls."""
+    return mark(_elidable_function_=True)(func)
+
+
+def dont_look_inside(func):
+    # type: (F) -> F
+    """Traces call the function instead of following it."""
+    if getattr(func, "_jit_unroll_safe_", False):
+        raise TypeError("%s cannot be both unroll_safe and dont_look_inside" % func.__name__)
+    return mark(_jit_look_inside_=False)(func)
+
+
+def look_inside(func):
+    # type: (F) -> F
+    """Undoes `dont_look_inside`."""
+    return mark(_jit_look_inside_=True)(func)
+
+
+def unroll_safe(func):
+    # type: (F) -> F
+    """Traces follow the function although it has loops, and so unroll them."""
+    if not getattr(func, "_jit_look_inside_", True):
+        raise TypeError("%s cannot be both unroll_safe and dont_look_inside" % func.__name__)
+    return mark(_jit_unroll_safe_=True)(func)
+
+
+def loop_invariant(func):
+    # type: (F) -> F
+    """The result stays the same while a compiled loop runs, so the loop makes one call."""
+    return mark(_jit_loop_invariant_=True)(dont_look_inside(func))
+
+
+def not_in_trace(func):
+    # type: (F) -> F
+    """The function, which returns nothing, runs while tracing but not in compiled code."""
+    return mark(_keelback_role_="not_in_trace", _jit_look_inside_=False)(func)
+
+
+def oopspec(spec):
+    # type: (str) -> Callable[[F], F]
+    """Sets the attribute `oopspec`. The JIT finds what a function does from its code instead."""
+    return mark(oopspec=spec)
+
+
+def _parameters(func):
+    # type: (Callable[..., Any]) -> list[str]
+    code = func.__code__
+    if code.co_flags & 0x0C or getattr(code, "co_kwonlyargcount", 0):
+        raise TypeError("%s must have only positional parameters" % func.__name__)
+    return list(code.co_varnames[: code.co_argcount])
+
+
+def _wrap(func, suffix, lines, **names):
+    # type: (Callable[..., Any], str, Sequence[str], **object) -> Any
+    """A function with the parameters and specialisation of `func`. `{0}` stands for them."""
+    parameters = ", ".join(_parameters(func))
+    body = "".join("    %s\n" % line.format(parameters) for line in lines)
+    scope = dict(names, __name__=func.__module__)  # type: dict[str, Any]
+    exec(compile("def wrapper(%s):\n%s" % (parameters, body), "<jit hint>", "exec"), scope)
+    wrapper = scope["wrapper"]
+    wrapper.__name__ = func.__name__ + suffix
+    wrapper.__defaults__ = func.__defaults__
+    wrapper.__doc__ = func.__doc__
+    return _specialized_like(func, wrapper)
+
+
+def _specialized_like(model, func):
+    # type: (object, F) -> F
+    specialization = getattr(model, "_annspecialcase_", None)
+    if specialization is not None and specialization != "specialize:memo":
+        mark(_annspecialcase_=specialization)(func)
+    return func
+
+
+def elidable_promote(promote_args="all"):
+    # type: (str) -> Callable[[F], F]
+    """`elidable`, and promotes the arguments: all, or those at positions such as "0,2"."""
+
+    def decorate(func):
+        # type: (F) -> F
+        names = _parameters(func)
+        if promote_args != "all":
+            names = [names[int(position)] for position in promote_args.split(",")]
+        lines = ["_jit_promote(%s)" % name for name in names] + ["return _jit_func({0})"]
+        wrapper = _wrap(func, "_promote", lines, _jit_promote=promote, _jit_func=elidable(func))
+        return wrapper  # type: ignore[no-any-return]
+
+    return decorate
+
+
+def look_inside_iff(predicate):
+    # type: (Callable[..., Any]) -> Callable[[F], F]
+    """Traces follow a call, loops and all, only if `predicate` accepts its arguments."""
+
+    def decorate(func):
+        # type: (F) -> F
+        opaque = _wrap(func, "_opaque", ["return _jit_func({0})"], _jit_func=unroll_safe(func))
+        # Each user of a predicate has a copy, since their argument types need not agree.
+        test = types.FunctionType(
+            predicate.__code__,
+            predicate.__globals__,
+            predicate.__name__,
+            predicate.__defaults__,
+            predicate.__closure__,
+        )
+        test.__dict__.update(predicate.__dict__)
+        lines = [
+            "if _jit_active() and not _jit_test({0}):",
+            "    return _jit_opaque({0})",
+            "return _jit_func({0})",
+        ]
+        wrapper = _wrap(
+            func,
+            "",
+            lines,
+            _jit_active=we_are_jitted,
+            _jit_test=_specialized_like(func, test),
+            _jit_opaque=dont_look_inside(opaque),
+            _jit_func=func,
+        )
+        return wrapper  # type: ignore[no-any-return]
+
+    return decorate
+
+
+purefunction = elidable
+purefunction_promote = elidable_promote
+
+
+# Hints on values
+
+
+@_inline
+@generic
+def promote(x):
+    # type: (T) -> T
+    """Makes the value a constant of the trace, behind a guard."""
+    if we_are_translated():
+        jit_hint("promote", x)
+    return x
+
+
+@unroll_safe
+@generic
+def promote_string(x):
+    # type: (T) -> T
+    """Like `promote`, but the guard compares the characters."""
+    # A bridge from the guard comes round again, and takes the string that it finds there.
+    while we_are_jitted():
+        constant = jit_hint("observe", x)  # type: T
+        if x == constant:
+            return constant
+    return x
+
+
+promote_unicode = promote_string
+_promote, _promote_string = promote, promote_string
+
+
+@_inline
+@generic
+def hint(
+    x,  # type: T
+    promote=False,  # type: bool
+    promote_string=False,  # type: bool
+    promote_unicode=False,  # type: bool
+    access_directly=False,  # type: bool
+    fresh_virtualizable=False,  # type: bool
+    force_virtualizable=False,  # type: bool
+    force_no_const=False,  # type: bool
+):
+    # type: (...) -> T
+    """The promotions by keyword. The JIT finds out for itself what the other keywords say."""
+    if promote:
+        return _promote(x)
+    if promote_string or promote_unicode:
+        return _promote_if_string(x)
+    return x
+
+
+@_inline
+@generic
+def _promote_if_string(x):
+    # type: (T) -> T
+    # Inference may see this branch of `hint` for a value of any type.
+    if isinstance(x, (bytes, _Text)):
+        return _promote_string(x)
+    return x
+
+
+_Text = type(b"".decode("ascii"))
+
+
+@_inline
+@mark(_keelback_role_="we_are_jitted")
+def we_are_jitted():
+    # type: () -> bool
+    """True in traces and in the code that finishes what a trace began; false in an assert."""
+    if we_are_translated():
+        return bool(jit_hint("we_are_jitted"))
+    return False
+
+
+@_inline
+@generic
+def isconstant(value):
+    # type: (object) -> bool
+    """Whether a trace is being recorded in which the value is a constant."""
+    if we_are_translated():
+        return bool(jit_hint("isconstant", value))
+    return False
+
+
+@_inline
+@generic
+def isvirtual(value):
+    # type: (object) -> bool
+    """Whether a trace is being recorded that made the object and has not let it escape."""
+    if we_are_translated():
+        return bool(jit_hint("isvirtual", value))
+    return False
+
+
+@_inline
+@generic
+def loop_unrolling_heuristic(lst, size, cutoff=2):
+    # type: (object, int, int) -> bool
+    """Whether a loop over the first `size` items of a list is worth unrolling."""
+    return size == 0 or (isconstant(size) and (isvirtual(lst) or size <= cutoff))
+
+
+@_inline
+def current_trace_length():
+    # type: () -> int
+    """How many operations the trace that is being recorded has, or -1."""
+    if we_are_translated():
+        return int(jit_hint("trace_length", not_constant(-1)))
+    return -1
+
+
+@_inline
+@generic
+def record_exact_class(value, cls):
+    # type: (object, type) -> None
+    """Promises that the object's class is exactly `cls`, which saves a guard."""
+    if we_are_translated():
+        jit_hint("record_exact_class", value, identity_of(cls))
+    else:
+        assert type(value) is cls
+
+
+@_inline
+@generic
+def record_exact_value(value, const_value):
+    # type: (T, T) -> None
+    """Promises that the value is this constant. The JIT checks the promise with a guard."""
+    promote(value)
+
+
+@_inline
+@generic
+def record_known_result(result, func, *args):
+    # type: (T, Callable[..., T], *object) -> None
+    """Promises what an elidable call would return. The JIT makes the call all the same."""
+
+
+class AssertGreenFailed(Exception):
+    pass
+
+
+@_inline
+@generic
+def assert_green(value):
+    # type: (object) -> None
+    """Stops the program if a trace is being recorded in which the value is not a constant."""
+    if current_trace_length() >= 0:
+        assert isconstant(value), "assert_green: the value is not a constant of the trace"
+
+
+@_inline
+@generic
+def jit_debug(string, arg1=0, arg2=0, arg3=0, arg4=0):
+    # type: (str, int, int, int, int) -> None
+    """Adds a remark to the log of the trace that is being recorded."""
+    if we_are_translated():
+        jit_hint("remark", string, arg1, arg2, arg3, arg4)
+
+
+def _per_callee(role):
+    # type: (str) -> Callable[[F], F]
+    return mark(
+        _annspecialcase_="specialize:call_location", _jit_look_inside_=False, _keelback_role_=role
+    )
+
+
+@_per_callee("conditional_call")
+def conditional_call(condition, function, *args):
+    # type: (bool, Callable[..., object], *object) -> None
+    """Calls the function if the condition holds. A trace needs no guard or bridge for that."""
+    if condition:
+        function(*args)
+
+
+@_per_callee("conditional_call_elidable")
+def conditional_call_elidable(value, function, *args):
+    # type: (T, Callable[..., T], *object) -> T
+    """The value, or if that is 0 or None the result of the call, with no guard in a trace."""
+    if isinstance(value, int):
+        return value if value != 0 else function(*args)
+    return value if value is not None else function(*args)
+
+
+# Virtual references
+
+
+class InvalidVirtualRef(Exception):
+    pass
+
+
+class DirectVRef(object):
+    """Called, it gives its object. A trace makes the two only for a call that can reach them."""
+
+    _immutable_fields_ = ["_target"]
+
+    def __init__(self, target):
+        # type: (Any) -> None
+        self._target = target
+
+    def __call__(self):
+        # type: () -> Any
+        return self._target
+
+    @property
+    def virtual(self):
+        # type: () -> bool
+        return False
+
+
+@_inline
+def virtual_ref(x):
+    # type: (object) -> DirectVRef
+    return DirectVRef(x)
+
+
+@_inline
+def virtual_ref_finish(vref, x):
+    # type: (DirectVRef, object) -> None
+    """Ends the life of a virtual reference."""
+
+
+non_virtual_ref = virtual_ref
+vref_None = DirectVRef(None)
+
+
+# Drivers
+
+
+class JitDriver(object):
+    """Names the variables of an interpreter's loop: greens say where it is, reds are the rest."""
+
+    active = True
+    virtualizables = ()  # type: Sequence[str]
+    # A subclass may give these in place of the arguments.
+    greens = None  # type: Sequence[str] | None
+    reds = None  # type: Sequence[str] | None
+
+    def __init__(
+        self,
+        greens=None,  # type: Sequence[str] | None
+        reds=None,  # type: Sequence[str] | None
+        virtualizables=None,  # type: Sequence[str] | None
+        get_jitcell_at=None,  # type: None
+        set_jitcell_at=None,  # type: None
+        get_printable_location=None,  # type: Callable[..., str] | None
+        confirm_enter_jit=None,  # type: Callable[..., bool] | None
+        can_never_inline=None,  # type: Callable[..., bool] | None
+        should_unroll_one_iteration=None,  # type: Callable[..., bool] | None
+        name="jitdriver",  # type: str
+        check_untranslated=True,  # type: bool
+        vectorize=False,  # type: bool
+        get_unique_id=None,  # type: Callable[..., int] | None
+        is_recursive=False,  # type: bool
+        get_location=None,  # type: Callable[..., object] | None
+    ):
+        # type: (...) -> None
+        greens = self.greens if greens is None else greens
+        reds = self.reds if reds is None else reds
+        if greens is None or reds is None:
+            raise AttributeError("a JitDriver needs both greens and reds")
+        self.name = name
+        self.autoreds = reds == "auto"
+        self.greens = list(greens)
+        self.reds = "auto" if self.autoreds else list(reds)
+        self.virtualizables = list(virtualizables or self.virtualizables)
+        self.is_recursive = is_recursive
+        self.get_printable_location = get_printable_location
+        self.get_location = get_location
+        self.get_unique_id = get_unique_id
+        self.confirm_enter_jit = confirm_enter_jit
+        self.can_never_inline = can_never_inline
+        self.should_unroll_one_iteration = should_unroll_one_iteration
+        self.check_untranslated = check_untranslated
+        self._variables = self.greens + ([] if self.autoreds else list(reds))
+        self._check_declaration()
+
+    def _check_declaration(self):
+        # type: () -> None
+        for variable in self._variables:
+            if "." in variable:
+                raise ValueError("%r is not a variable: copy the field to one" % variable)
+            if self._variables.count(variable) > 1:
+                raise JitHintError("%r is named twice among the greens and reds" % variable)
+        if len(self.virtualizables) > 1:
+            raise JitHintError("a JitDriver has at most one virtualizable")
+        for variable in self.virtualizables:
+            if variable in (self.greens or ()) or variable not in self._variables:
+                raise JitHintError("the virtualizable %r must be one of the reds" % variable)
+
+    def _freeze_(self):
+        # type: () -> bool
+        return True
+
+    def _check_variables(self, variables):
+        # type: (dict[str, object]) -> None
+        if self.check_untranslated and sorted(variables) != sorted(self._variables):
+            raise JitHintError(
+                "the variables (%s) differ from the driver's (%s)"
+                % (", ".join(sorted(variables)), ", ".join(sorted(self._variables)))
+            )
+
+    @mark(_keelback_intrinsic_="merge_point")
+    def jit_merge_point(_driver, **variables):
+        # type: (**object) -> None
+        """Marks the head of the interpreter's loop."""
+        _driver._check_variables(variables)
+
+    @mark(_keelback_intrinsic_="can_enter")
+    def can_enter_jit(_driver, **variables):
+        # type: (**object) -> None
+        """Says that the next merge point may be the head of a loop in the interpreted program."""
+        _driver._check_variables(variables)
+
+    @mark(_annspecialcase_="specialize:arg(0)", _always_inline_=True)
+    def loop_header(self):
+        # type: () -> None
+        """`can_enter_jit` without the variables."""
+        if we_are_translated():
+            jit_hint("loop_header", driver_index(self))
+
+
+# Parameters
+
+ENABLE_ALL_OPTS = "intbounds:rewrite:virtualize:string:pure:earlyforce:heap:unroll"
+
+_UNUSED = "accepted, and has no effect"
+_PARAMETERS = [
+    ("threshold", 131, "turns of a loop before it is traced"),
+    ("function_threshold", 211, "calls of a function before it is traced"),
+    ("trace_eagerness", 40, "failures of a guard before a bridge is traced"),
+    ("decay", 10, "thousandths by which the counters fall whenever tracing starts"),
+    ("trace_limit", 6000, "operations that a trace may record"),
+    ("inlining", 1, "whether traces follow calls of portals (1 or 0)"),
+    ("loop_longevity", 1000, "compilations for which a loop may go unused before it is freed"),
+    ("max_unroll_recursion", 7, "levels of a recursive function that one trace follows"),
+    ("enable_opts", "all", "the optimiser's passes: all, or some of " + ENABLE_ALL_OPTS),
+    ("retrace_limit", 0, _UNUSED),
+    ("max_retrace_guards", 15, _UNUSED),
+    ("max_unroll_loops", 0, _UNUSED),
+    ("disable_unrolling", 200, _UNUSED),
+    ("pureop_historylength", 16, _UNUSED),
+    ("vec", 0, _UNUSED),
+    ("vec_all", 0, _UNUSED),
+    ("vec_cost", 0, _UNUSED),
+]  # type: list[tuple[str, object, str]]
+PARAMETERS = dict((row[0], row[1]) for row in _PARAMETERS)
+PARAMETER_DOCS = dict((row[0], row[2]) for row in _PARAMETERS)
+_PARAMETER_NAMES = [row[0] for row in _PARAMETERS]
+
+_per_driver = mark(_annspecialcase_="specialize:arg(0)")
+
+
+class TraceLimitTooHigh(Exception):
+    """Never raised: a trace may have any length."""
+
+
+@_per_driver
+def _tell(driver, name, value):
+    # type: (JitDriver | None, str, str) -> None
+    if name not in _PARAMETER_NAMES:
+        raise ValueError("no such JIT parameter")
+    if we_are_translated():
+        jit_hint("set_param", -1 if driver is None else driver_index(driver), name, value)
+
+
+@mark(_annspecialcase_="specialize:call_location")
+def set_param(driver, name, value):
+    # type: (JitDriver | None, str, object) -> None
+    """Sets one of the `PARAMETERS` for a driver, or with None for all."""
+    _tell(driver, name, value if isinstance(value, str) else str(int(value)))  # type: ignore[call-overload]
+
+
+@_per_driver
+def set_param_to_default(driver, name):
+    # type: (JitDriver | None, str) -> None
+    _tell(driver, name, "default")
+
+
+@_per_driver
+def set_user_param(driver, text):
+    # type: (JitDriver | None, str) -> None
+    """Takes "off", "default" or "name=value,...". Raises ValueError for anything else."""
+    if text == "off":
+        set_param(driver, "threshold", -1)
+        set_param(driver, "function_threshold", -1)
+    elif text == "default":
+        for name in _PARAMETER_NAMES:
+            set_param_to_default(driver, name)
+    else:
+        for setting in text.split(","):
+            parts = setting.strip(" ").split("=")
+            if len(parts) != 2:
+                raise ValueError("a JIT setting is name=value")
+            name, value = parts[0], parts[1]
+            _tell(driver, name, value if name == "enable_opts" else str(int(value)))
