@@ -12,23 +12,31 @@ pub struct Tool {
     /// What it is called in the names of tests.
     pub name: String,
     pub path: Option<PathBuf>,
+    pub is_python_2: bool,
 }
 
 impl Tool {
     /// Asks the Python where it is, since the command may be a slow wrapper or a broken one.
     pub fn python(command: &str) -> Tool {
-        let output =
-            Command::new(command).args(["-c", "import sys; print(sys.executable)"]).output();
-        let output = output.ok().filter(|output| output.status.success());
-        let path = output.map(|output| String::from_utf8_lossy(&output.stdout).trim_end().into());
-        Tool { name: command.rsplit('/').next().unwrap_or(command).to_owned(), path }
+        let script = "import sys; print('%d %s' % (sys.version_info[0], sys.executable))";
+        let answer = output(command, &["-c", script]).unwrap_or_default();
+        let (major, path) = answer.trim_end().split_once(' ').unzip();
+        Tool {
+            name: command.rsplit('/').next().unwrap_or(command).to_owned(),
+            path: path.map(PathBuf::from),
+            is_python_2: major.map_or(command.contains("python2"), |major| major == "2"),
+        }
     }
 
     pub fn program(command: &str) -> Tool {
-        let works =
-            Command::new(command).arg("--version").output().is_ok_and(|it| it.status.success());
-        Tool { name: command.to_owned(), path: works.then(|| command.into()) }
+        let path = output(command, &["--version"]).map(|_| command.into());
+        Tool { name: command.to_owned(), path, is_python_2: false }
     }
+}
+
+fn output(command: &str, args: &[&str]) -> Option<String> {
+    let output = Command::new(command).args(args).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// `python3`, `python2.7`, and those in `KEELBACK_TEST_PYTHONS`, which is separated by colons.

@@ -1,0 +1,162 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Compiles RPython programs to native executables, with a garbage collector and a tracing JIT
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write an executable
+    Build {
+        #[command(flatten)]
+        target: TargetOptions,
+        #[command(flatten)]
+        output: OutputOptions,
+    },
+    /// Build, then run
+    #[command(mut_arg("args", |arg| arg.value_name("PROGRAM_ARGS").help("Passed to the program")))]
+    Run {
+        #[command(flatten)]
+        target: TargetOptions,
+    },
+    /// Report the program's errors, and build nothing
+    Check {
+        #[command(flatten)]
+        target: TargetOptions,
+        // Taken so that any `build` command can be turned into a check.
+        #[command(flatten)]
+        output: OutputOptions,
+    },
+    /// Run a script untranslated, with `rpython` importable
+    Python {
+        #[command(flatten)]
+        host: HostOptions,
+        /// The script, then its arguments
+        #[arg(value_name = "SCRIPT.py", required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
+    /// Print the program's flow graphs
+    Graph {
+        #[command(flatten)]
+        target: TargetOptions,
+        #[command(flatten)]
+        graph: GraphOptions,
+        #[command(flatten)]
+        output: OutputOptions,
+    },
+    #[command(hide = true)]
+    Trace {
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+}
+
+#[derive(Args)]
+pub struct HostOptions {
+    /// The Python that imports the program. Its version chooses the dialect
+    #[arg(long, value_name = "PATH", default_value = "python3")]
+    pub python: OsString,
+}
+
+#[derive(Args)]
+pub struct TargetOptions {
+    /// A module that defines `target(driver, args)`, `main(argv)` or `entry_point(argv)`
+    #[arg(value_name = "TARGET.py")]
+    pub path: PathBuf,
+    /// Passed to `target(driver, args)`
+    #[arg(value_name = "TARGET_ARGS", last = true)]
+    pub args: Vec<OsString>,
+    /// How much to optimise
+    #[arg(short = 'O', value_enum, default_value = "2")]
+    pub level: Level,
+    /// What generates the machine code
+    #[arg(long, value_enum, default_value = "cranelift")]
+    pub backend: Backend,
+    /// Leave out an optimisation pass (may be repeated)
+    #[arg(long, value_name = "NAME")]
+    pub disable_pass: Vec<String>,
+    #[command(flatten)]
+    pub host: HostOptions,
+    /// How to print errors and warnings
+    #[arg(long, value_enum, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+    /// Print how long each stage took
+    #[arg(long)]
+    pub timings: bool,
+}
+
+#[derive(Args)]
+pub struct OutputOptions {
+    /// The file to write
+    #[arg(short = 'o', long = "output", value_name = "OUT")]
+    pub out: Option<PathBuf>,
+    /// What to write
+    #[arg(long, value_enum, default_value = "exe")]
+    pub emit: Emit,
+}
+
+#[derive(Args)]
+pub struct GraphOptions {
+    /// Print only this function
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Stop after this pass [default: the last]
+    #[arg(long, value_name = "PASS")]
+    pub after: Option<String>,
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: GraphFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Level {
+    /// No optimisation
+    #[value(name = "0")]
+    None,
+    /// Optimise the whole program
+    #[value(name = "2")]
+    Full,
+    /// As 2, and add a tracing JIT
+    Jit,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Backend {
+    /// The fast build
+    Cranelift,
+    /// The fastest code. Needs clang
+    Llvm,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    Exe,
+    LlvmIr,
+    #[value(hide = true)]
+    Extension,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum GraphFormat {
+    Text,
+    #[value(hide = true)]
+    Dot,
+    #[value(hide = true)]
+    Html,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    /// With source excerpts, on standard error
+    Human,
+    /// One object a line, on standard output
+    Json,
+}

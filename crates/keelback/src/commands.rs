@@ -1,0 +1,130 @@
+//! What each subcommand does.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+use keelback_diagnostics::Diagnostic;
+
+use crate::cli::*;
+use crate::console::Console;
+use crate::pipeline::Pipeline;
+use crate::{Failed, output};
+
+pub fn execute(command: Command) -> Result<(), Failed> {
+    match command {
+        Command::Build { target, output } => build(&target, &output),
+        Command::Run { target } => run(&target),
+        Command::Check { target, .. } => Pipeline::new(&target).check(),
+        Command::Graph { target, graph: options, .. } => graph(&target, &options),
+        Command::Python { host, command } => {
+            let script = Path::new(&command[0]);
+            let error = match File::open(script) {
+                Ok(_) => keelback_host::run_script(&host.python, script, &command[1..]),
+                Err(error) => {
+                    let message = format!("cannot read {}: {error}", script.display());
+                    Diagnostic::error("missing-target", message)
+                }
+            };
+            Err(Console::new(MessageFormat::Human, false).fail(error))
+        }
+        Command::Trace { .. } => not_available("`keelback trace`"),
+    }
+}
+
+fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> {
+    if options.emit == Emit::Extension {
+        not_available("`--emit extension`");
+    }
+    let start = Instant::now();
+    let pipeline = Pipeline::new(target);
+    let program = pipeline.optimized(&target.args, None)?;
+    let path = options.out.clone().unwrap_or_else(|| {
+        let mut name = program.exe_name.clone().map_or_else(|| stem(target).into(), Into::into);
+        if options.emit == Emit::LlvmIr {
+            PathBuf::add_extension(&mut name, "ll");
+        }
+        name
+    });
+    if path.canonicalize().ok() == target.path.canonicalize().ok() {
+        bad_usage(format!(
+            "the output {} is the target itself: name another with -o",
+            path.display()
+        ));
+    }
+    let write = pipeline.back_end(program, options.emit)?;
+    output::replace(&path, write).map_err(|error| pipeline.console.fail(error))?;
+    let seconds = start.elapsed().as_secs_f64();
+    pipeline.console.progress(&format!("Built {} in {seconds:.2} s\n", path.display()));
+    Ok(())
+}
+
+fn run(target: &TargetOptions) -> Result<(), Failed> {
+    let pipeline = Pipeline::new(target);
+    let write = pipeline.back_end(pipeline.optimized(&[], None)?, Emit::Exe)?;
+    let cannot_run = |error| Diagnostic::error("run", format!("cannot run the program: {error}"));
+    let open = |made: &Path| File::open(made).map_err(cannot_run);
+    let executable = output::in_scratch(&std::env::temp_dir(), write, open)
+        .map_err(|error| pipeline.console.fail(error))?;
+    // The file is already deleted, and the program takes over this process with its signals and
+    // exit status.
+    let mut command =
+        std::process::Command::new(format!("/proc/self/fd/{}", executable.as_raw_fd()));
+    Err(pipeline.console.fail(cannot_run(command.arg0(stem(target)).args(&target.args).exec())))
+}
+
+fn graph(target: &TargetOptions, options: &GraphOptions) -> Result<(), Failed> {
+    match options.format {
+        GraphFormat::Text => {}
+        GraphFormat::Dot => not_available("`--format dot`"),
+        GraphFormat::Html => not_available("`--format html`"),
+    }
+    let pipeline = Pipeline::new(target);
+    let module = pipeline.optimized(&target.args, options.after.as_deref())?.module;
+    let text = match &options.function {
+        None => module.to_string(),
+        Some(name) => {
+            let named = module.functions.iter().filter(|(_, it)| is_named(&it.name, name));
+            let found: Vec<_> = named.map(|(function, _)| function).collect();
+            if found.is_empty() {
+                let error =
+                    Diagnostic::error("no-such-function", format!("no function is named `{name}`"))
+                        .help("it may be unreached, or inlined everywhere: try -O0");
+                return Err(pipeline.console.fail(error));
+            }
+            module.display_all(found).to_string()
+        }
+    };
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(pipeline.console.fail(output::cannot_write(Path::new("standard output"), error)))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a function is called `wanted`, with or without its class and its specialisation.
+fn is_named(name: &str, wanted: &str) -> bool {
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    name.match_indices(wanted).any(|(start, _)| {
+        let (before, after) = (&name[..start], &name[start + wanted.len()..]);
+        (before.is_empty() || before.ends_with('.')) && !after.starts_with(is_word)
+    })
+}
+
+fn stem(target: &TargetOptions) -> &Path {
+    Path::new(target.path.file_stem().unwrap_or_default())
+}
+
+pub fn not_available(feature: &str) -> ! {
+    bad_usage(format!("{feature} is not available in this version of keelback"))
+}
+
+pub fn bad_usage(message: String) -> ! {
+    Cli::command().error(ErrorKind::InvalidValue, message).exit()
+}

@@ -1,0 +1,47 @@
+//! Runs the `keelback` command as a user would. `docs/testing.md` says how to add a case.
+
+mod cases;
+mod commands;
+mod example;
+mod failures;
+mod sandbox;
+mod variants;
+
+use std::path::Path;
+
+use keelback_testkit::{Tool, pythons, trial};
+
+type Test = (&'static str, fn(&Path));
+
+#[macro_export]
+macro_rules! tests {
+    ($($name:ident),* $(,)?) => {
+        pub const TESTS: &[$crate::Test] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+fn main() {
+    let pythons = pythons();
+    let mut trials = cases::trials(&pythons, &Tool::program("clang"));
+    let groups = [
+        ("commands", commands::TESTS, &pythons[..]),
+        ("failures", failures::TESTS, &pythons[..]),
+        ("variants", variants::TESTS, &pythons[..]),
+        ("example", example::TESTS, &pythons[..1]),
+    ];
+    for (group, tests, pythons) in groups {
+        for (&(name, test), python) in
+            tests.iter().flat_map(|it| std::iter::repeat(it).zip(pythons))
+        {
+            trials.push(trial(
+                format!("{group}::{name}::{}", python.name),
+                [python],
+                move |[python]| {
+                    test(&python);
+                    Ok(())
+                },
+            ));
+        }
+    }
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit();
+}

@@ -1,0 +1,59 @@
+"""Splits source text into tokens."""
+
+from errors import PebbleError
+
+NUMBER, STRING, NAME, SYMBOL, END = range(5)
+
+KEYWORDS = ["else", "fn", "if", "return", "while"]
+PAIRS = ["==", "!=", "<=", ">="]
+
+
+class Token:
+    def __init__(self, kind: int, text: str, line: int) -> None:
+        self.kind = kind
+        self.text = text
+        self.line = line
+
+
+def is_digit(char: str) -> bool:
+    return "0" <= char <= "9"
+
+
+def is_word(char: str) -> bool:
+    return "a" <= char <= "z" or "A" <= char <= "Z" or char == "_" or is_digit(char)
+
+
+def tokenize(source: str) -> list[Token]:
+    tokens: list[Token] = []
+    lines = source.split("\n")
+    for index in range(len(lines)):
+        tokenize_line(lines[index], index + 1, tokens)
+    tokens.append(Token(END, "the end of the file", len(lines)))
+    return tokens
+
+
+def tokenize_line(text: str, line: int, tokens: list[Token]) -> None:
+    start = 0
+    while start < len(text) and text[start] != "#":
+        char = text[start]
+        end = start + 1
+        if is_digit(char):
+            while end < len(text) and is_digit(text[end]):
+                end += 1
+            tokens.append(Token(NUMBER, text[start:end], line))
+        elif is_word(char):
+            while end < len(text) and is_word(text[end]):
+                end += 1
+            word = text[start:end]
+            tokens.append(Token(SYMBOL if word in KEYWORDS else NAME, word, line))
+        elif char == '"':
+            closing = text.find('"', end)
+            if closing < 0:
+                raise PebbleError("this string does not end", line)
+            tokens.append(Token(STRING, text[end:closing], line))
+            end = closing + 1
+        elif char not in " \t\r":
+            if text[start : start + 2] in PAIRS:
+                end += 1
+            tokens.append(Token(SYMBOL, text[start:end], line))
+        start = end
