@@ -12,7 +12,14 @@ PRINT, ARRAY, LENGTH, MILLISECONDS_SINCE, USE_JIT = range(21, 26)
 class Function:
     # Nothing changes these while a program runs, so the JIT reads them as it compiles a loop, and
     # no decoding of instructions is left in the machine code. `[*]` covers a list's items too.
-    _immutable_fields_ = ["arity", "variables", "frame_size", "code[*]", "constants[*]", "callees[*]"]
+    _immutable_fields_ = [
+        "arity",
+        "variables",
+        "frame_size",
+        "code[*]",
+        "constants[*]",
+        "callees[*]",
+    ]
 
     def __init__(self, name: str) -> None:
         self.name = name
