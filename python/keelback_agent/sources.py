@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any, Iterator
 
 CodeType = type((lambda: None).__code__)
-Text = type(u"")
+Text = type("")
 ROOT = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _WORKING_DIRECTORY = os.path.join(os.getcwd(), "")
 _CO_OPTIMIZED = 1

@@ -11,8 +11,8 @@
 #![no_std]
 
 pub mod failure;
-pub mod jit;
 pub mod heap;
+pub mod jit;
 pub mod natives;
 pub mod object;
 pub mod program;

@@ -42,18 +42,71 @@ A call of anything for which `replacement_for` gives a function calls that funct
 Built-in exceptions are classes with the members that `exceptions.MEMBERS` gives for their name.
 """
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
+
+# Where the functions of Python's library are replaced: `name` by `call_name`.
+_REPLACED_IN = {
+    "__builtin__": "builtin",
+    "builtins": "builtin",
+    "collections": "dicts",
+    "genericpath": "paths",
+    "math": "libm",
+    "os": "system",
+    "posix": "system",
+    "posixpath": "paths",
+    "_stat": "file_status",
+    "stat": "file_status",
+    "sys": "startup",
+    "time": "clocks",
+    "rpython.rlib._rdict": "dicts",
+}
+
+
+def _load(name):
+    # type: (str) -> Any
+    qualified = "rpython._prelude." + name
+    __import__(qualified)
+    return sys.modules[qualified]
 
 
 def replacement_for(callable_object):
     # type: (object) -> Callable[..., Any] | None
     """The RPython function that stands for a builtin, a built-in type or a library function."""
-    return None
+    from _weakref import ref
+
+    if callable_object is ref:
+        return _load("objects").weak_reference
+    home = getattr(callable_object, "__module__", None)
+    name = getattr(callable_object, "__name__", None)
+    if not isinstance(home, str) or not isinstance(name, str) or home not in _REPLACED_IN:
+        return None
+    if getattr(sys.modules.get(home), name, None) is not callable_object:
+        return None
+    return getattr(_load(_REPLACED_IN[home]), "call_" + name, None)
 
 
 def as_record(value):
-    # type: (object) -> tuple[str, dict[str, object]] | None
+    # type: (Any) -> tuple[str, dict[str, object]] | None
     """The kind and fields of the record that stands for a prebuilt object, such as a dict."""
+    cls = type(value)
+    if cls is dict or (cls.__name__, cls.__module__) == ("OrderedDict", "collections"):
+        return "dicts", _load("dicts").prebuilt(list(value.items()))
+    if cls is set or cls is frozenset:
+        return "sets", _load("tables").prebuilt(list(value))
+    if cls is bytearray:
+        return "bytearrays", _load("bytearrays").prebuilt(value)
+    if cls.__name__ in ("range", "xrange") and _REPLACED_IN.get(cls.__module__) == "builtin":
+        return "ranges", _load("ranges").prebuilt(value)
+    if hasattr(cls, "_keelback_record_"):
+        return value._keelback_record_()
+    if "os" in sys.modules and value is sys.modules["os"].environ:
+        return "environment", {}
+    if value is sys.stdout or value is sys.__stdout__:
+        return "consoles", {"_descriptor": 1}
+    if value is sys.stderr or value is sys.__stderr__:
+        return "consoles", {"_descriptor": 2}
     return None

@@ -4,11 +4,15 @@ A function marked `@intrinsic` is never compiled: its body is what it does untra
 only the prelude uses have no such behaviour. Nothing here checks an index unless it says so.
 """
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, TypeVar
 
     F = TypeVar("F", bound=Callable[..., Any])
+
+PY3 = sys.version_info[0] >= 3
 
 
 def mark(**marks):
@@ -45,12 +49,28 @@ per_site = mark(_annspecialcase_="specialize:call_location")
 foldable = mark(_keelback_foldable_=True)
 # The `+ - * <<` that feed only its first argument wrap, even in the Python 3 dialect.
 wrapping = mark(_keelback_wrapping_=True)
+# It runs in the host, once for each combination of the constants that it is given.
+memo = mark(_annspecialcase_="specialize:memo")
+# Its named parameters are keyword-only, which Python 2 has no syntax for.
+keyword_only = mark(_keelback_keyword_only_=True)
+# A fast path, and the slow path that must not bloat it.
+inline = mark(_always_inline_=True)
+out_of_line = mark(_dont_inline_=True)
+
+
+def generic_on(*positions):
+    # type: (*int) -> Callable[[F], F]
+    """Like `generic`, and one copy for each value of the constant arguments at these positions."""
+    return mark(_annspecialcase_="specialize:ll_and_arg(%s)" % ", ".join(map(str, positions)))
+
 
 # kind_of(value): a constant string, so that a test of it leaves the dead branch untyped. One of
 # none bool int uint float byte char bytes text tuple list instance class constant method generator
 # weakref words erased, or a record's kind. `byte` and `char` are one-item `bytes` and `text`; in
 # Python 3 an item of `bytes` is an `int`. Narrow integers are `int`.
 kind_of = _translated_only("kind_of")
+# is_kind(value, "kind", ...): a constant; whether its kind is one of those.
+is_kind = _translated_only("is_kind")
 # is_constant(value): whether inference knows the value.
 is_constant = _translated_only("is_constant")
 # not_constant(value): the value, with inference knowing only its type.

@@ -1,0 +1,516 @@
+"""Python's builtins: `call_NAME` stands for `NAME`."""
+
+from rpython._prelude import formatting, numbers, printing
+from rpython._prelude.characters import EMPTY_BYTES, EMPTY_TEXT, alike, recast, whole
+from rpython._prelude.intrinsics import (
+    PY3,
+    cast_int,
+    check,
+    generic,
+    has_method,
+    init_item,
+    inline,
+    is_kind,
+    keyword_only,
+    native,
+    new_list,
+    per_site,
+    reject,
+    scalar,
+    to_byte,
+    to_char,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Iterator
+
+_MIN_INT = -0x8000000000000000
+
+call_print = printing.print_values
+call_repr = formatting.to_repr
+
+
+@generic
+def call_format(value, spec=""):
+    # type: (Any, str) -> str
+    return formatting.field(value, "", spec)
+
+
+@generic
+def call_ascii(value):
+    # type: (Any) -> str
+    return formatting.field(value, "a", "")
+
+
+@inline
+@generic
+def call_str(value="", encoding=None, errors="strict"):
+    # type: (Any, str | None, str) -> str
+    if encoding is None:
+        return formatting.to_str(value)
+    return value.decode(encoding, errors)
+
+
+@generic
+def call_unicode(value=EMPTY_TEXT, encoding=None, errors="strict"):
+    # type: (Any, str | None, str) -> Any
+    if encoding is not None:
+        return value.decode(encoding, errors)
+    if is_kind(value, "char", "text"):
+        return value
+    return formatting.to_str(value).decode("ascii")
+
+
+@generic
+def call_bytes(source=EMPTY_BYTES, encoding=None, errors="strict"):
+    # type: (Any, str | None, str) -> bytes
+    if encoding is not None:
+        return source.encode(encoding, errors)
+    if is_kind(source, "byte", "bytes", "bytearrays"):
+        return alike(EMPTY_BYTES, source)
+    return alike(EMPTY_BYTES, call_bytearray(source))
+
+
+@generic
+def call_bytearray(source=0, encoding=None, errors="strict"):
+    # type: (int, str | None, str) -> Any
+    from rpython._prelude.bytearrays import new
+
+    return new(source if encoding is None else source.encode(encoding, errors))
+
+
+@inline
+@generic
+def call_int(value=0, base=None):
+    # type: (int, int | None) -> int
+    if is_kind(value, "byte", "char", "bytes", "text"):
+        return _parse_int(whole(value), 10 if base is None else base)
+    if is_kind(value, "float"):
+        return numbers.truncate(value)
+    if is_kind(value, "instance") and PY3:
+        return value.__int__()
+    if not is_kind(value, "bool", "int", "uint"):
+        reject("int() needs a number or a string")
+    word = cast_int(value, 64, True)
+    if PY3 and is_kind(value, "uint"):
+        check(word >= 0, "overflow")
+    return word
+
+
+@generic
+def _parse_int(string, base):
+    # type: (Any, int) -> int
+    number = native("str_to_int", string, base, PY3)
+    if number == _MIN_INT:
+        if not native("str_is_int", string, base, PY3):
+            if PY3:
+                raise ValueError("invalid literal for int() with base %d: %r" % (base, string))
+            raise ValueError
+        check(not PY3 or native("str_int_fits", string, base), "overflow")
+    return number
+
+
+@inline
+@generic
+def call_float(value=0.0):
+    # type: (Any) -> float
+    if is_kind(value, "byte", "char", "bytes", "text"):
+        return _parse_float(whole(value))
+    if is_kind(value, "instance") and PY3:
+        return value.__float__()
+    if not is_kind(value, "bool", "int", "uint", "float"):
+        reject("float() needs a number or a string")
+    return numbers.to_float(value)
+
+
+@generic
+def _parse_float(string):
+    # type: (Any) -> float
+    number = native("str_to_float", string, PY3)
+    if number != number and not native("str_is_float", string, PY3):
+        if PY3:
+            raise ValueError("could not convert string to float: %r" % (string,))
+        raise ValueError
+    return number
+
+
+@inline
+@generic
+def byte_of(code):
+    # type: (int) -> Any
+    word = cast_int(code, 64, True)
+    check(scalar("uint_le", word, 0xFF), "value")
+    return to_byte(word)
+
+
+@inline
+@generic
+def char_of(code):
+    # type: (int) -> Any
+    word = cast_int(code, 64, True)
+    check(scalar("uint_le", word, 0x10FFFF), "value")
+    return to_char(word)
+
+
+call_chr = char_of if PY3 else byte_of
+call_unichr = char_of
+
+
+@generic
+def _prefixed(prefix, number, base):
+    # type: (str, int, int) -> str
+    digits = formatting.in_base(number, base)
+    return "-" + prefix + digits[1:] if number < 0 else prefix + digits
+
+
+@generic
+def call_hex(number):
+    # type: (int) -> str
+    return _prefixed("0x", number, 16)
+
+
+@generic
+def call_oct(number):
+    # type: (int) -> str
+    return _prefixed("0o" if PY3 else "0" if number else "", number, 8)
+
+
+@generic
+def call_bin(number):
+    # type: (int) -> str
+    return _prefixed("0b", number, 2)
+
+
+@inline
+@generic
+def call_abs(number):
+    # type: (Any) -> Any
+    if is_kind(number, "float"):
+        return scalar("float_abs", number)
+    if is_kind(number, "instance"):
+        return number.__abs__()
+    if is_kind(number, "uint"):
+        return number
+    return -number if number < 0 else +number
+
+
+@generic
+def call_divmod(left, right):
+    # type: (Any, Any) -> Any
+    if is_kind(left, "float") or is_kind(right, "float"):
+        return numbers.float_divmod(float(left), float(right))
+    return left // right, left % right
+
+
+@generic
+def call_pow(left, right, modulus=None):
+    # type: (Any, Any, Any) -> Any
+    return left**right if modulus is None else numbers.modular_power(left, right, modulus)
+
+
+@generic
+def call_round(number, ndigits=None):
+    # type: (Any, int | None) -> Any
+    if PY3 and not is_kind(number, "float"):
+        return number if ndigits is None or ndigits >= 0 else _round_int(number, 10**-ndigits)
+    rounded = native("float_round", float(number), 0 if ndigits is None else ndigits, PY3)
+    if numbers.is_finite(float(number)) and not numbers.is_finite(rounded):
+        raise OverflowError("rounded value too large to represent")
+    return int(rounded) if PY3 and ndigits is None else rounded
+
+
+def _round_int(number, unit):
+    # type: (int, int) -> int
+    units, rest = divmod(number, unit)
+    if rest > unit - rest or (rest == unit - rest and units & 1):
+        units += 1
+    return units * unit
+
+
+@generic
+def call_cmp(left, right):
+    # type: (Any, Any) -> int
+    return 0 if left == right else -1 if left < right else 1
+
+
+@generic
+def call_hash(value):
+    # type: (Any) -> int
+    if is_kind(value, "bool", "int"):
+        number = int(value)
+        if PY3:
+            modulus = (1 << 61) - 1
+            number = number % modulus if number >= 0 else number % -modulus
+        return -2 if number == -1 else number
+    from rpython._prelude.hashing import hash_of
+
+    return hash_of(whole(value) if is_kind(value, "byte", "char") else value)
+
+
+@generic
+def call_id(value):
+    # type: (Any) -> int
+    return native("unique_id", value)
+
+
+def _chooser(prefers):
+    # type: (Callable[[Any, Any], Any]) -> Callable[..., Any]
+    """`min` or `max`. `prefers(new, best)` is false of equal values, so the first of them wins."""
+
+    @inline
+    @generic
+    def among(key, best, others):
+        # type: (Any, Any, Any) -> Any
+        if len(others) == 0:
+            return best
+        other = others[0]
+        if is_kind(key, "none"):
+            return among(key, other if prefers(other, best) else best, others[1:])
+        return among(key, other if prefers(key(other), key(best)) else best, others[1:])
+
+    @keyword_only
+    @inline
+    @generic
+    def choose(key=None, default=(), *values):
+        # type: (Any, Any, *Any) -> Any
+        if len(values) > 1:
+            return among(key, values[0], values[1:])
+        candidates = values[0] if is_kind(values[0], "list") else list(values[0])
+        if len(candidates) == 0:
+            if is_kind(default, "tuple") and len(default) == 0:
+                raise ValueError("the sequence is empty")
+            return default
+        return best_of(key, candidates)
+
+    @generic
+    def best_of(key, candidates):
+        # type: (Any, Any) -> Any
+        scores = candidates if is_kind(key, "none") else [key(each) for each in candidates]
+        best = 0
+        for at in range(1, len(scores)):
+            if prefers(scores[at], scores[best]):
+                best = at
+        return candidates[best]
+
+    return choose
+
+
+call_min = _chooser(inline(generic(lambda new, best: new < best)))
+call_max = _chooser(inline(generic(lambda new, best: new > best)))
+
+
+@generic
+def call_sum(values, start=0):
+    # type: (Any, int) -> Any
+    for value in values:
+        start = start + value
+    return start
+
+
+@generic
+def call_any(values):
+    # type: (Any) -> bool
+    for value in values:
+        if value:
+            return True
+    return False
+
+
+@generic
+def call_all(values):
+    # type: (Any) -> bool
+    for value in values:
+        if not value:
+            return False
+    return True
+
+
+@per_site
+def call_list(values=()):
+    # type: (Any) -> list[Any]
+    if is_kind(values, "list"):
+        return values[:]
+    if is_kind(values, "tuple") and len(values) == 0:
+        return []
+    if is_kind(values, "ranges", "tuple", "dicts", "sets", "bytes", "text"):
+        items = new_list(len(values))
+        at = 0
+        for value in values:
+            init_item(items, at, value)
+            at += 1
+        return items
+    return [value for value in values]
+
+
+@generic
+def call_tuple(values=()):
+    # type: (Any) -> Any
+    if not is_kind(values, "tuple"):
+        reject("the length of a tuple must be known when the program is built")
+    return values
+
+
+@per_site
+def call_dict(pairs=None):
+    # type: (Any) -> Any
+    from rpython._prelude.dicts import from_pairs
+
+    return from_pairs(pairs)
+
+
+@per_site
+def call_set(keys=None):
+    # type: (Any) -> Any
+    from rpython._prelude.sets import method_copy, new
+
+    return new() if is_kind(keys, "none") else method_copy(keys)
+
+
+call_frozenset = call_set
+
+
+@per_site
+def call_sorted(values, key=None, reverse=False):
+    # type: (Any, Any, bool) -> list[Any]
+    items = call_list(values)
+    items.sort(key=key, reverse=reverse)
+    return items
+
+
+@generic
+def call_xrange(*bounds):
+    # type: (*int) -> Any
+    from rpython._prelude.ranges import new
+
+    return new(*bounds)
+
+
+@per_site
+def call_range(*bounds):
+    # type: (*int) -> Any
+    return call_xrange(*bounds) if PY3 else call_list(call_xrange(*bounds))
+
+
+@per_site
+def call_reversed(sequence):
+    # type: (Any) -> Any
+    from rpython._prelude import dicts, ranges, reversals
+
+    if is_kind(sequence, "ranges"):
+        return ranges.backwards(sequence)
+    if is_kind(sequence, "dicts"):
+        return dicts.backwards(sequence)
+    if is_kind(sequence, "views"):
+        return dicts.backwards(sequence._table, sequence._pick)
+    return reversals.new(sequence)
+
+
+@generic
+def call_enumerate(values, start=0):
+    # type: (Any, int) -> Iterator[Any]
+    for value in values:
+        yield start, value
+        start += 1
+
+
+@generic
+def _each(values):
+    # type: (Any) -> Iterator[Any]
+    for value in values:
+        yield value
+
+
+@generic
+def call_iter(values):
+    # type: (Any) -> Any
+    if is_kind(values, "instance"):
+        return values.__iter__()
+    if is_kind(values, "generator", "reversals") or (not PY3 and is_kind(values, "views")):
+        return values
+    return _each(values)
+
+
+@generic
+def call_next(iterator, *default):
+    # type: (Any, *Any) -> Any
+    from rpython._prelude.objects import advance
+
+    if len(default) == 0:
+        return advance(iterator)
+    try:
+        return advance(iterator)
+    except StopIteration:
+        return default[0]
+
+
+@generic
+def _iterators(iterables):
+    # type: (Any) -> Any
+    if len(iterables) == 0:
+        return ()
+    return (call_iter(iterables[0]),) + _iterators(iterables[1:])
+
+
+@generic
+def _next_of_each(iterators):
+    # type: (Any) -> Any
+    if len(iterators) == 0:
+        return ()
+    return (call_next(iterators[0]),) + _next_of_each(iterators[1:])
+
+
+@generic
+def _zipped(iterables):
+    # type: (Any) -> Iterator[Any]
+    if len(iterables) == 2 and is_kind(iterables[0], "list") and is_kind(iterables[1], "list"):
+        left, right = iterables
+        at = 0
+        while at < len(left) and at < len(right):
+            yield left[at], right[at]
+            at += 1
+        return
+    iterators = _iterators(iterables)
+    while len(iterators) > 0:
+        try:
+            values = _next_of_each(iterators)
+        except StopIteration:
+            return
+        yield values
+
+
+@generic
+def _mapped(function, iterables):
+    # type: (Callable[..., Any], Any) -> Iterator[Any]
+    if len(iterables) == 1:
+        for value in iterables[0]:
+            yield function(value)
+    else:
+        for values in _zipped(iterables):
+            yield function(*values)
+
+
+@generic
+def _filtered(function, values):
+    # type: (Any, Any) -> Iterator[Any]
+    for value in values:
+        if bool(value) if is_kind(function, "none") else bool(function(value)):
+            yield value
+
+
+@per_site
+def call_zip(*iterables):
+    # type: (*Any) -> Any
+    return _zipped(iterables) if PY3 else call_list(_zipped(iterables))
+
+
+@per_site
+def call_map(function, *iterables):
+    # type: (Callable[..., Any], *Any) -> Any
+    return _mapped(function, iterables) if PY3 else call_list(_mapped(function, iterables))
+
+
+@per_site
+def call_filter(function, values):
+    # type: (Any, Any) -> Any
+    return _filtered(function, values) if PY3 else call_list(_filtered(function, values))

@@ -1,0 +1,236 @@
+"""`str`, `repr`, and the fields of `%` formats and f-strings.
+
+Python 2 programs format as the original's executables do: floats have six decimals, bools are
+digits, and a container shows the `str` of its items.
+"""
+
+from rpython._prelude.characters import EMPTY_TEXT, alike, recast, whole
+from rpython._prelude.intrinsics import (
+    PY3,
+    cast_int,
+    class_name,
+    generic,
+    generic_on,
+    has_method,
+    inline,
+    is_kind,
+    memo,
+    native,
+    reject,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# The flag of `float_format` that keeps a whole number looking like a float.
+_ADD_DOT_0 = 2
+
+
+@inline
+def _int_to_str(number):
+    # type: (int) -> str
+    return native("int_to_text", number) if PY3 else native("int_to_bytes", number)
+
+
+@generic
+def in_base(number, base):
+    # type: (int, int) -> str
+    word = cast_int(number, 64, True)
+    return recast("", native("int_in_base", word, is_kind(number, "uint"), base))
+
+
+@generic
+def to_str(value):
+    # type: (Any) -> str
+    if is_kind(value, "bool") and PY3:
+        return "True" if value else "False"
+    if is_kind(value, "bool", "int"):
+        return _int_to_str(cast_int(value, 64, True))
+    if is_kind(value, "uint"):
+        return in_base(value, 10)
+    if is_kind(value, "float"):
+        if PY3:
+            return recast("", native("float_format", value, ord("r"), 0, _ADD_DOT_0))
+        return native("float_format", value, ord("f"), 6, 0)
+    if value is None:
+        return "None"
+    if is_kind(value, "char", "text"):
+        return value if PY3 else value.encode("ascii")
+    if not PY3 and is_kind(value, "byte", "bytes"):
+        return value
+    if not PY3 and is_kind(value, "bytearrays"):
+        return alike("", value)
+    if PY3 and is_kind(value, "instance") and has_method(value, "__str__"):
+        if hasattr(value, "__str__"):
+            return value.__str__()
+    return to_repr(value)
+
+
+@generic
+def to_repr(value):
+    # type: (Any) -> str
+    if is_kind(value, "bool", "int", "uint", "float") or value is None:
+        return to_str(value)
+    if is_kind(value, "byte", "bytes"):
+        return ("b" if PY3 else "") + recast("", native("str_repr", whole(value), True))
+    if is_kind(value, "char", "text"):
+        return ("" if PY3 else "u") + recast("", native("str_repr", whole(value), not PY3))
+    if is_kind(value, "bytearrays"):
+        return ("bytearray(" if PY3 else "bytearray(b") + to_repr(alike(b"", value)) + ")"
+    if is_kind(value, "list"):
+        return "[" + ", ".join([_shown(each) for each in value]) + "]"
+    if is_kind(value, "tuple"):
+        return "(" + _shown_all(value) + (",)" if len(value) == 1 else ")")
+    if is_kind(value, "dicts"):
+        return "{" + ", ".join([_shown(key) + ": " + _shown(value[key]) for key in value]) + "}"
+    if is_kind(value, "sets"):
+        return "{" + ", ".join([_shown(key) for key in value]) + "}" if value else "set()"
+    if is_kind(value, "class"):
+        return value.__name__ if not PY3 else "<class '" + value.__name__ + "'>"
+    if is_kind(value, "constant") and not PY3:
+        return "<constant>"
+    if not is_kind(value, "instance"):
+        reject("this value cannot be turned into a string")
+    if PY3 and has_method(value, "__repr__") and hasattr(value, "__repr__"):
+        return value.__repr__()
+    identity = cast_int(native("unique_id", value), 64, False)
+    return "<" + class_name(value) + " object at 0x" + in_base(identity, 16) + ">"
+
+
+@generic
+def _shown(value):
+    # type: (Any) -> str
+    return whole(to_repr(value) if PY3 else to_str(value))
+
+
+@generic
+def _shown_all(values):
+    # type: (Any) -> str
+    if len(values) == 0:
+        return ""
+    if len(values) == 1:
+        return _shown(values[0])
+    return _shown(values[0]) + ", " + _shown_all(values[1:])
+
+
+@memo
+def _spec_of(conversion, flags, width, precision):
+    # type: (str, str, int, int) -> Any
+    """The format specification that does what a `%` field does."""
+    spec = ""
+    if "-" in flags:
+        spec = "<"
+    elif conversion in "srac" or "0" not in flags:
+        spec = ">"
+    if conversion not in "srac":
+        spec += "+" if "+" in flags else " " if " " in flags else ""
+        spec += "#" if "#" in flags and conversion not in "diu" else ""
+        spec += "0" if "0" in flags and "-" not in flags else ""
+    spec += str(width) if width > 0 else ""
+    spec += "." + str(precision) if precision >= 0 and conversion != "c" else ""
+    return EMPTY_TEXT + spec + ("" if conversion in "sraciu" else conversion)
+
+
+@memo
+def _category(conversion):
+    # type: (str) -> str
+    for category, conversions in [("decimal", "diu"), ("radix", "xXo"), ("real", "eEfFgG")]:
+        if conversion in conversions:
+            return category
+    return conversion
+
+
+@generic_on(2, 3, 4, 5)
+def percent(like, value, conversion, flags, width, precision):
+    # type: (Any, Any, str, str, int, int) -> Any
+    category = _category(conversion)
+    is_plain = flags == "" and width < 0 and precision < 0
+    if category == "decimal" or category == "radix":
+        if is_kind(value, "float") and category == "decimal":
+            return percent(like, int(value), conversion, flags, width, precision)
+        if not is_kind(value, "bool", "int", "uint"):
+            if PY3 or category == "radix":
+                reject("this field of the format needs an integer")
+            return percent(like, value, "s", flags, width, precision)
+        if is_plain and category == "decimal" and not is_kind(value, "uint"):
+            return recast(like, _int_to_str(cast_int(value, 64, True)))
+        if is_plain and conversion == "x":
+            return recast(like, in_base(value, 16))
+        return recast(
+            like, _format_int(value, whole(_spec_of(conversion, flags, width, precision)))
+        )
+    if category == "real":
+        if not is_kind(value, "bool", "int", "uint", "float"):
+            reject("this field of the format needs a number")
+        if is_plain:
+            return recast(like, native("float_format", float(value), ord(conversion), 6, 0))
+        spec = whole(_spec_of(conversion, flags, width, precision))
+        return recast(like, native("format_float", float(value), spec))
+    string = _converted(like, value, conversion)
+    if is_plain:
+        return string
+    spec = whole(_spec_of(conversion, flags, width, precision))
+    return recast(like, native("format_text", recast(EMPTY_TEXT, string), spec))
+
+
+@generic_on(2)
+def _converted(like, value, conversion):
+    # type: (Any, Any, str) -> Any
+    if conversion == "c" and is_kind(value, "int"):
+        from rpython._prelude.builtin import byte_of, char_of
+
+        return byte_of(value) if is_kind(like, "bytes") else char_of(value)
+    if conversion == "r":
+        return recast(like, to_repr(value))
+    if conversion == "a":
+        return recast(like, native("text_escape", whole(to_repr(value))))
+    if (
+        conversion != "s"
+        and conversion != "c"
+        and not (conversion == "b" and is_kind(like, "bytes"))
+    ):
+        reject("the format has a conversion that is not supported")
+    if is_kind(like, "text") and is_kind(value, "char", "text") and value is not None:
+        return value
+    if is_kind(like, "bytes") and is_kind(value, "byte", "bytes") and value is not None:
+        return value
+    if PY3 and is_kind(like, "bytes"):
+        return alike(like, value)
+    return alike(like, to_str(value))
+
+
+@generic
+def _format_int(number, spec):
+    # type: (int, str) -> Any
+    return native("format_int", cast_int(number, 64, True), is_kind(number, "uint"), spec)
+
+
+@generic_on(1)
+def field(value, conversion, spec):
+    # type: (Any, str, str) -> str
+    if conversion != "":
+        return field(_converted("", value, conversion), "", spec)
+    if PY3 and is_kind(value, "instance") and has_method(value, "__format__"):
+        if hasattr(value, "__format__"):
+            return value.__format__(spec)
+    if len(spec) == 0:
+        return to_str(value)
+    return recast("", _format(value, recast(EMPTY_TEXT, spec)))
+
+
+@generic
+def _format(value, spec):
+    # type: (Any, str) -> Any
+    if is_kind(value, "bool", "int", "uint"):
+        if native("spec_suits_int", spec):
+            return _format_int(value, spec)
+    elif is_kind(value, "float"):
+        if native("spec_suits_float", spec):
+            return native("format_float", value, spec)
+    elif is_kind(value, "char", "text") or (not PY3 and is_kind(value, "byte", "bytes")):
+        if native("spec_suits_text", spec):
+            return native("format_text", recast(EMPTY_TEXT, value), spec)
+    else:
+        raise TypeError("unsupported format string")
+    raise ValueError("invalid format specifier")

@@ -1,0 +1,406 @@
+"""Lists."""
+
+from rpython._prelude.intrinsics import (
+    PY3,
+    as_item,
+    capacity,
+    check,
+    clear_items,
+    copy_items,
+    fill_items,
+    generic,
+    init_item,
+    init_items,
+    inline,
+    is_kind,
+    item,
+    new_list,
+    out_of_line,
+    per_site,
+    reallocate,
+    scalar,
+    set_item,
+    set_length,
+)
+from rpython._prelude.slices import bound, checked_index, distance, repeated_length, stepped
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# A list doubles until it has this many items, and then grows by half.
+_DOUBLING_LIMIT = 1 << 16
+
+
+@out_of_line
+@generic
+def _grow(items, needed):
+    # type: (list[Any], int) -> None
+    room = capacity(items)
+    room += room if room < _DOUBLING_LIMIT else room >> 1
+    if room < needed:
+        room = needed
+    reallocate(items, room if room > 4 else 4)
+
+
+@inline
+@generic
+def lengthen(items, count):
+    # type: (list[Any], int) -> int
+    """Adds items that the caller must set, and gives the index of the first."""
+    length = len(items)
+    needed = scalar("int_add", length, count)
+    if scalar("uint_lt", capacity(items), needed):
+        check(needed >= 0, "memory")
+        _grow(items, needed)
+    set_length(items, needed)
+    return length
+
+
+@generic
+def _remove(items, start, count):
+    # type: (list[Any], int, int) -> None
+    length = len(items) - count
+    copy_items(items, start + count, items, start, length - start)
+    clear_items(items, length, count)
+    set_length(items, length)
+    if capacity(items) > 4 * length + 1024:
+        reallocate(items, 2 * length)
+
+
+@inline
+@generic
+def method_append(items, value):
+    # type: (list[Any], Any) -> None
+    length = len(items)
+    needed = scalar("int_add", length, 1)
+    if length == capacity(items):
+        _grow(items, needed)
+    set_length(items, needed)
+    set_item(items, length, value)
+
+
+@generic
+def method_extend(items, values):
+    # type: (list[Any], Any) -> None
+    if is_kind(values, "list"):
+        count = len(values)
+        copy_items(values, 0, items, lengthen(items, count), count)
+    elif is_kind(values, "char") or (not PY3 and is_kind(values, "byte")):
+        method_append(items, values)
+    elif is_kind(values, "text") or (not PY3 and is_kind(values, "bytes")):
+        extend_with_slice(items, values, 0, len(values))
+    else:
+        for value in values:
+            method_append(items, value)
+
+
+@generic
+def extend_with_slice(items, string, start, count):
+    # type: (list[Any], Any, int, int) -> None
+    """Appends characters of a string, which has that many from `start`."""
+    if count > 0:
+        first = as_item(items, item(string, start))
+        at = lengthen(items, count)
+        # The list may also hold longer strings, and then its items are not laid out as characters.
+        if not is_kind(first, "byte", "char"):
+            for i in range(count):
+                set_item(items, at + i, item(string, start + i))
+        elif count == 1:
+            set_item(items, at, first)
+        else:
+            copy_items(string, start, items, at, count)
+
+
+@generic
+def op_iadd(items, values):
+    # type: (list[Any], Any) -> Any
+    method_extend(items, values)
+    return items
+
+
+@generic
+def method_insert(items, index, value):
+    # type: (list[Any], int, Any) -> None
+    at = bound(index, len(items), 0)
+    length = lengthen(items, 1)
+    copy_items(items, at, items, at + 1, length - at)
+    set_item(items, at, value)
+
+
+@inline
+@generic
+def method_pop(items, index=None):
+    # type: (list[Any], int | None) -> Any
+    if index is None:
+        at = scalar("int_sub", len(items), 1)
+        check(at >= 0, "index")
+        value = item(items, at)
+        clear_items(items, at, 1)
+        set_length(items, at)
+        return value
+    at = checked_index(index, len(items))
+    value = item(items, at)
+    _remove(items, at, 1)
+    return value
+
+
+@generic
+def op_delitem(items, index):
+    # type: (list[Any], int) -> None
+    _remove(items, checked_index(index, len(items)), 1)
+
+
+@generic
+def method_remove(items, value):
+    # type: (list[Any], Any) -> None
+    op_delitem(items, method_index(items, value))
+
+
+@generic
+def method_clear(items):
+    # type: (list[Any]) -> None
+    _remove(items, 0, len(items))
+
+
+@generic
+def method_reverse(items):
+    # type: (list[Any]) -> None
+    low = 0
+    high = len(items) - 1
+    while low < high:
+        value = item(items, low)
+        set_item(items, low, item(items, high))
+        set_item(items, high, value)
+        low += 1
+        high -= 1
+
+
+@per_site
+def method_sort(items, key=None, reverse=False):
+    # type: (list[Any], Any, bool) -> None
+    from rpython._prelude.sorting import sort_list
+
+    sort_list(items, key, reverse)
+
+
+@generic
+def _find(items, value, at, stop):
+    # type: (list[Any], Any, int, int) -> int
+    # A comparison can run the program's code, which may shorten the list.
+    while at < stop and at < len(items):
+        if item(items, at) == value:
+            return at
+        at += 1
+    return -1
+
+
+@generic
+def op_contains(items, value):
+    # type: (list[Any], Any) -> bool
+    return _find(items, value, 0, len(items)) >= 0
+
+
+@generic
+def method_index(items, value, start=None, stop=None):
+    # type: (list[Any], Any, Any, Any) -> int
+    length = len(items)
+    at = _find(items, value, bound(start, length, 0), bound(stop, length, length))
+    if at < 0:
+        raise ValueError("the value is not in the list")
+    return at
+
+
+@generic
+def method_count(items, value):
+    # type: (list[Any], Any) -> int
+    count = 0
+    for other in items:
+        if other == value:
+            count += 1
+    return count
+
+
+@generic
+def _common_prefix(items, others):
+    # type: (list[Any], Any) -> int
+    at = 0
+    while at < len(items) and at < len(others) and item(items, at) == item(others, at):
+        at += 1
+    return at
+
+
+@generic
+def op_eq(items, others):
+    # type: (list[Any], Any) -> bool
+    if not is_kind(others, "list"):
+        return False
+    if items is None or others is None:
+        return items is None and others is None
+    return len(items) == len(others) and _common_prefix(items, others) == len(items)
+
+
+@generic
+def op_lt(items, others):
+    # type: (list[Any], Any) -> bool
+    at = _common_prefix(items, others)
+    if at < len(items) and at < len(others):
+        return item(items, at) < item(others, at)
+    return len(items) < len(others)
+
+
+@generic
+def op_le(items, others):
+    # type: (list[Any], Any) -> bool
+    at = _common_prefix(items, others)
+    if at < len(items) and at < len(others):
+        return item(items, at) <= item(others, at)
+    return len(items) <= len(others)
+
+
+@per_site
+def op_add(items, others):
+    # type: (list[Any], Any) -> Any
+    length = len(items)
+    result = new_list(length + len(others))
+    init_items(items, 0, result, 0, length)
+    init_items(others, 0, result, length, len(others))
+    return result
+
+
+@inline
+@per_site
+def op_mul(items, times):
+    # type: (list[Any], int) -> Any
+    total = repeated_length(len(items), times)
+    result = new_list(total)
+    if len(items) != 1:
+        _tile(result, items)
+    elif not _is_zero(as_item(result, item(items, 0))):
+        fill_items(result, 0, total, item(items, 0))
+    return result
+
+
+@inline
+@generic
+def _is_zero(value):
+    # type: (Any) -> bool
+    """True only of what a new list already holds."""
+    if is_kind(value, "bool", "int", "uint"):
+        return not value
+    if is_kind(value, "float"):
+        return scalar("float_to_bits", value) == 0
+    if is_kind(value, "byte", "char"):
+        return ord(value) == 0
+    return value is None
+
+
+@generic
+def _tile(result, items):
+    # type: (Any, list[Any]) -> None
+    at = 0
+    while at < len(result):
+        for value in items:
+            init_item(result, at, value)
+            at += 1
+
+
+@generic
+def op_imul(items, times):
+    # type: (list[Any], int) -> Any
+    length = len(items)
+    total = repeated_length(length, times)
+    if total == 0:
+        method_clear(items)
+    while len(items) < total:
+        copy_items(items, 0, items, lengthen(items, length), length)
+    return items
+
+
+@per_site
+def method_copy(items):
+    # type: (list[Any]) -> Any
+    result = new_list(len(items))
+    init_items(items, 0, result, 0, len(items))
+    return result
+
+
+@per_site
+def op_getslice(items, start, stop, step):
+    # type: (list[Any], Any, Any, Any) -> Any
+    length = len(items)
+    if step is None:
+        first = bound(start, length, 0)
+        count = distance(first, bound(stop, length, length))
+        result = new_list(count)
+        init_items(items, first, result, 0, count)
+        return result
+    first, count = stepped(start, stop, step, length)
+    result = new_list(count)
+    for i in range(count):
+        init_item(result, i, item(items, first + i * step))
+    return result
+
+
+@per_site
+def op_setslice(items, start, stop, step, values):
+    # type: (list[Any], Any, Any, Any, Any) -> None
+    if not is_kind(values, "list"):
+        _set_slice(items, start, stop, step, [value for value in values])
+    else:
+        _set_slice(items, start, stop, step, values)
+
+
+@generic
+def _set_slice(items, start, stop, step, values):
+    # type: (list[Any], Any, Any, Any, Any) -> None
+    length = len(items)
+    count = len(values)
+    if step is None:
+        first = bound(start, length, 0)
+        replaced = distance(first, bound(stop, length, length))
+        if count != replaced:
+            _resize_gap(items, first, replaced, count)
+        copy_items(values, 0, items, first, count)
+        return
+    first, replaced = stepped(start, stop, step, length)
+    if count != replaced:
+        raise ValueError("an extended slice must be given as many items as it has")
+    # The values may be the list itself.
+    saved = method_copy(values)
+    for i in range(count):
+        set_item(items, first + i * step, item(saved, i))
+
+
+@generic
+def _resize_gap(items, start, size, wanted):
+    # type: (list[Any], int, int, int) -> None
+    if not PY3:
+        # Python 2 programs assign slices of lists that they promise never to resize.
+        from rpython._prelude.intrinsics import fail
+
+        fail("value", "a slice must be given as many items as it has")
+    elif wanted < size:
+        _remove(items, start + wanted, size - wanted)
+    else:
+        length = lengthen(items, wanted - size)
+        copy_items(items, start + size, items, start + wanted, length - start - size)
+
+
+@generic
+def op_delslice(items, start, stop, step):
+    # type: (list[Any], Any, Any, Any) -> None
+    length = len(items)
+    if step is None:
+        first = bound(start, length, 0)
+        _remove(items, first, distance(first, bound(stop, length, length)))
+        return
+    first, count = stepped(start, stop, step, length)
+    if step < 0:
+        first += (count - 1) * step
+        step = -step
+    for i in range(count):
+        kept = first + i * step + 1
+        end = length if i == count - 1 else kept + step - 1
+        copy_items(items, kept, items, kept - i - 1, end - kept)
+    _remove(items, length - count, count)

@@ -1,0 +1,193 @@
+"""Instances, generators, classes, functions and weak references.
+
+Python 2 programs get only the special methods that the original calls: those of containers and
+iterators. Their other special methods are often not RPython.
+"""
+
+from rpython._prelude.intrinsics import (
+    PY3,
+    generic,
+    has_method,
+    inline,
+    is_kind,
+    new_weakref,
+    reject,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Iterator
+
+
+@generic
+def weak_reference(target):
+    # type: (Any) -> Any
+    return new_weakref(target)
+
+
+@generic
+def method_next(generator):
+    # type: (Any) -> Any
+    for value in generator:
+        return value
+    raise StopIteration
+
+
+method___next__ = method_next
+
+
+@generic
+def advance(iterator):
+    # type: (Any) -> Any
+    if not is_kind(iterator, "instance"):
+        return method_next(iterator)
+    return iterator.__next__() if PY3 else iterator.next()
+
+
+@generic
+def op_iter(iterable):
+    # type: (Any) -> Iterator[Any]
+    iterator = iterable.__iter__()
+    if not is_kind(iterator, "instance"):
+        for value in iterator:
+            yield value
+        return
+    while True:
+        try:
+            value = advance(iterator)
+        except StopIteration:
+            return
+        yield value
+
+
+@inline
+@generic
+def op_eq(left, right):
+    # type: (Any, Any) -> bool
+    if is_kind(left, "instance") and is_kind(right, "instance"):
+        if has_method(left, "_keelback_equal_") and left is not None and right is not None:
+            return left._keelback_equal_(right)
+    if PY3 and is_kind(left, "instance") and has_method(left, "__eq__"):
+        if left is not None and hasattr(left, "__eq__"):
+            return left.__eq__(right)
+    if is_kind(right, "bool", "int", "uint", "float", "byte", "char"):
+        return False
+    return left is right
+
+
+@inline
+@generic
+def op_ne(left, right):
+    # type: (Any, Any) -> bool
+    if PY3 and is_kind(left, "instance") and has_method(left, "__ne__"):
+        if left is not None and hasattr(left, "__ne__"):
+            return left.__ne__(right)
+    return not op_eq(left, right)
+
+
+@generic
+def op_len(container):
+    # type: (Any) -> int
+    if not is_kind(container, "instance"):
+        reject("this value has no length")
+    return container.__len__()
+
+
+@inline
+@generic
+def op_getitem(container, key):
+    # type: (Any, Any) -> Any
+    return container.__getitem__(key)
+
+
+@inline
+@generic
+def op_setitem(container, key, value):
+    # type: (Any, Any, Any) -> None
+    container.__setitem__(key, value)
+
+
+@generic
+def op_delitem(container, key):
+    # type: (Any, Any) -> None
+    container.__delitem__(key)
+
+
+@generic
+def op_getslice(container, start, stop, step):
+    # type: (Any, Any, Any, Any) -> Any
+    if PY3 or step is not None:
+        reject("an instance cannot be sliced this way")
+    return container.__getslice__(0 if start is None else start, _END if stop is None else stop)
+
+
+@generic
+def op_setslice(container, start, stop, step, values):
+    # type: (Any, Any, Any, Any, Any) -> None
+    if PY3 or step is not None:
+        reject("an instance cannot be sliced this way")
+    container.__setslice__(0 if start is None else start, _END if stop is None else stop, values)
+
+
+_END = 0x7FFFFFFFFFFFFFFF
+
+
+@generic
+def op_contains(container, value):
+    # type: (Any, Any) -> bool
+    if is_kind(container, "instance") and has_method(container, "__contains__"):
+        return bool(container.__contains__(value))
+    for other in container:
+        if other == value:
+            return True
+    return False
+
+
+@generic
+def op_call(callee, *arguments):
+    # type: (Any, *Any) -> Any
+    return callee.__call__(*arguments)
+
+
+def _operator(name, fallback):
+    # type: (str, str) -> Callable[..., Any]
+    """Calls a special method, or else another."""
+
+    @generic
+    def apply(operand, *others):
+        # type: (Any, *Any) -> Any
+        if is_kind(operand, "instance") and has_method(operand, name):
+            return getattr(operand, name)(*others)
+        if is_kind(operand, "instance") and has_method(operand, fallback):
+            return getattr(operand, fallback)(*others)
+        reject("this operator is not defined for the value")
+
+    return apply
+
+
+def _comparison(name, mirrored):
+    # type: (str, str) -> Callable[..., Any]
+    @generic
+    def compare(left, right):
+        # type: (Any, Any) -> Any
+        if is_kind(left, "instance") and has_method(left, name):
+            return getattr(left, name)(right)
+        if is_kind(right, "instance") and has_method(right, mirrored):
+            return getattr(right, mirrored)(left)
+        reject("these values have no order")
+
+    return compare
+
+
+def _define_operators():
+    # type: () -> None
+    for name in "add sub mul truediv floordiv mod pow lshift rshift and or xor".split():
+        globals()["op_" + name] = _operator("__%s__" % name, "__%s__" % name)
+        globals()["op_i" + name] = _operator("__i%s__" % name, "__%s__" % name)
+    for name in "neg pos invert".split():
+        globals()["op_" + name] = _operator("__%s__" % name, "__%s__" % name)
+    for name, mirrored in [("lt", "gt"), ("gt", "lt"), ("le", "ge"), ("ge", "le")]:
+        globals()["op_" + name] = _comparison("__%s__" % name, "__%s__" % mirrored)
+
+
+_define_operators()

@@ -1,0 +1,83 @@
+"""The `print` statement and function. Standard output is buffered by the runtime."""
+
+from rpython._prelude.characters import is_space, whole
+from rpython._prelude.formatting import to_str
+from rpython._prelude.intrinsics import PY3, generic, is_kind, keyword_only, native
+from rpython._prelude.startup import OUTPUT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@generic
+def _encoded(string):
+    # type: (Any) -> bytes
+    if is_kind(string, "char", "text"):
+        from rpython._prelude.codecs import to_system
+
+        return to_system(string)
+    return whole(string)
+
+
+def _write_out(data):
+    # type: (bytes) -> None
+    if native("stdout_write", whole(data)) < 0:
+        OUTPUT.fail()
+
+
+@generic
+def write(descriptor, string):
+    # type: (int, Any) -> None
+    if descriptor == 1:
+        _write_out(_encoded(string))
+    elif native("stderr_write", _encoded(string)) < 0:
+        OUTPUT.fail()
+
+
+@generic
+def item(value):
+    # type: (Any) -> None
+    if OUTPUT.owes_space:
+        OUTPUT.owes_space = False
+        _write_out(b" ")
+    if is_kind(value, "char", "text") and value is not None:
+        _write_item(_encoded(value))
+    else:
+        _write_item(_encoded(to_str(value)))
+
+
+def _write_item(data):
+    # type: (Any) -> None
+    _write_out(data)
+    OUTPUT.owes_space = len(data) == 0 or data[-1] == b" " or not is_space(data[-1])
+
+
+def newline():
+    # type: () -> None
+    OUTPUT.owes_space = False
+    _write_out(b"\n")
+
+
+@keyword_only
+@generic
+def print_values(sep=None, end=None, file=None, flush=False, *values):
+    # type: (Any, Any, Any, bool, *Any) -> None
+    descriptor = 1 if file is None else file._descriptor
+    _write_all(descriptor, " " if sep is None else sep, values)
+    write(descriptor, "\n" if end is None else end)
+    if flush:
+        OUTPUT.flush()
+
+
+@generic
+def _write_all(descriptor, separator, values):
+    # type: (int, Any, Any) -> None
+    if len(values) > 0:
+        if not PY3 and is_kind(values[0], "char", "text"):
+            write(descriptor, values[0])
+        else:
+            write(descriptor, to_str(values[0]))
+    if len(values) > 1:
+        write(descriptor, separator)
+        _write_all(descriptor, separator, values[1:])

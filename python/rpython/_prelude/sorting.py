@@ -1,0 +1,206 @@
+"""A stable merge sort that profits from the order already in its input. It also runs untranslated.
+
+It works through an `order`, whose methods are `lt`, `getitem`, `setitem` and `getitem_slice`.
+"""
+
+from rpython._prelude.intrinsics import generic, inline, is_kind, per_site
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# A run shorter than this is lengthened by insertion.
+_MINIMUM_RUN = 24
+
+
+@generic
+def sort(order, items, length):
+    # type: (Any, list[Any], int) -> None
+    """Merges runs in the order of Munro and Wild's powersort."""
+    if length < 2:
+        return
+    start = 0
+    stop = _next_run(order, items, 0, length)
+    if stop == length:
+        return
+    # The start of each waiting run, then the depth of the boundary at its end.
+    waiting = []  # type: list[int]
+    while True:
+        following = stop
+        depth = 0
+        if stop < length:
+            following = _next_run(order, items, stop, length)
+            depth = _boundary_depth(start + stop, stop + following, length)
+        while waiting and waiting[-1] > depth:
+            waiting.pop()
+            earlier = waiting.pop()
+            _merge(order, items, earlier, start, stop)
+            start = earlier
+        if stop == length:
+            return
+        waiting.append(start)
+        waiting.append(depth)
+        start = stop
+        stop = following
+
+
+def _boundary_depth(left, right, length):
+    # type: (int, int, int) -> int
+    """How many times the list must be halved to part two runs, given twice their midpoints."""
+    depth = 1
+    while (left >= length) == (right >= length):
+        if left >= length:
+            left -= length
+            right -= length
+        left *= 2
+        right *= 2
+        depth += 1
+    return depth
+
+
+@generic
+def _next_run(order, items, start, length):
+    # type: (Any, list[Any], int, int) -> int
+    stop = start + 1
+    if stop == length:
+        return stop
+    falling = bool(order.lt(order.getitem(items, stop), order.getitem(items, start)))
+    stop += 1
+    while stop < length:
+        if bool(order.lt(order.getitem(items, stop), order.getitem(items, stop - 1))) != falling:
+            break
+        stop += 1
+    if falling:
+        _reverse(order, items, start, stop - 1)
+    while stop < length and stop - start < _MINIMUM_RUN:
+        value = order.getitem(items, stop)
+        place = _after_equals(order, items, start, stop, value)
+        at = stop
+        while at > place:
+            order.setitem(items, at, order.getitem(items, at - 1))
+            at -= 1
+        order.setitem(items, place, value)
+        stop += 1
+    return stop
+
+
+@generic
+def _reverse(order, items, low, high):
+    # type: (Any, list[Any], int, int) -> None
+    while low < high:
+        value = order.getitem(items, low)
+        order.setitem(items, low, order.getitem(items, high))
+        order.setitem(items, high, value)
+        low += 1
+        high -= 1
+
+
+@generic
+def _after_equals(order, items, low, high, value):
+    # type: (Any, list[Any], int, int, Any) -> int
+    while low < high:
+        middle = (low + high) >> 1
+        if order.lt(value, order.getitem(items, middle)):
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+@generic
+def _merge(order, items, start, middle, stop):
+    # type: (Any, list[Any], int, int, int) -> None
+    at = _after_equals(order, items, start, middle, order.getitem(items, middle))
+    if at == middle:
+        return
+    saved = order.getitem_slice(items, at, middle)
+    count = middle - at
+    taken = 0
+    try:
+        left = order.getitem(saved, 0)
+        right = order.getitem(items, middle)
+        while True:
+            if order.lt(right, left):
+                order.setitem(items, at, right)
+                at += 1
+                middle += 1
+                if middle == stop:
+                    break
+                right = order.getitem(items, middle)
+            else:
+                order.setitem(items, at, left)
+                at += 1
+                taken += 1
+                if taken == count:
+                    break
+                left = order.getitem(saved, taken)
+    finally:
+        # Even if a comparison raises, the list ends up with all its items.
+        while taken < count:
+            order.setitem(items, at, order.getitem(saved, taken))
+            at += 1
+            taken += 1
+
+
+class _ListAccess(object):
+    _mixin_ = True
+
+    @inline
+    @generic
+    def getitem(self, items, index):
+        # type: (list[Any], int) -> Any
+        return items[index]
+
+    @inline
+    @generic
+    def setitem(self, items, index, value):
+        # type: (list[Any], int, Any) -> None
+        items[index] = value
+
+    @generic
+    def getitem_slice(self, items, start, stop):
+        # type: (list[Any], int, int) -> Any
+        return items[start:stop]
+
+
+class _ByValue(_ListAccess):
+    @inline
+    @generic
+    def lt(self, left, right):
+        # type: (Any, Any) -> bool
+        return left < right
+
+
+class _ByKey(_ListAccess):
+    @inline
+    @generic
+    def lt(self, left, right):
+        # type: (Any, Any) -> bool
+        return left[0] < right[0]
+
+
+_BY_VALUE = _ByValue()
+_BY_KEY = _ByKey()
+
+
+@per_site
+def sort_list(items, key, reverse):
+    # type: (list[Any], Any, bool) -> None
+    if is_kind(key, "none"):
+        _sort_either_way(_BY_VALUE, items, reverse)
+        return
+    pairs = [(key(value), value) for value in items]
+    _sort_either_way(_BY_KEY, pairs, reverse)
+    for at in range(len(pairs)):
+        items[at] = pairs[at][1]
+
+
+@generic
+def _sort_either_way(order, items, reverse):
+    # type: (Any, list[Any], bool) -> None
+    # Reversing on both sides keeps equal items in their order.
+    if reverse:
+        items.reverse()
+    sort(order, items, len(items))
+    if reverse:
+        items.reverse()

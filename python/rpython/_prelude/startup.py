@@ -1,0 +1,66 @@
+"""How a program starts and ends."""
+
+from rpython._prelude.characters import whole
+from rpython._prelude.intrinsics import PY3, cast_int, generic, is_kind, native, reject
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+
+class _Output(object):
+    def __init__(self):
+        # type: () -> None
+        # Whether a `print` statement has left its line unfinished.
+        self.owes_space = False
+
+    def flush(self):
+        # type: () -> None
+        if native("stdout_flush") < 0:
+            self.fail()
+
+    def fail(self):
+        # type: () -> NoReturn
+        raise IOError(native("os_errno"), "cannot write the output")
+
+
+OUTPUT = _Output()
+
+
+def _arguments():
+    # type: () -> list[str]
+    arguments = []
+    for index in range(native("argument_count")):
+        data = native("argument", index)
+        arguments.append(native("decode", data, 0x10FFFF, b"surrogateescape") if PY3 else data)
+    return arguments
+
+
+@generic
+def _status(result):
+    # type: (Any) -> int
+    if is_kind(result, "none"):
+        return 0
+    if not is_kind(result, "bool", "int", "uint"):
+        reject("the entry point must return an integer or None")
+    return cast_int(result, 64, True)
+
+
+@generic
+def main(entry_point):
+    # type: (Any) -> int
+    try:
+        status = _status(entry_point(_arguments()))
+    except SystemExit as request:
+        status = request.code
+        if request._complaint is not None:
+            native("stderr_write", request._complaint)
+    if OUTPUT.owes_space:
+        native("stdout_write", whole(b"\n"))
+    return status
+
+
+@generic
+def call_exit(status=None):
+    # type: (Any) -> NoReturn
+    raise SystemExit(status)

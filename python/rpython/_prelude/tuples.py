@@ -1,0 +1,89 @@
+"""Tuples. Each function recurses over the items, since they may differ in type."""
+
+from rpython._prelude.intrinsics import generic, inline, is_kind
+from rpython._prelude.slices import checked_index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@generic
+def op_eq(left, right):
+    # type: (Any, Any) -> bool
+    if not is_kind(right, "tuple"):
+        return False
+    if left is None or right is None:
+        return left is None and right is None
+    return len(left) == len(right) and _equal(left, right)
+
+
+@inline
+@generic
+def _equal(left, right):
+    # type: (Any, Any) -> bool
+    if len(left) == 0:
+        return True
+    return left[0] == right[0] and _equal(left[1:], right[1:])
+
+
+@generic
+def op_lt(left, right):
+    # type: (Any, Any) -> bool
+    if len(left) == 0 or len(right) == 0:
+        return len(left) < len(right)
+    if left[0] == right[0]:
+        return op_lt(left[1:], right[1:])
+    return left[0] < right[0]
+
+
+@generic
+def op_le(left, right):
+    # type: (Any, Any) -> bool
+    if len(left) == 0 or len(right) == 0:
+        return len(left) <= len(right)
+    if left[0] == right[0]:
+        return op_le(left[1:], right[1:])
+    return left[0] <= right[0]
+
+
+@inline
+@generic
+def op_contains(values, value):
+    # type: (Any, Any) -> bool
+    if len(values) == 0:
+        return False
+    return values[0] == value or op_contains(values[1:], value)
+
+
+@generic
+def op_getitem(values, index):
+    # type: (Any, int) -> Any
+    return _pick(values, checked_index(index, len(values)))
+
+
+@inline
+@generic
+def _pick(values, at):
+    # type: (Any, int) -> Any
+    if len(values) == 1 or at == 0:
+        return values[0]
+    return _pick(values[1:], at - 1)
+
+
+@generic
+def method_index(values, value):
+    # type: (Any, Any) -> int
+    if len(values) == 0:
+        raise ValueError("the value is not in the tuple")
+    if values[0] == value:
+        return 0
+    return 1 + method_index(values[1:], value)
+
+
+@generic
+def method_count(values, value):
+    # type: (Any, Any) -> int
+    if len(values) == 0:
+        return 0
+    return (1 if values[0] == value else 0) + method_count(values[1:], value)

@@ -1,0 +1,69 @@
+"""The keys, values or items of a dict: a view in Python 3, an iterator in Python 2.
+
+`_pick(table, entry)` gives the item. An iterator has consumed the entries before `_next`.
+"""
+
+from rpython._prelude import tables
+from rpython._prelude.intrinsics import PY3, generic, inline, scalar
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@generic
+def op_len(view):
+    # type: (Any) -> int
+    return view._table._live
+
+
+@generic
+def op_contains(view, value):
+    # type: (Any, Any) -> bool
+    for other in view:
+        if other == value:
+            return True
+    return False
+
+
+@inline
+@generic
+def op_iter_start(view):
+    # type: (Any) -> int
+    if PY3:
+        return tables.op_iter_start(view._table)
+    first = view._table._first
+    return tables.live_from(view._table, view._next if view._next > first else first)
+
+
+@inline
+@generic
+def op_iter_more(view, cursor):
+    # type: (Any, int) -> bool
+    return tables.op_iter_more(view._table, cursor)
+
+
+@inline
+@generic
+def op_iter_item(view, cursor):
+    # type: (Any, int) -> Any
+    if not PY3:
+        view._next = scalar("int_add", cursor, 1)
+    return view._pick(view._table, tables.entry_at(cursor))
+
+
+@inline
+@generic
+def op_iter_step(view, cursor):
+    # type: (Any, int) -> int
+    if PY3:
+        return tables.op_iter_step(view._table, cursor)
+    return tables.live_from(view._table, view._next)
+
+
+@generic
+def method_next(view):
+    # type: (Any) -> Any
+    for value in view:
+        return value
+    raise StopIteration
