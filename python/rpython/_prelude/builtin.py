@@ -74,7 +74,7 @@ def call_bytes(source=EMPTY_BYTES, encoding=None, errors="strict"):
 
 @generic
 def call_bytearray(source=0, encoding=None, errors="strict"):
-    # type: (int, str | None, str) -> Any
+    # type: (Any, str | None, str) -> Any
     from rpython._prelude.bytearrays import new
 
     return new(source if encoding is None else source.encode(encoding, errors))
@@ -88,7 +88,7 @@ def call_int(value=0, base=None):
         return _parse_int(whole(value), 10 if base is None else base)
     if is_kind(value, "float"):
         return numbers.truncate(value)
-    if is_kind(value, "instance") and PY3:
+    if is_kind(value, "instance"):
         return value.__int__()
     if not is_kind(value, "bool", "int", "uint"):
         reject("int() needs a number or a string")
@@ -117,7 +117,7 @@ def call_float(value=0.0):
     # type: (Any) -> float
     if is_kind(value, "byte", "char", "bytes", "text"):
         return _parse_float(whole(value))
-    if is_kind(value, "instance") and PY3:
+    if is_kind(value, "instance"):
         return value.__float__()
     if not is_kind(value, "bool", "int", "uint", "float"):
         reject("float() needs a number or a string")

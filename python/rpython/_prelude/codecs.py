@@ -48,7 +48,7 @@ def encode(text, encoding, errors):
 def _encode(text, codec, handler):
     # type: (Any, int, bytes) -> bytes
     if not native("can_encode", text, codec, handler):
-        raise UnicodeEncodeError("the encoding has no place for a character")
+        raise UnicodeEncodeError("cannot encode a character")  # type: ignore[call-arg]
     return native("encode", text, codec, handler)
 
 
@@ -57,7 +57,7 @@ def decode(data, encoding, errors):
     codec = _codec(encoding)
     handler = _handler(errors)
     if not native("can_decode", data, codec, handler):
-        raise UnicodeDecodeError("the bytes are not valid in the encoding")
+        raise UnicodeDecodeError("cannot decode a byte")  # type: ignore[call-arg]
     return native("decode", data, codec, handler)
 
 

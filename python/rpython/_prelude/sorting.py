@@ -1,6 +1,6 @@
 """A stable merge sort that profits from the order already in its input. It also runs untranslated.
 
-It works through an `order`, whose methods are `lt`, `getitem`, `setitem` and `getitem_slice`.
+It works through an `order`, whose methods are `lt`, `_get`, `_set` and `_slice`.
 """
 
 from rpython._prelude.intrinsics import generic, inline, is_kind, per_site
@@ -64,22 +64,22 @@ def _next_run(order, items, start, length):
     stop = start + 1
     if stop == length:
         return stop
-    falling = bool(order.lt(order.getitem(items, stop), order.getitem(items, start)))
+    falling = bool(order.lt(order._get(items, stop), order._get(items, start)))
     stop += 1
     while stop < length:
-        if bool(order.lt(order.getitem(items, stop), order.getitem(items, stop - 1))) != falling:
+        if bool(order.lt(order._get(items, stop), order._get(items, stop - 1))) != falling:
             break
         stop += 1
     if falling:
         _reverse(order, items, start, stop - 1)
     while stop < length and stop - start < _MINIMUM_RUN:
-        value = order.getitem(items, stop)
+        value = order._get(items, stop)
         place = _after_equals(order, items, start, stop, value)
         at = stop
         while at > place:
-            order.setitem(items, at, order.getitem(items, at - 1))
+            order._set(items, at, order._get(items, at - 1))
             at -= 1
-        order.setitem(items, place, value)
+        order._set(items, place, value)
         stop += 1
     return stop
 
@@ -88,9 +88,9 @@ def _next_run(order, items, start, length):
 def _reverse(order, items, low, high):
     # type: (Any, list[Any], int, int) -> None
     while low < high:
-        value = order.getitem(items, low)
-        order.setitem(items, low, order.getitem(items, high))
-        order.setitem(items, high, value)
+        value = order._get(items, low)
+        order._set(items, low, order._get(items, high))
+        order._set(items, high, value)
         low += 1
         high -= 1
 
@@ -100,7 +100,7 @@ def _after_equals(order, items, low, high, value):
     # type: (Any, list[Any], int, int, Any) -> int
     while low < high:
         middle = (low + high) >> 1
-        if order.lt(value, order.getitem(items, middle)):
+        if order.lt(value, order._get(items, middle)):
             high = middle
         else:
             low = middle + 1
@@ -110,34 +110,34 @@ def _after_equals(order, items, low, high, value):
 @generic
 def _merge(order, items, start, middle, stop):
     # type: (Any, list[Any], int, int, int) -> None
-    at = _after_equals(order, items, start, middle, order.getitem(items, middle))
+    at = _after_equals(order, items, start, middle, order._get(items, middle))
     if at == middle:
         return
-    saved = order.getitem_slice(items, at, middle)
+    saved = order._slice(items, at, middle)
     count = middle - at
     taken = 0
     try:
-        left = order.getitem(saved, 0)
-        right = order.getitem(items, middle)
+        left = order._get(saved, 0)
+        right = order._get(items, middle)
         while True:
             if order.lt(right, left):
-                order.setitem(items, at, right)
+                order._set(items, at, right)
                 at += 1
                 middle += 1
                 if middle == stop:
                     break
-                right = order.getitem(items, middle)
+                right = order._get(items, middle)
             else:
-                order.setitem(items, at, left)
+                order._set(items, at, left)
                 at += 1
                 taken += 1
                 if taken == count:
                     break
-                left = order.getitem(saved, taken)
+                left = order._get(saved, taken)
     finally:
         # Even if a comparison raises, the list ends up with all its items.
         while taken < count:
-            order.setitem(items, at, order.getitem(saved, taken))
+            order._set(items, at, order._get(saved, taken))
             at += 1
             taken += 1
 
@@ -147,18 +147,18 @@ class _ListAccess(object):
 
     @inline
     @generic
-    def getitem(self, items, index):
+    def _get(self, items, index):
         # type: (list[Any], int) -> Any
         return items[index]
 
     @inline
     @generic
-    def setitem(self, items, index, value):
+    def _set(self, items, index, value):
         # type: (list[Any], int, Any) -> None
         items[index] = value
 
     @generic
-    def getitem_slice(self, items, start, stop):
+    def _slice(self, items, start, stop):
         # type: (list[Any], int, int) -> Any
         return items[start:stop]
 

@@ -20,7 +20,7 @@ def _separator(string, separator):
 def method_split(string, sep=None, maxsplit=-1):
     # type: (Any, Any, int) -> Any
     source = whole(string)
-    parts = []
+    parts = []  # type: list[Any]
     if sep is None:
         _split_on_space(source, maxsplit, parts)
         return parts
@@ -55,7 +55,7 @@ def _split_on_space(string, maxsplit, parts):
 def method_rsplit(string, sep=None, maxsplit=-1):
     # type: (Any, Any, int) -> Any
     source = whole(string)
-    parts = []
+    parts = []  # type: list[Any]
     if sep is None:
         _split_on_space(source[::-1], maxsplit, parts)
         for i in range(len(parts)):

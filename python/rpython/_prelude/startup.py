@@ -46,15 +46,20 @@ def _status(result):
     return cast_int(result, 64, True)
 
 
+def _requested_status(request):
+    # type: (Any) -> int
+    if request._complaint is not None:
+        native("stderr_write", request._complaint)
+    return request.code
+
+
 @generic
 def main(entry_point):
     # type: (Any) -> int
     try:
         status = _status(entry_point(_arguments()))
     except SystemExit as request:
-        status = request.code
-        if request._complaint is not None:
-            native("stderr_write", request._complaint)
+        status = _requested_status(request)
     if OUTPUT.owes_space:
         native("stdout_write", whole(b"\n"))
     return status

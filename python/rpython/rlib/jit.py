@@ -116,7 +116,7 @@ def elidable_promote(promote_args="all"):
             names = [names[int(position)] for position in promote_args.split(",")]
         lines = ["_jit_promote(%s)" % name for name in names] + ["return _jit_func({0})"]
         wrapper = _wrap(func, "_promote", lines, _jit_promote=promote, _jit_func=elidable(func))
-        return wrapper  # type: ignore[no-any-return]
+        return wrapper
 
     return decorate
 
@@ -151,7 +151,7 @@ def look_inside_iff(predicate):
             _jit_opaque=dont_look_inside(opaque),
             _jit_func=func,
         )
-        return wrapper  # type: ignore[no-any-return]
+        return wrapper
 
     return decorate
 

@@ -1,0 +1,517 @@
+"""Integers of any size. The methods named `int_*` take a machine integer for their operand."""
+
+import math
+
+from rpython._prelude.intrinsics import (
+    PY3,
+    generic,
+    generic_on,
+    inline,
+    mark,
+    native,
+    we_are_translated,
+)
+from rpython.rlib.rarithmetic import intmask, r_uint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# `digit` and `numdigits` show a number as the original stores it.
+SHIFT = 63
+MASK = (1 << SHIFT) - 1
+BASE8 = "01234567"
+BASE10 = "0123456789"
+BASE16 = "0123456789abcdef"
+_BASE36 = "0123456789abcdefghijklmnopqrstuvwxyz"
+# No result may have more bits.
+_MOST_BITS = 1 << 36
+
+
+class InvalidEndiannessError(Exception):
+    pass
+
+
+class InvalidSignednessError(Exception):
+    pass
+
+
+class MaxIntError(Exception):
+    pass
+
+
+@inline
+@generic_on(0)
+def _native(name, *arguments):
+    # type: (str, *Any) -> Any
+    if we_are_translated():
+        return native(name, *arguments)
+    from rpython.rlib._bigint_host import call
+
+    return call(name, *arguments)
+
+
+def _to_str(data):
+    # type: (Any) -> str
+    return data.decode("ascii") if PY3 else data
+
+
+def _to_bytes(string):
+    # type: (Any) -> bytes
+    return string.encode("ascii") if PY3 else string
+
+
+def intsign(number):
+    # type: (int) -> int
+    return -1 if number < 0 else 1 if number > 0 else 0
+
+
+def bit_length_int(number):
+    # type: (int) -> int
+    return number.bit_length()
+
+
+def _arithmetic(name):
+    # type: (str) -> tuple[Any, Any]
+    """The method for a big operand, and the one for a machine integer."""
+
+    def of_big(self, other):
+        # type: (rbigint, rbigint) -> rbigint
+        return rbigint(_native(name, self._data, other._data))
+
+    def of_int(self, iother):
+        # type: (rbigint, int) -> rbigint
+        return of_big(self, rbigint.fromint(iother))
+
+    return of_big, of_int
+
+
+def _comparison(lowest, highest, holds=True):
+    # type: (int, int, bool) -> tuple[Any, Any]
+    """Likewise, for whether the sign of the difference is in a range."""
+
+    def of_big(self, other):
+        # type: (rbigint, rbigint) -> bool
+        return (lowest <= _native("big_compare", self._data, other._data) <= highest) == holds
+
+    def of_int(self, iother):
+        # type: (rbigint, int) -> bool
+        if not self.fits_int():
+            return (lowest <= self.get_sign() <= highest) == holds
+        number = self.toint()
+        order = -1 if number < iother else 1 if number > iother else 0
+        return (lowest <= order <= highest) == holds
+
+    return of_big, of_int
+
+
+class rbigint(object):
+    _immutable_fields_ = ["_data"]
+
+    def __init__(self, data=b""):
+        # type: (bytes) -> None
+        # The words of the magnitude, lowest first, then one more byte if it is negative.
+        self._data = data
+
+    @staticmethod
+    def fromint(number):
+        # type: (int) -> rbigint
+        return rbigint(_native("big_from_int", intmask(number), False))
+
+    @staticmethod
+    def frombool(flag):
+        # type: (bool) -> rbigint
+        return ONERBIGINT if flag else NULLRBIGINT
+
+    @staticmethod
+    @generic
+    def fromrarith_int(number):
+        # type: (int) -> rbigint
+        return rbigint(_native("big_from_int", intmask(number), number > 0))
+
+    @staticmethod
+    @mark(_not_rpython_=True)
+    def fromlong(number):
+        # type: (int) -> rbigint
+        from rpython.rlib._bigint_host import encode
+
+        return rbigint(encode(type(1 << 64)(number)))
+
+    @staticmethod
+    def fromfloat(x):
+        # type: (float) -> rbigint
+        if math.isinf(x):
+            raise OverflowError("cannot convert float infinity to integer")
+        if math.isnan(x):
+            raise ValueError("cannot convert float NaN to integer")
+        return rbigint(_native("big_from_float", x))
+
+    @staticmethod
+    def fromdecimalstr(string):
+        # type: (str) -> rbigint
+        return rbigint.fromstr(string, 10)
+
+    @staticmethod
+    def fromstr(string, base=0, allow_underscores=False):
+        # type: (str, int, bool) -> rbigint
+        from rpython.rlib.rstring import NumberStringParser, strip_spaces
+
+        text = strip_spaces(string)
+        # In the higher bases an L is a digit.
+        if base < 22 and (text.endswith("l") or text.endswith("L")):
+            text = text[:-1]
+        return parse_digit_string(NumberStringParser(text, string, base, "long", allow_underscores))
+
+    @staticmethod
+    def frombytes(data, byteorder, signed):
+        # type: (bytes, str, bool) -> rbigint
+        ordered = data if _is_little(byteorder) else data[::-1]
+        magnitude = ordered.rstrip(b"\0")
+        number = rbigint(magnitude + b"\0" * (-len(magnitude) % 8))
+        if signed and number.bit_length() == 8 * len(data) > 0:
+            return number.sub(ONERBIGINT.lshift(8 * len(data)))
+        return number
+
+    def tobytes(self, nbytes, byteorder, signed):
+        # type: (int, str, bool) -> bytes
+        is_little = _is_little(byteorder)
+        number = self
+        if self._is_negative():
+            if not signed:
+                raise InvalidSignednessError
+            number = self.add(ONERBIGINT.lshift(8 * nbytes))
+        significant = self.invert() if self._is_negative() else self
+        if self.tobool() and significant.bit_length() + int(signed) > 8 * nbytes:
+            raise OverflowError("int too big to convert")
+        data = number._data[:nbytes].ljust(nbytes, b"\0")
+        return data if is_little else data[::-1]
+
+    @mark(_not_rpython_=True)
+    def tolong(self):
+        # type: () -> int
+        from rpython.rlib._bigint_host import decode
+
+        return decode(self._data)
+
+    def _is_negative(self):
+        # type: () -> bool
+        return len(self._data) & 1 == 1
+
+    def _word(self, index):
+        # type: (int) -> int
+        return _native("bytes_word", self._data, index)
+
+    def get_sign(self):
+        # type: () -> int
+        return -1 if self._is_negative() else 1 if self.tobool() else 0
+
+    def _set_sign(self, sign):
+        # type: (int) -> None
+        """Only for a number that has just been made."""
+        self._data = self.abs().int_mul(sign)._data
+
+    sign = property(get_sign)
+
+    def tobool(self):
+        # type: () -> bool
+        return len(self._data) != 0
+
+    def fits_int(self):
+        # type: () -> bool
+        return len(self._data) < 16 and (intmask(self.uintmask()) < 0) == self._is_negative()
+
+    def toint(self):
+        # type: () -> int
+        if not self.fits_int():
+            raise OverflowError("int too large to convert")
+        return intmask(self.uintmask())
+
+    def touint(self):
+        # type: () -> int
+        if self._is_negative():
+            raise ValueError("cannot convert a negative integer to an unsigned one")
+        if len(self._data) > 8:
+            raise OverflowError("int too large to convert")
+        return self.uintmask()
+
+    def uintmask(self):
+        # type: () -> int
+        """The low 64 bits."""
+        word = r_uint(self._word(0))
+        return r_uint(0) - word if self._is_negative() else word
+
+    tolonglong = toint
+    toulonglong = touint
+    ulonglongmask = uintmask
+
+    def tofloat(self):
+        # type: () -> float
+        return _finite(_native("big_to_float", self._data))
+
+    def format(self, digits, prefix="", suffix="", max_str_digits=0):
+        # type: (str, str, str, int) -> str
+        """The number in the base that has these digits. The prefix follows its sign."""
+        base = len(digits)
+        if not 2 <= base <= len(_BASE36):
+            raise ValueError("the base must be from 2 to 36")
+        text = _to_str(_native("big_to_digits", self.abs()._data, base))
+        if 0 < max_str_digits < len(text) and base & (base - 1):
+            raise MaxIntError
+        if not _BASE36.startswith(digits):
+            text = "".join([digits[_BASE36.find(digit)] for digit in text])
+        return "%s%s%s%s" % ("-" if self._is_negative() else "", prefix, text, suffix)
+
+    def repr(self):
+        # type: () -> str
+        return self.format(BASE10, "", "L")
+
+    def oct(self):
+        # type: () -> str
+        return self.format(BASE8, "0" if self.tobool() else "", "L")
+
+    def hex(self):
+        # type: () -> str
+        return self.format(BASE16, "0x", "L")
+
+    def hash(self):
+        # type: () -> int
+        """Python 2's hash of a `long`, which equals the number if that fits in a word."""
+        total = r_uint(0)
+        for index in range(len(self._data) // 8):
+            word = r_uint(self._word(index))
+            total += word
+            total += r_uint(total < word)
+        return intmask(r_uint(0) - total if self._is_negative() else total)
+
+    eq, int_eq = _comparison(0, 0)
+    ne, int_ne = _comparison(0, 0, holds=False)
+    lt, int_lt = _comparison(-1, -1)
+    le, int_le = _comparison(-1, 0)
+    gt, int_gt = _comparison(1, 1)
+    ge, int_ge = _comparison(0, 1)
+
+    add, int_add = _arithmetic("big_add")
+    sub, int_sub = _arithmetic("big_sub")
+    mul, int_mul = _arithmetic("big_mul")
+    and_, int_and_ = _arithmetic("big_and")
+    or_, int_or_ = _arithmetic("big_or")
+    xor, int_xor = _arithmetic("big_xor")
+    gcd = _arithmetic("big_gcd")[0]
+
+    @staticmethod
+    def mul_int_int_bigint_result(left, right):
+        # type: (int, int) -> rbigint
+        return rbigint.fromint(left).int_mul(right)
+
+    def _as_divisor(self):
+        # type: () -> bytes
+        if not self.tobool():
+            raise ZeroDivisionError("long division or modulo by zero")
+        return self._data
+
+    def truediv(self, other):
+        # type: (rbigint) -> float
+        return _finite(_native("big_ratio", self._data, other._as_divisor()))
+
+    def floordiv(self, other):
+        # type: (rbigint) -> rbigint
+        return rbigint(_native("big_floordiv", self._data, other._as_divisor()))
+
+    def mod(self, other):
+        # type: (rbigint) -> rbigint
+        return rbigint(_native("big_mod", self._data, other._as_divisor()))
+
+    def divmod(self, other):
+        # type: (rbigint) -> tuple[rbigint, rbigint]
+        both = _native("big_divmod", self._data, other._as_divisor())
+        middle = 8 + _native("bytes_word", both, 0)
+        return rbigint(both[8:middle]), rbigint(both[middle:])
+
+    def int_floordiv(self, iother):
+        # type: (int) -> rbigint
+        return self.floordiv(rbigint.fromint(iother))
+
+    def int_mod(self, iother):
+        # type: (int) -> rbigint
+        return self.mod(rbigint.fromint(iother))
+
+    def int_mod_int_result(self, iother):
+        # type: (int) -> int
+        return intmask(self.int_mod(iother).uintmask())
+
+    def int_divmod(self, iother):
+        # type: (int) -> tuple[rbigint, rbigint]
+        return self.divmod(rbigint.fromint(iother))
+
+    div = floordiv
+    int_div = int_floordiv
+
+    def pow(self, other, modulus=None):
+        # type: (rbigint, rbigint | None) -> rbigint
+        if other._is_negative():
+            if modulus is not None:
+                raise TypeError("pow() with a modulus takes no negative exponent")
+            raise ValueError("the exponent of a big integer must not be negative")
+        if modulus is not None:
+            if not modulus.tobool():
+                raise ValueError("pow() 3rd argument cannot be 0")
+            return rbigint(_native("big_pow_mod", self._data, other._data, modulus._data))
+        if self.bit_length() <= 1:
+            # Of the powers of 0, 1 and -1 only the exponent's parity matters.
+            return self if other._word(0) & 1 else self.abs() if other.tobool() else ONERBIGINT
+        if other.int_gt(_MOST_BITS // self.bit_length()):
+            raise MemoryError
+        return rbigint(_native("big_pow", self._data, other._word(0)))
+
+    def int_pow(self, iother, modulus=None):
+        # type: (int, rbigint | None) -> rbigint
+        return self.pow(rbigint.fromint(iother), modulus)
+
+    def isqrt(self):
+        # type: () -> rbigint
+        if self._is_negative():
+            raise ValueError("isqrt() argument must be nonnegative")
+        return rbigint(_native("big_isqrt", self._data))
+
+    def log(self, base):
+        # type: (float) -> float
+        """The logarithm. Base 0.0 stands for e."""
+        dropped = max(self.bit_length() - 1000, 0)
+        leading = self.rshift(dropped).tofloat()
+        if base == 10.0:
+            return math.log10(leading) + dropped * math.log10(2.0)
+        natural = math.log(leading) + dropped * math.log(2.0)
+        return natural if base == 0.0 else natural / math.log(base)
+
+    def neg(self):
+        # type: () -> rbigint
+        return rbigint(_native("big_neg", self._data))
+
+    def abs(self):
+        # type: () -> rbigint
+        return self.neg() if self._is_negative() else self
+
+    def invert(self):
+        # type: () -> rbigint
+        return ONENEGATIVERBIGINT.sub(self)
+
+    def lshift(self, shift):
+        # type: (int) -> rbigint
+        if shift < 0:
+            raise ValueError("negative shift count")
+        if not self.tobool():
+            return self
+        if shift > _MOST_BITS:
+            raise MemoryError
+        return rbigint(_native("big_lshift", self._data, shift))
+
+    def rshift(self, shift, dont_invert=False):
+        # type: (int, bool) -> rbigint
+        """Rounds down, or with `dont_invert` towards zero."""
+        if shift < 0:
+            raise ValueError("negative shift count")
+        if dont_invert and self._is_negative():
+            return self.neg().rshift(shift).neg()
+        return rbigint(_native("big_rshift", self._data, shift))
+
+    lqshift = lshift
+
+    def rqshift(self, shift):
+        # type: (int) -> rbigint
+        return self.rshift(shift, True)
+
+    def abs_rshift_and_mask(self, shift, mask):
+        # type: (int, int) -> int
+        index, bits = intmask(shift) >> 6, intmask(shift) & 63
+        low = r_uint(self._word(index)) >> bits
+        high = r_uint(self._word(index + 1)) << (63 - bits) << 1
+        return intmask(low | high) & mask
+
+    def bit_length(self):
+        # type: () -> int
+        top = len(self._data) // 8 - 1
+        if top < 0:
+            return 0
+        return 64 * top + (64 if self._word(top) < 0 else self._word(top).bit_length())
+
+    def bit_count(self):
+        # type: () -> int
+        count = 0
+        for index in range(len(self._data) // 8):
+            word = self._word(index)
+            while word != 0:
+                word &= intmask(word - 1)
+                count += 1
+        return count
+
+    def numdigits(self):
+        # type: () -> int
+        return max((self.bit_length() + SHIFT - 1) // SHIFT, 1)
+
+    def digit(self, index):
+        # type: (int) -> int
+        return self.abs_rshift_and_mask(index * SHIFT, MASK)
+
+    def udigit(self, index):
+        # type: (int) -> int
+        return r_uint(self.digit(index))
+
+    def str(self, max_str_digits=0):
+        # type: (int) -> Any
+        if max_str_digits > 0:
+            return self.format(BASE10, "", "", max_str_digits)
+        return _to_str(_native("big_to_digits", self._data, 10))
+
+    def __eq__(self, other):
+        # type: (object) -> bool
+        return isinstance(other, rbigint) and self._data == other._data
+
+    def __ne__(self, other):
+        # type: (object) -> bool
+        return not self == other
+
+    __hash__ = hash
+
+    def __repr__(self):
+        # type: () -> Any
+        return "<rbigint %s>" % self.str()
+
+
+NULLRBIGINT = rbigint()
+ONERBIGINT = rbigint(b"\1\0\0\0\0\0\0\0")
+ONENEGATIVERBIGINT = rbigint(ONERBIGINT._data + b"\0")
+
+
+def _finite(x):
+    # type: (float) -> float
+    if math.isinf(x):
+        raise OverflowError("integer too large for a float")
+    return x
+
+
+def _is_little(byteorder):
+    # type: (str) -> bool
+    if byteorder != "little" and byteorder != "big":
+        raise InvalidEndiannessError
+    return byteorder == "little"
+
+
+def parse_digit_string(parser):
+    # type: (Any) -> rbigint
+    """The number that a `NumberStringParser` has yet to give."""
+    digits = []
+    digit = parser.next_digit()
+    while digit >= 0:
+        digits.append(_BASE36[digit])
+        digit = parser.next_digit()
+    number = rbigint(_native("big_from_digits", _to_bytes("".join(digits)), parser.base))
+    return number.neg() if parser.sign < 0 else number
+
+
+def _divrem(dividend, divisor):
+    # type: (rbigint, rbigint) -> tuple[rbigint, rbigint]
+    """The quotient rounded towards zero, and the remainder with the sign of the dividend."""
+    quotient, remainder = dividend.abs().divmod(divisor.abs())
+    if dividend._is_negative() != divisor._is_negative():
+        quotient = quotient.neg()
+    return quotient, remainder.neg() if dividend._is_negative() else remainder

@@ -1,0 +1,25 @@
+"""Loops that are expanded when the program is built."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterable, Iterator
+
+
+class SpecTag(object):
+    """A constant whose only property is its identity."""
+
+    def _freeze_(self):
+        # type: () -> bool
+        return True
+
+
+class unrolling_iterable(object):
+    """A `for` over it has one copy of its body for each item, in which the item is a constant."""
+
+    def __init__(self, iterable):
+        # type: (Iterable[Any]) -> None
+        self._keelback_unrolled_ = list(iterable)
+
+    def __iter__(self):
+        # type: () -> Iterator[Any]
+        return iter(self._keelback_unrolled_)

@@ -1,0 +1,1 @@
+"""C's types, raw memory and machine operations."""
