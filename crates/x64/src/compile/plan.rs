@@ -1,0 +1,322 @@
+//! What the forward pass must know of the future: where each value is used, which operations are
+//! folded into their users, and which allocations share a check.
+//!
+//! A folded operation has no code where it stands. Its one user evaluates it, as a memory operand
+//! or as a state of the flags, and so its operands are used there.
+
+use keelback_abi::heap::MAX_INLINE_SIZE;
+use keelback_abi::object::array_size;
+use keelback_trace::{Inst, Op, Program, Scalar, Shape, Test, Trace, Val};
+
+/// Later than any instruction.
+pub const NEVER: usize = u32::MAX as usize;
+/// The end of a list.
+const END: u32 = u32::MAX;
+/// How far an operation may move down. Further, keeping its operands costs more than it saves.
+const REACH: usize = 6;
+
+#[derive(Clone, Copy)]
+struct Facts {
+    /// How many operands and snapshots name the value.
+    mentions: u32,
+    folded: bool,
+    /// The last instruction that needs the value, if only for its snapshot; its own if none does.
+    last_use: u32,
+    /// The list in [`Plan::uses`] of the instructions that compute with the value.
+    uses: u32,
+    /// The list of the values whose last use is this instruction, and this value's link in one.
+    dying: u32,
+    next_dying: u32,
+    /// The first call after this instruction.
+    next_call: u32,
+}
+
+/// How an allocation of a known size gets its memory.
+#[derive(Clone, Copy, Debug)]
+pub enum Share {
+    /// It takes this many bytes from the nursery, for itself and those that follow.
+    First {
+        total: u32,
+    },
+    After {
+        previous: Val,
+        distance: u32,
+    },
+}
+
+pub struct Plan {
+    facts: Vec<Facts>,
+    /// An instruction, and the rest of the list.
+    uses: Vec<(u32, u32)>,
+    shares: Vec<Option<Share>>,
+}
+
+impl Plan {
+    /// Under `stress` a guard may fail whatever its condition is.
+    pub fn of(program: &Program, trace: &Trace, stress: bool) -> Plan {
+        let blank = Facts {
+            mentions: 0,
+            folded: false,
+            last_use: END,
+            uses: END,
+            dying: END,
+            next_dying: END,
+            next_call: END,
+        };
+        let count = trace.insts.len();
+        let mut plan = Plan {
+            facts: vec![blank; count],
+            uses: Vec::with_capacity(2 * count),
+            shares: share_allocations(program, trace),
+        };
+        for inst in &trace.insts {
+            for value in trace.values(inst.args).iter().chain(snapshot_values(trace, inst)) {
+                if !value.is_constant() {
+                    plan.facts[value.index()].mentions += 1;
+                }
+            }
+        }
+        let mut next_call = END;
+        for (at, inst) in trace.insts.iter().enumerate().rev() {
+            plan.facts[at].next_call = next_call;
+            if matches!(inst.op, Op::Call(_) | Op::CallLoop(_)) {
+                next_call = at as u32;
+            }
+            if !plan.facts[at].folded {
+                Folder { plan: &mut plan, trace, at, stress }.fold_operands(inst);
+                plan.note_uses(trace, inst, at);
+            }
+        }
+        plan
+    }
+
+    fn note_uses(&mut self, trace: &Trace, inst: &Inst, at: usize) {
+        self.keep(Val::of_inst(at), at);
+        for &value in trace.values(inst.args) {
+            if inst.op == Op::KeepAlive {
+                self.keep(value, at);
+            } else {
+                self.add_use(trace, value, at);
+            }
+        }
+        if let Some(Share::After { previous, .. }) = self.shares[at] {
+            self.add_use(trace, previous, at);
+        }
+        for &value in snapshot_values(trace, inst) {
+            self.keep(value, at);
+        }
+    }
+
+    fn keep(&mut self, value: Val, at: usize) {
+        if !value.is_constant() && self.facts[value.index()].last_use == END {
+            self.facts[value.index()].last_use = at as u32;
+            self.facts[value.index()].next_dying = self.facts[at].dying;
+            self.facts[at].dying = value.index() as u32;
+        }
+    }
+
+    fn add_use(&mut self, trace: &Trace, value: Val, at: usize) {
+        if self.is_folded(value) {
+            for &operand in trace.values(trace.insts[value.index()].args) {
+                self.add_use(trace, operand, at);
+            }
+        } else if !value.is_constant() {
+            self.keep(value, at);
+            let facts = &mut self.facts[value.index()];
+            self.uses.push((at as u32, facts.uses));
+            facts.uses = self.uses.len() as u32 - 1;
+        }
+    }
+
+    pub fn is_folded(&self, value: Val) -> bool {
+        !value.is_constant() && self.facts[value.index()].folded
+    }
+
+    pub fn last_use(&self, value: Val) -> usize {
+        self.facts[value.index()].last_use as usize
+    }
+
+    /// The first instruction after `at` that computes with the value. `at` never decreases.
+    pub fn next_use(&mut self, value: Val, at: usize) -> usize {
+        let list = &mut self.facts[value.index()].uses;
+        while let Some(&(user, rest)) = self.uses.get(*list as usize) {
+            if user as usize > at {
+                return user as usize;
+            }
+            *list = rest;
+        }
+        NEVER
+    }
+
+    pub fn next_call(&self, at: usize) -> usize {
+        self.facts[at].next_call as usize
+    }
+
+    /// The values that are not needed after this instruction.
+    pub fn dying(&self, at: usize) -> impl Iterator<Item = Val> {
+        let link = |index| (index != END).then_some(index as usize);
+        let next = move |&index: &usize| link(self.facts[index].next_dying);
+        std::iter::successors(link(self.facts[at].dying), next).map(Val::of_inst)
+    }
+
+    /// `None` for an allocation that is large, or of a size not known.
+    pub fn share(&self, at: usize) -> Option<Share> {
+        self.shares[at]
+    }
+}
+
+pub fn snapshot_values<'a>(trace: &'a Trace, inst: &Inst) -> &'a [Val] {
+    match inst.snapshot {
+        Some(snapshot) if inst.op.is_guard() => trace.values(trace.snapshots[snapshot].values),
+        _ => &[],
+    }
+}
+
+pub fn is_comparison(op: Op) -> bool {
+    use Scalar::*;
+    matches!(
+        op,
+        Op::Scalar(IntEq | IntNe | IntLt | IntLe | UintLt | UintLe | RefEq | RefNe)
+            | Op::Scalar(FloatEq | FloatNe | FloatLt | FloatLe)
+            | Op::IsInstance(_)
+            | Op::IsWatched
+    )
+}
+
+fn is_load(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        GetField(_) | Length | GetItem(_) | GetFrozenItem(_) | TypeOf | Lookup | RawLoad(_)
+    )
+}
+
+/// Whether a load gives the same after the operation as before it.
+fn leaves_memory(op: Op) -> bool {
+    is_load(op) || is_comparison(op) || op.is_guard() || matches!(op, Op::Scalar(_))
+}
+
+/// Chooses what to fold into the instruction at `at`.
+struct Folder<'a> {
+    plan: &'a mut Plan,
+    trace: &'a Trace,
+    at: usize,
+    stress: bool,
+}
+
+impl Folder<'_> {
+    fn fold_operands(&mut self, inst: &Inst) {
+        use Scalar::*;
+        let args = self.trace.values(inst.args);
+        match inst.op {
+            Op::Guard(Test::True | Test::False) => {
+                // Where the guard fails its condition is known, so the exit needs no register for it.
+                let in_snapshot =
+                    !self.stress && snapshot_values(self.trace, inst).contains(&args[0]);
+                self.condition(args[0], 1 + u32::from(in_snapshot));
+            }
+            Op::CallIf(_) | Op::Scalar(IntSelect) => self.condition(args[0], 1),
+            Op::Guard(Test::Null | Test::NonNull | Test::Value) => _ = self.load(args[0]),
+            Op::Scalar(IntAdd | IntSub | IntMul | IntAnd | IntOr | IntXor)
+            | Op::Scalar(FloatAdd | FloatSub | FloatMul | FloatDiv) => _ = self.load(args[1]),
+            op if is_comparison(op) => self.comparison(inst),
+            _ => {}
+        }
+    }
+
+    /// The instruction that gives the value, if it is named just so many times.
+    fn mentioned(&self, value: Val, times: u32) -> Option<Inst> {
+        let matches = !value.is_constant() && self.plan.facts[value.index()].mentions == times;
+        matches.then(|| self.trace.insts[value.index()])
+    }
+
+    fn condition(&mut self, value: Val, mentions: u32) {
+        match self.mentioned(value, mentions) {
+            Some(inst) if is_comparison(inst.op) && self.is_close(value) => {
+                self.plan.facts[value.index()].folded = true;
+                self.comparison(&inst);
+            }
+            _ => self.zero_test(value),
+        }
+    }
+
+    fn comparison(&mut self, inst: &Inst) {
+        match (inst.op, self.trace.values(inst.args)) {
+            (Op::Scalar(Scalar::IntEq | Scalar::IntNe), &[a, b])
+                if self.trace.constant(b) == Some(0) =>
+            {
+                self.zero_test(a);
+            }
+            (Op::Scalar(Scalar::FloatLt | Scalar::FloatLe), &[a, _]) => _ = self.load(a),
+            (Op::Scalar(_), &[a, b]) => _ = self.load(b) || self.load(a),
+            _ => {}
+        }
+    }
+
+    fn zero_test(&mut self, value: Val) {
+        match self.mentioned(value, 1) {
+            Some(inst) if inst.op == Op::Scalar(Scalar::IntAnd) && self.is_close(value) => {
+                self.plan.facts[value.index()].folded = true;
+            }
+            _ => _ = self.load(value),
+        }
+    }
+
+    fn load(&mut self, value: Val) -> bool {
+        let folds =
+            self.mentioned(value, 1).is_some_and(|inst| is_load(inst.op)) && self.is_close(value);
+        if folds {
+            self.plan.facts[value.index()].folded = true;
+        }
+        folds
+    }
+
+    fn is_close(&self, value: Val) -> bool {
+        let between = &self.trace.insts[value.index() + 1..self.at];
+        between.len() <= REACH && between.iter().all(|inst| leaves_memory(inst.op))
+    }
+}
+
+/// The bytes that an allocation takes, if that is known and the nursery can give them.
+fn inline_size(program: &Program, trace: &Trace, inst: &Inst) -> Option<u32> {
+    let (Op::New(ty) | Op::NewArray(ty)) = inst.op else { return None };
+    let size = match program.types[ty].shape {
+        Shape::Struct { size } => size as usize,
+        Shape::Array { item, .. } => {
+            array_size(item.size(), trace.constant(trace.values(inst.args)[0])? as usize)?
+        }
+    };
+    (size <= MAX_INLINE_SIZE).then_some(size as u32)
+}
+
+/// Allocations share a check if nothing between them can collect or leave the trace.
+fn share_allocations(program: &Program, trace: &Trace) -> Vec<Option<Share>> {
+    struct Group {
+        first: usize,
+        total: u32,
+        last: usize,
+        last_size: u32,
+    }
+    let mut shares = vec![None; trace.insts.len()];
+    let mut open: Option<Group> = None;
+    for (at, inst) in trace.insts.iter().enumerate() {
+        if let Some(size) = inline_size(program, trace, inst) {
+            let (first, total) = match open {
+                Some(group) if (group.total + size) as usize <= MAX_INLINE_SIZE => {
+                    let (previous, distance) = (Val::of_inst(group.last), group.last_size);
+                    shares[at] = Some(Share::After { previous, distance });
+                    (group.first, group.total + size)
+                }
+                _ => (at, size),
+            };
+            shares[first] = Some(Share::First { total });
+            open = Some(Group { first, total, last: at, last_size: size });
+        } else if inst.op.is_guard()
+            || inst.op.is_call()
+            || matches!(inst.op, Op::New(_) | Op::NewArray(_) | Op::Label)
+        {
+            open = None;
+        }
+    }
+    shares
+}

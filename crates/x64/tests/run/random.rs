@@ -1,0 +1,136 @@
+//! Grows a tree of random loops and bridges, and runs it beside the model after each addition.
+
+use fastrand::Rng;
+use keelback_trace::*;
+use keelback_x64::Options;
+
+use crate::generator::{Draft, Generator, Sort, Targets, random_bits};
+use crate::machine::{self, Machine, UNITS};
+use crate::model::Model;
+use crate::world::{self, LOG, PROGRAM, Prebuilt};
+
+const LOOPS: usize = 3;
+const ROUNDS: usize = 12;
+
+#[test]
+fn random_traces_agree_with_the_model() {
+    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    let first = number("KEELBACK_FIRST_SEED").unwrap_or(0);
+    for seed in first..first + number("KEELBACK_SEEDS").unwrap_or(60) {
+        println!("seed {seed}");
+        Case::new(seed).run();
+    }
+}
+
+struct Case {
+    rng: Rng,
+    machine: Machine,
+    prebuilt: Prebuilt,
+    targets: Targets,
+    /// Of each instruction of each unit.
+    sorts: PrimaryMap<UnitId, Vec<Option<Sort>>>,
+}
+
+impl Case {
+    fn new(seed: u64) -> Case {
+        let mut rng = Rng::with_seed(seed);
+        // Stress changes the code, though it never strikes.
+        let deopt_every = (rng.u8(..8) == 0).then_some(u32::MAX);
+        let machine = Machine::new(Options { deopt_every, count: rng.bool(), perf_map: false });
+        let mut targets = Targets::default();
+        for _ in 0..LOOPS {
+            let count = rng.choice([1, 5, 24]).unwrap();
+            let sorts = [Sort::Int, Sort::Int, Sort::Float, Sort::Node, Sort::NodeOrNull];
+            let reds = (0..count).map(|_| rng.choice(sorts).unwrap());
+            let sorts: Vec<Sort> = [Sort::Int].into_iter().chain(reds).collect();
+            machine.declare(sorts.iter().map(|sort| sort.kind()).collect());
+            targets.loops.push(sorts);
+        }
+        Case {
+            prebuilt: Prebuilt::new(rng.bool()),
+            rng,
+            machine,
+            targets,
+            sorts: PrimaryMap::new(),
+        }
+    }
+
+    fn run(&mut self) {
+        let arguments: Vec<_> =
+            self.targets.loops.keys().map(|target| self.arguments(target)).collect();
+        for _ in 0..ROUNDS {
+            let target = LoopId::new(self.rng.usize(..LOOPS - 1));
+            let args = &arguments[target.index()];
+            self.grow(target, args);
+            self.compare(target, args);
+            let other = self.arguments(target);
+            self.compare(target, &other);
+        }
+    }
+
+    fn arguments(&mut self, target: LoopId) -> Vec<u64> {
+        let reds = self.targets.loops[target][1..].iter();
+        [9].into_iter()
+            .chain(reds.map(|&sort| random_bits(&mut self.rng, sort, &self.prebuilt)))
+            .collect()
+    }
+
+    fn reset(&self) {
+        Prebuilt::new(true).reset();
+        self.prebuilt.reset();
+        LOG.take();
+    }
+
+    /// Compiles the loop, or a bridge from the exit that it takes.
+    fn grow(&mut self, target: LoopId, args: &[u64]) {
+        self.reset();
+        let (origin, draft) = UNITS.with_borrow(|units| {
+            let mut model = Model::new(PROGRAM.with(|program| *program), units);
+            model.run(target, args);
+            let (origin, sorts, values) = match model.last_exit.take() {
+                Some((exit, values)) => {
+                    let trace = &units.traces[exit.unit];
+                    let live = trace.values(trace.snapshots[exit.snapshot].values).iter();
+                    let sorts = live.map(|value| self.sorts[exit.unit][value.index()].unwrap());
+                    (Origin::Bridge(exit), sorts.collect(), values)
+                }
+                None => (Origin::Entry(target), self.targets.loops[target].clone(), args.to_vec()),
+            };
+            let Case { rng, prebuilt, targets, .. } = self;
+            let mut generator =
+                Generator { rng, model: &mut model, prebuilt, targets, draft: Draft::default() };
+            generator.trace(units.traces.next_key(), &sorts, &values);
+            (origin, generator.draft)
+        });
+        self.sorts.push(draft.sorts);
+        self.machine.compile(draft.trace, origin).unwrap();
+    }
+
+    /// The log of a run, and what it left behind.
+    fn observe(&self, outcome: Outcome) -> Vec<u64> {
+        let nodes = [outcome.exception, self.prebuilt.node(0), self.prebuilt.node(1)];
+        world::log(nodes.map(|node| (Kind::Ref, node)));
+        world::log([(Kind::Int, outcome.result)]);
+        LOG.take()
+    }
+
+    fn compare(&mut self, target: LoopId, args: &[u64]) {
+        let program = PROGRAM.with(|program| *program);
+        self.reset();
+        let expected = UNITS.with_borrow(|units| {
+            let mut model = Model::new(program, units);
+            self.observe(model.run(target, args))
+        });
+        self.reset();
+        let _heap = self.machine.heap(self.rng.choice([None, Some(1), Some(3)]).unwrap());
+        if self.observe(machine::run(target, args)) != expected {
+            UNITS.with_borrow(|units| {
+                units
+                    .traces
+                    .iter()
+                    .for_each(|(id, trace)| println!("{id}:\n{}", trace.display(program)));
+                panic!("{target} differs on {args:x?}; bridges: {:?}", units.bridges);
+            });
+        }
+    }
+}
