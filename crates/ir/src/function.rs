@@ -188,6 +188,27 @@ impl Exit {
         self.parts_mut().1
     }
 
+    /// One of [`Exit::edges`], in constant time.
+    pub fn edge(&self, index: usize) -> &Edge {
+        match self {
+            Exit::Switch { cases, default, .. } => cases.get(index).map_or(default, |case| &case.1),
+            _ => self.edges()[index],
+        }
+    }
+
+    pub fn edge_mut(&mut self, index: usize) -> &mut Edge {
+        match self {
+            Exit::Switch { cases, default, .. } => {
+                cases.get_mut(index).map_or(default, |case| &mut case.1)
+            }
+            _ => self.edges_mut().swap_remove(index),
+        }
+    }
+
+    pub fn own_operands_mut(&mut self) -> &mut [Operand] {
+        self.parts_mut().0
+    }
+
     /// The operands that the exit itself reads, without those that its edges pass on.
     pub fn own_operands(&self) -> &[Operand] {
         self.parts().0
@@ -202,6 +223,15 @@ impl Exit {
     pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
         let (own, edges) = self.parts_mut();
         own.iter_mut().chain(edges.into_iter().flat_map(|edge| &mut edge.args))
+    }
+
+    pub fn defines_mut(&mut self) -> Option<&mut Value> {
+        match self {
+            Exit::Checked { result: value, .. } | Exit::Catch { exception: value, .. } => {
+                Some(value)
+            }
+            _ => None,
+        }
     }
 
     /// The value that the exit defines. Its edges may pass it on.

@@ -28,4 +28,4 @@ pub use op::*;
 pub use operations::{Effect, Location, Signature};
 pub use scalar::*;
 pub use text::{ParseError, parse};
-pub use verify::{Error, verify};
+pub use verify::{Error, verify, verify_function};

@@ -251,11 +251,15 @@ impl Function {
 impl Table {
     /// The functions of a `Dispatch` table, with repeats.
     pub fn functions(&self) -> impl Iterator<Item = FuncId> {
+        self.keyed_functions().map(|(_, function)| function)
+    }
+
+    pub fn keyed_functions(&self) -> impl Iterator<Item = (i64, FuncId)> {
         let entries = match &self.entries {
             Entries::Functions(entries) => &entries[..],
             Entries::Constants(_) => &[],
         };
-        entries.iter().flatten().copied()
+        entries.iter().zip(self.first..).filter_map(|(entry, key)| Some((key, (*entry)?)))
     }
 
     pub fn constants(&self) -> &[Operand] {

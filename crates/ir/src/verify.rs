@@ -51,7 +51,10 @@ macro_rules! require {
 pub fn verify(module: &Module) -> Result<(), Error> {
     verify_declarations(module).map_err(|message| Error { function: None, message })?;
     module.functions.iter().try_for_each(|(id, function)| {
-        verify_function(module, function).map_err(|message| Error {
+        let mut positions =
+            function.insts().map(|it| it.pos).chain(function.blocks.values().map(|it| it.exit_pos));
+        let placed = positions.try_for_each(|pos| exists(&module.positions, pos).map(drop));
+        placed.and_then(|()| verify_function(module, function)).map_err(|message| Error {
             function: Some(id),
             message: format!("in `{}`, {message}", function.name),
         })
@@ -158,7 +161,9 @@ fn verify_table(module: &Module, table: &Table) -> Verdict {
     Ok(())
 }
 
-fn verify_function(module: &Module, function: &Function) -> Verdict {
+/// For a function that is being changed outside its module. Its positions are not looked at, and a
+/// callee with no blocks may be given anything.
+pub fn verify_function(module: &Module, function: &Function) -> Result<(), String> {
     for (id, block) in &function.blocks {
         for Edge { target, .. } in block.exit.edges() {
             let fits = function.blocks.is_valid(*target) && *target != function.entry();
@@ -220,9 +225,18 @@ impl Verifier<'_> {
 
     fn inst(&mut self, block: BlockId, inst: &Inst) -> Verdict {
         self.immediates(inst.op)?;
-        exists(&self.module.positions, inst.pos)?;
         let declared = inst.result.and_then(|result| self.function.values.get(result).copied());
-        let signature = inst.op.signature(self.module, declared);
+        let callee = match inst.op {
+            Op::Call(callee) => Some(callee),
+            Op::Dispatch(table) => self.module.tables[table].functions().next(),
+            _ => None,
+        };
+        let signature = match callee {
+            Some(it) if self.module.functions[it].blocks.is_empty() => {
+                Signature { params: None, result: declared }
+            }
+            _ => inst.op.signature(self.module, declared),
+        };
         self.operands(block, &inst.args, signature.params.as_deref())?;
         match (inst.result, signature.result) {
             (Some(result), Some(kind)) => self.define(block, result, Some(kind)),
@@ -263,7 +277,6 @@ impl Verifier<'_> {
     }
 
     fn exit(&mut self, id: BlockId, block: &Block) -> Verdict {
-        exists(&self.module.positions, block.exit_pos)?;
         let wanted: &[Kind] = match &block.exit {
             Exit::Jump(_) | Exit::Catch { .. } => &[],
             Exit::Branch { .. } | Exit::Switch { .. } => &[Kind::Int],

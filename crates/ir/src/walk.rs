@@ -19,6 +19,15 @@ impl Block {
         self.params.iter().copied().chain(results).chain(self.exit.defines())
     }
 
+    pub fn definitions_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let results = self.insts.iter_mut().filter_map(|inst| inst.result.as_mut());
+        self.params.iter_mut().chain(results).chain(self.exit.defines_mut())
+    }
+
+    pub fn positions_mut(&mut self) -> impl Iterator<Item = &mut PosId> {
+        self.insts.iter_mut().map(|inst| &mut inst.pos).chain([&mut self.exit_pos])
+    }
+
     /// All that its instructions and its exit read.
     pub fn operands(&self) -> impl Iterator<Item = &Operand> {
         self.insts.iter().flat_map(|inst| &inst.args).chain(self.exit.operands())

@@ -76,7 +76,8 @@ pub struct Summary {
     pub can_collect: bool,
     /// It may stop the program or never return.
     pub can_stop: bool,
-    /// It has an operation that must stay in place: an impure native, a keep-alive or a JIT hint.
+    /// It has an operation that must stay in place: an impure native, a keep-alive, a JIT hint, or
+    /// the allocation of an object with a finalizer.
     pub is_pinned: bool,
     pub reads: LocationSet,
     pub writes: LocationSet,
@@ -174,7 +175,7 @@ impl Effects {
         let (mut reads, mut writes) = (Vec::new(), Vec::new());
         for id in group.iter().filter_map(|&node| calls.function_at(node)) {
             all.can_stop |= calls.is_recursive(id);
-            scan(&module.functions[id], &mut all, &mut reads, &mut writes);
+            scan(module, &module.functions[id], &mut all, &mut reads, &mut writes);
         }
         if group.contains(&(self.function_count as u32)) {
             (all.can_collect, all.can_stop, all.is_pinned) = (true, true, true);
@@ -211,6 +212,7 @@ fn collects(effect: Effect) -> bool {
 
 /// Adds what a function does itself.
 fn scan(
+    module: &Module,
     function: &Function,
     all: &mut Summary,
     reads: &mut Vec<Location>,
@@ -226,6 +228,8 @@ fn scan(
             let is_old =
                 |index: usize| !inst.args[index].var().is_some_and(|it| fresh.contains(it));
             all.can_collect |= collects(effect);
+            all.is_pinned |=
+                matches!(inst.op, Op::New(ty) if module.types[ty].finalizer().is_some());
             match effect {
                 Effect::Allocates => inst.result.into_iter().for_each(|it| _ = fresh.insert(it)),
                 Effect::Reads(location) => reads.extend(is_old(0).then_some(location)),

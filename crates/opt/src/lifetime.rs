@@ -1,0 +1,143 @@
+//! Where in its function an object is live, and where it has not yet escaped.
+
+use keelback_ir::analysis::Cfg;
+use keelback_ir::*;
+use rustc_hash::FxHashMap;
+
+use crate::slots::Slots;
+
+/// The blocks that use each of some values.
+pub struct Users(SecondaryMap<Value, Vec<BlockId>>);
+
+impl Users {
+    pub fn of(function: &Function, wanted: &EntitySet<Value>) -> Users {
+        let mut users: SecondaryMap<Value, Vec<BlockId>> = SecondaryMap::new();
+        for (id, block) in &function.blocks {
+            for value in
+                block.operands().filter_map(|it| it.var()).filter(|&it| wanted.contains(it))
+            {
+                if users[value].last() != Some(&id) {
+                    users[value].push(id);
+                }
+            }
+        }
+        Users(users)
+    }
+
+    pub fn get(&self, value: Value) -> &[BlockId] {
+        &self.0[value]
+    }
+}
+
+pub fn is_escape(inst: &Inst, object: Value, slots: &Slots) -> bool {
+    let names_slot = matches!(inst.op.effect(), Effect::Reads(_) | Effect::Writes(_));
+    inst.args.iter().enumerate().any(|(index, &arg)| {
+        arg == object.into()
+            && (!Slots::only_accesses(inst, index) || names_slot && slots.find(inst).is_none())
+    })
+}
+
+pub struct Lifetime {
+    /// For its own block and each at whose start it is live: whether it may have escaped by then.
+    blocks: FxHashMap<BlockId, bool>,
+    home: BlockId,
+    /// The blocks in which an instruction is the first to let it escape.
+    early_escapes: Vec<BlockId>,
+    /// Where else it must be allocated: on an edge, by its index, or before an exit.
+    pub late_escapes: Vec<(BlockId, Option<usize>)>,
+    /// On some path that does not trap, it never escapes.
+    can_die_virtual: bool,
+    /// Something that can collect lies between the allocation and the escape.
+    is_delayed: bool,
+}
+
+impl Lifetime {
+    /// `home` defines the object. Passing it to a parameter that `is_joined` accepts is no escape.
+    pub fn of(
+        function: &Function,
+        cfg: &Cfg,
+        users: &Users,
+        object: Value,
+        home: BlockId,
+        slots: &Slots,
+        is_joined: impl Fn(Value) -> bool,
+    ) -> Lifetime {
+        let mut blocks = FxHashMap::from_iter([(home, false)]);
+        let mut pending = users.get(object).to_vec();
+        while let Some(id) = pending.pop() {
+            if blocks.insert(id, false).is_none() {
+                pending.extend(cfg.predecessors(id));
+            }
+        }
+        let passes = |edge: &Edge| {
+            let mut pairs = edge.args.iter().zip(&function.blocks[edge.target].params);
+            pairs.any(|(&arg, &param)| arg == object.into() && !is_joined(param))
+        };
+        let escapes_in =
+            |id: &BlockId| function.blocks[*id].insts.iter().any(|it| is_escape(it, object, slots));
+        let mut early_escapes: Vec<BlockId> =
+            users.get(object).iter().copied().filter(escapes_in).collect();
+        for &id in users.get(object) {
+            let edges = function.blocks[id].exit.edges().into_iter();
+            let escaped = early_escapes.binary_search(&id).is_ok();
+            pending.extend(edges.filter(|edge| escaped || passes(edge)).map(|edge| edge.target));
+        }
+        while let Some(id) = pending.pop() {
+            if let Some(escaped @ false) = blocks.get_mut(&id).filter(|_| id != home) {
+                *escaped = true;
+                pending.extend(function.blocks[id].exit.edges().iter().map(|edge| edge.target));
+            }
+        }
+        early_escapes.retain(|id| !blocks[id]);
+
+        let (mut late_escapes, mut can_die_virtual) = (Vec::new(), false);
+        for (&id, _) in blocks
+            .iter()
+            .filter(|&(id, escaped)| !escaped && early_escapes.binary_search(id).is_err())
+        {
+            let exit = &function.blocks[id].exit;
+            if exit.own_operands().contains(&object.into()) {
+                late_escapes.push((id, None));
+                continue;
+            }
+            can_die_virtual |= matches!(exit, Exit::Return(_) | Exit::Raise(_));
+            for (index, edge) in exit.edges().into_iter().enumerate() {
+                let next = blocks.get(&edge.target).filter(|_| edge.target != home);
+                if passes(edge) || next == Some(&true) {
+                    late_escapes.push((id, Some(index)));
+                } else if next.is_none() {
+                    can_die_virtual |= !matches!(function.blocks[edge.target].exit, Exit::Trap(..));
+                }
+            }
+        }
+        late_escapes.sort_unstable();
+
+        let after =
+            function.blocks[home].insts.iter().skip_while(|inst| inst.result != Some(object));
+        let mut before_escape = after.skip(1).take_while(|inst| !is_escape(inst, object, slots));
+        let is_delayed = before_escape.any(|inst| inst.op.is_call());
+        Lifetime { blocks, home, early_escapes, late_escapes, can_die_virtual, is_delayed }
+    }
+
+    /// In how many places it would be allocated.
+    pub fn copies(&self) -> usize {
+        self.early_escapes.len() + self.late_escapes.len()
+    }
+
+    /// Allocating after a call, not before, saves a root and the barriers of its first stores.
+    pub fn is_worth_removing(&self) -> bool {
+        self.can_die_virtual || self.copies() == 0 || self.is_delayed && self.copies() == 1
+    }
+
+    pub fn is_live_in(&self, block: BlockId) -> bool {
+        block != self.home && self.blocks.contains_key(&block)
+    }
+
+    pub fn starts_virtual(&self, block: BlockId) -> bool {
+        self.blocks.get(&block) == Some(&false)
+    }
+
+    pub fn ends_virtual(&self, block: BlockId) -> bool {
+        self.starts_virtual(block) && self.early_escapes.binary_search(&block).is_err()
+    }
+}

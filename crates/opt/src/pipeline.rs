@@ -1,0 +1,133 @@
+//! The order in which the passes run.
+
+use keelback_ir::*;
+use rayon::prelude::*;
+
+use crate::Pass::{self, *};
+use crate::PassSet;
+use crate::context::Context;
+use crate::driver::Driver;
+use crate::edit::compact;
+use crate::passes::{dead_fields, dead_params, devirtualize, inline};
+use crate::sweep::sweep;
+
+const TIDY: &[Pass] = &[PruneEdges, FoldConstants, IdenticalVars, DiffuseConstants, JoinBlocks];
+
+pub fn simplify(module: &mut Module, enabled: PassSet) {
+    compact_all(module);
+    sweep(module);
+    Driver::new(module, enabled).bottom_up(|function, cx| {
+        tidy(function, cx);
+        if cx.apply(function, Inline, inline::run_marked) {
+            tidy(function, cx);
+        }
+        cx.run(function, &[Switches]);
+    });
+    finish_stage(module);
+}
+
+pub fn optimize(module: &mut Module, enabled: PassSet) {
+    // The first round inlines constructors and accessors, which sharpens the analysis of the rest.
+    Driver::new(module, enabled).bottom_up(inline_and_reduce);
+    finish_stage(module);
+    for is_guarded in [true, false] {
+        let mut driver = Driver::with_facts(module, enabled);
+        driver.each(|function, cx| {
+            let mut changed = cx.run(function, &[BoundsChecks]);
+            if is_guarded {
+                changed |= cx.apply(function, Devirtualize, devirtualize::run_guarded);
+            }
+            if changed {
+                reduce(function, cx);
+            }
+        });
+        driver.bottom_up(|function, cx| {
+            inline_and_reduce(function, cx);
+            if !is_guarded && cx.run(function, &[Loops]) {
+                reduce(function, cx);
+            }
+        });
+        finish_stage(module);
+    }
+    run_on_module(module, enabled, DeadFields);
+    run_on_module(module, enabled, DeadParams);
+    Driver::new(module, enabled).each(|function, cx| _ = tidy(function, cx));
+    finish_stage(module);
+}
+
+pub fn run_passes(module: &mut Module, passes: &[Pass]) {
+    let enabled = passes.iter().copied().collect();
+    compact_all(module);
+    for &pass in passes {
+        run_on_module(module, enabled, pass);
+        Driver::with_facts(module, enabled).bottom_up(|function, cx| match pass {
+            Devirtualize => _ = cx.apply(function, pass, devirtualize::run_guarded),
+            _ => _ = cx.run(function, &[pass]),
+        });
+    }
+    finish_stage(module);
+}
+
+fn tidy(function: &mut Function, cx: &mut Context) -> bool {
+    cx.repeat(function, TIDY, 8)
+}
+
+/// All that makes a function smaller without looking into another.
+fn reduce(function: &mut Function, cx: &mut Context) {
+    tidy(function, cx);
+    for _ in 0..5 {
+        let mut changed = false;
+        for group in [
+            &[ShareValues, BoundsChecks, Devirtualize][..],
+            &[ThreadJumps],
+            &[JoinMallocs, RemoveMallocs],
+        ] {
+            if cx.run(function, group) {
+                tidy(function, cx);
+                changed = true;
+            }
+        }
+        if !changed {
+            break;
+        }
+    }
+    cx.run(function, &[Switches]);
+}
+
+fn inline_and_reduce(function: &mut Function, cx: &mut Context) {
+    let is_first = cx.known.facts.is_empty();
+    if cx.run(function, &[Inline]) || is_first {
+        reduce(function, cx);
+    }
+    if cx.run(function, &[TailCalls]) {
+        reduce(function, cx);
+    }
+    for _ in 0..6 {
+        if !cx.run(function, &[PredictMallocs]) {
+            break;
+        }
+        reduce(function, cx);
+    }
+}
+
+fn run_on_module(module: &mut Module, enabled: PassSet, pass: Pass) {
+    match pass {
+        _ if !enabled.contains(pass) => {}
+        DeadFields => dead_fields::run(module),
+        DeadParams => dead_params::run(module),
+        _ => {}
+    }
+}
+
+fn compact_all(module: &mut Module) {
+    module.functions.values_mut().into_slice().par_iter_mut().for_each(compact);
+}
+
+fn finish_stage(module: &mut Module) {
+    sweep(module);
+    if cfg!(debug_assertions)
+        && let Err(error) = verify(module)
+    {
+        panic!("the optimiser broke the module: {error}");
+    }
+}

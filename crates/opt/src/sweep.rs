@@ -1,0 +1,140 @@
+//! Drops the functions, objects, tables and positions that the program cannot reach, and numbers
+//! the rest afresh. Types stay, since their ids are plain integers in the code.
+
+use keelback_ir::*;
+
+use crate::prebuilt;
+
+enum Mention<'a> {
+    Function(&'a mut FuncId),
+    Object(&'a mut ObjectId),
+    Table(&'a mut TableId),
+    Position(&'a mut PosId),
+}
+
+/// The live entities of one sort.
+struct Live<K: EntityRef> {
+    marked: EntitySet<K>,
+    pending: Vec<K>,
+}
+
+impl<K: EntityRef> Live<K> {
+    fn new() -> Self {
+        Live { marked: EntitySet::new(), pending: Vec::new() }
+    }
+
+    fn mark(&mut self, id: K) {
+        if self.marked.insert(id) {
+            self.pending.push(id);
+        }
+    }
+
+    /// Returns the new id of each that stays.
+    fn retain<V>(&self, all: &mut PrimaryMap<K, V>) -> Vec<K> {
+        let old = std::mem::take(all);
+        let renumber = |(id, entity)| if self.marked.contains(id) { all.push(entity) } else { id };
+        old.into_iter().map(renumber).collect()
+    }
+}
+
+/// A module with no entry is a library, and keeps every function.
+pub fn sweep(module: &mut Module) {
+    let mut live = (Live::new(), Live::new(), Live::new(), Live::new());
+    type All = (Live<FuncId>, Live<ObjectId>, Live<TableId>, Live<PosId>);
+    let mark = |live: &mut All, mention: Mention| match mention {
+        Mention::Function(id) => live.0.mark(*id),
+        Mention::Object(id) => live.1.mark(*id),
+        Mention::Table(id) => live.2.mark(*id),
+        Mention::Position(id) => live.3.mark(*id),
+    };
+    in_roots(module, &mut |it| mark(&mut live, it));
+    live.3.mark(PosId::UNKNOWN);
+    if module.entry.is_none() {
+        module.functions.keys().for_each(|id| live.0.mark(id));
+    }
+    loop {
+        if let Some(id) = live.0.pending.pop() {
+            in_function(&mut module.functions[id], &mut |it| mark(&mut live, it));
+        } else if let Some(id) = live.1.pending.pop() {
+            in_operands(prebuilt::operands_mut(&mut module.objects[id]), &mut |it| {
+                mark(&mut live, it)
+            });
+        } else if let Some(id) = live.2.pending.pop() {
+            in_table(&mut module.tables[id], &mut |it| mark(&mut live, it));
+        } else if let Some(id) = live.3.pending.pop() {
+            module.positions[id].inlined_at.into_iter().for_each(|outer| live.3.mark(outer));
+        } else {
+            break;
+        }
+    }
+
+    let functions = live.0.retain(&mut module.functions);
+    let objects = live.1.retain(&mut module.objects);
+    let tables = live.2.retain(&mut module.tables);
+    let positions = live.3.retain(&mut module.positions);
+    let renumber = &mut |mention: Mention| match mention {
+        Mention::Function(id) => *id = functions[id.index()],
+        Mention::Object(id) => *id = objects[id.index()],
+        Mention::Table(id) => *id = tables[id.index()],
+        Mention::Position(id) => *id = positions[id.index()],
+    };
+    in_roots(module, renumber);
+    module.functions.values_mut().for_each(|function| in_function(function, renumber));
+    in_operands(module.objects.values_mut().flat_map(prebuilt::operands_mut), renumber);
+    module.tables.values_mut().for_each(|table| in_table(table, renumber));
+    let outer = module.positions.values_mut().filter_map(|position| position.inlined_at.as_mut());
+    outer.map(Mention::Position).for_each(renumber);
+}
+
+fn in_roots(module: &mut Module, visit: &mut impl FnMut(Mention)) {
+    let finalizers = module.types.values_mut().filter_map(|ty| match &mut ty.shape {
+        Shape::Struct { finalizer, .. } => finalizer.as_mut(),
+        Shape::Array { .. } => None,
+    });
+    let callbacks = (module.drivers.values_mut())
+        .flat_map(|it| [&mut it.get_printable_location, &mut it.should_unroll_one_iteration]);
+    let functions = module.entry.iter_mut().chain(finalizers).chain(callbacks.flatten());
+    functions.map(Mention::Function).for_each(&mut *visit);
+    module.stack_overflow.iter_mut().map(Mention::Object).for_each(&mut *visit);
+    for export in module.jit.iter_mut().flat_map(|jit| &mut jit.exports) {
+        match export {
+            Export::Function(id) => visit(Mention::Function(id)),
+            Export::Object(id) => visit(Mention::Object(id)),
+            Export::Native(_) => {}
+        }
+    }
+}
+
+fn in_function(function: &mut Function, visit: &mut impl FnMut(Mention)) {
+    for block in function.blocks.values_mut() {
+        in_operands(block.operands_mut(), visit);
+        block.positions_mut().map(Mention::Position).for_each(&mut *visit);
+        for inst in &mut block.insts {
+            match &mut inst.op {
+                Op::Call(id) => visit(Mention::Function(id)),
+                Op::Lookup(id) | Op::Dispatch(id) => visit(Mention::Table(id)),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn in_table(table: &mut Table, visit: &mut impl FnMut(Mention)) {
+    match &mut table.entries {
+        Entries::Constants(constants) => in_operands(constants.iter_mut(), visit),
+        Entries::Functions(entries) => {
+            entries.iter_mut().flatten().map(Mention::Function).for_each(visit);
+        }
+    }
+}
+
+fn in_operands<'a>(
+    operands: impl Iterator<Item = &'a mut Operand>,
+    visit: &mut impl FnMut(Mention),
+) {
+    for operand in operands {
+        if let Operand::Object(id) = operand {
+            visit(Mention::Object(id));
+        }
+    }
+}
