@@ -202,3 +202,16 @@ fn division_by_constants_is_exact() {
         }
     }
 }
+
+#[test]
+fn an_overflow_gives_its_exit_and_its_bridge_the_operand_back() {
+    for (op, start) in [("add", i64::MAX as u64), ("sub", i64::MIN as u64)] {
+        let text = format!("n: int = input\n m = checked_{op} n, 3 [@0 n]\n return m");
+        let machine = machine(Options::default(), &text);
+        let _heap = machine.heap(None);
+        run(loop0(), &[start]);
+        assert_eq!(TAKEN.take(), [taken(0, &[start], Caller::Jit, false)]);
+        machine.compile(parse("n: int = input\n return n"), Origin::Bridge(exit(0))).unwrap();
+        assert_eq!(run(loop0(), &[start]).result, start);
+    }
+}

@@ -149,14 +149,14 @@ impl Generator<'_, '_> {
         self.guard(Op::Guard(Test::True), &[has_fuel]);
         let calls = self.rng.u8(..3);
         for _ in 0..length {
-            match self.rng.u8(..20 + calls) {
+            match self.rng.u8(..22 + calls) {
                 ..7 => _ = self.arithmetic(Scalar::ALL),
                 7..10 => self.test(),
                 10..14 => self.field(),
                 14..17 => self.array(),
                 17 => _ = self.fresh(Sort::Node),
                 18 => self.raw(),
-                19 => self.checked(),
+                19..22 => self.checked(),
                 _ => self.call(),
             }
         }
@@ -249,6 +249,10 @@ impl Generator<'_, '_> {
                 let (node, field) = (self.pick(Sort::Node), self.rng.choice(fields).unwrap());
                 let value = self.emit(Op::GetField(field), &[node], Some(Sort::of(kind)));
                 self.used_once(value);
+                if self.rng.u8(..4) == 0 {
+                    let other = self.constant(Sort::of(kind));
+                    self.emit(Op::SetField(field), &[node, other], None);
+                }
                 value
             }
             _ => self.pick(Sort::of(kind)),
@@ -356,7 +360,8 @@ impl Generator<'_, '_> {
     fn checked(&mut self) {
         let op = self.rng.choice([CheckedOp::Add, CheckedOp::Sub, CheckedOp::Mul]).unwrap();
         let args = [self.operand(Kind::Int), self.operand(Kind::Int)];
-        if holds(Test::Overflows(op), self.bits(args[0]), self.bits(args[1])) {
+        let overflows = holds(Test::Overflows(op), self.bits(args[0]), self.bits(args[1]));
+        if overflows && self.rng.bool() {
             self.guard(Op::Guard(Test::Overflows(op)), &args);
         } else {
             self.emit(Op::Checked(op), &args, Some(Sort::Int));
