@@ -3,6 +3,8 @@
 //! [`Solver`] interprets one function over [`Facts`]. [`ProgramFacts`] runs it on every function
 //! until what they tell each other of parameters, results and fields has settled.
 
+mod assume;
+mod evaluate;
 mod initialized;
 mod order;
 mod program;

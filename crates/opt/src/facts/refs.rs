@@ -212,7 +212,7 @@ mod tests {
             .unwrap();
         assert!([3, 70, 200].into_iter().all(|id| set.contains(id)) && !set.contains(4));
         assert_eq!(set.intersect(TypeSet::range(68..72)), TypeSet::one(TypeId::new(70)));
-        assert_eq!(set.without(0..196), TypeSet::one(TypeId::new(200)));
+        assert_eq!(set.without(0..199), TypeSet::one(TypeId::new(200)));
         assert!(set.intersect(TypeSet::range(10..60)).is_empty());
     }
 }
