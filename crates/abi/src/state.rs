@@ -25,5 +25,9 @@ pub struct State {
 pub const TRAIL_CAPACITY: usize = 64;
 
 /// The shadow stack is this many times the size of the native one. A function keeps its two frames
-/// within that ratio, so one check guards both stacks. Each slot in use holds a reference or null.
+/// within that ratio, so one check guards both stacks.
 pub const SHADOW_STACK_RATIO: usize = 2;
+
+/// A word of the shadow stack is a reference, null, or a mask, which is odd. If bit `n` of a mask
+/// is set, for `n` from 1 to this, the collector skips the word `n` places below it.
+pub const SLOTS_PER_MASK: usize = 30;

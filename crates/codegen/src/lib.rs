@@ -1,1 +1,66 @@
 //! Native code from the IR.
+//!
+//! `explicit` turns each function into the low-level form of `lir`, in which exceptions, roots,
+//! allocation, write barriers and stack checks are ordinary loads, stores, calls and branches. A
+//! back end only spells that form its own way. `data` lays out all that is not code.
+//!
+//! The output depends on nothing but the module and the options. Nothing here knows Python, and
+//! nothing is optimised but what this crate itself adds.
+
+mod cranelift;
+mod data;
+mod elf;
+mod explicit;
+mod lir;
+
+use keelback_ir::Module;
+
+use crate::explicit::Program;
+
+/// The name of the pass that leaves out needless write barriers.
+pub const WRITE_BARRIERS_PASS: &str = "write-barriers";
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub backend: Backend,
+    /// Whether to run [`WRITE_BARRIERS_PASS`].
+    pub elide_write_barriers: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { backend: Backend::Cranelift, elide_write_barriers: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Cranelift,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the module has no entry point")]
+    NoEntry,
+    #[error("the program's {0} would take more than 2 GiB")]
+    TooLarge(&'static str),
+    #[error("Cranelift cannot compile `{function}`: {message}")]
+    Cranelift { function: String, message: String },
+}
+
+/// The contents of a relocatable ELF file.
+pub type ObjectFile = Vec<u8>;
+
+/// Compiles a well-formed module to the object files that make an executable with the runtime.
+pub fn compile(module: &Module, options: &Options) -> Result<Vec<ObjectFile>, Error> {
+    let program = Program::new(module, options)?;
+    match options.backend {
+        Backend::Cranelift => Ok(vec![elf::write(&program, Some(cranelift::compile(&program)?))]),
+    }
+}
+
+/// The text of every function in the low-level form that both back ends start from.
+pub fn low_level_text(module: &Module, options: &Options) -> Result<String, Error> {
+    let program = Program::new(module, options)?;
+    Ok(module.functions.keys().map(|id| program.lower(id).to_string()).collect())
+}

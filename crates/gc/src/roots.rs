@@ -35,9 +35,16 @@ impl Roots {
 
 impl Walker {
     pub fn walk(&self, only_young: bool, visit: &mut impl FnMut(&mut Ref)) {
-        for slot in (self.shadow_base..shared().shadow_top).step_by(WORD) {
-            // SAFETY: each slot below the top holds a reference or null.
-            visit(unsafe { &mut *(slot as *mut Ref) });
+        let mut skipped = 0;
+        for slot in (self.shadow_base..shared().shadow_top).step_by(WORD).rev() {
+            // SAFETY: the slot is within the shadow stack.
+            let root = unsafe { &mut *(slot as *mut Ref) };
+            skipped >>= 1;
+            match (skipped & 1, root.address() & 1) {
+                (0, 0) => visit(root),
+                (0, _) => skipped = root.address(),
+                _ => {}
+            }
         }
         for walker in &self.walkers {
             walker(&mut RootVisitor { only_young, visit });

@@ -1,0 +1,18 @@
+//! All that a built program links with, and its `main`.
+//!
+//! `keelback-link` builds this crate as a static library. It has no logic of its own.
+
+use std::ffi::{c_char, c_int};
+
+use keelback_abi::program::Program;
+use keelback_natives as _;
+
+unsafe extern "C" {
+    safe static kb_program: Program;
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
+    // SAFETY: the C library passes the arguments, and the compiler wrote the program.
+    unsafe { keelback_runtime::run(&kb_program, argc, argv) }
+}

@@ -1,0 +1,179 @@
+//! What the walk needs to know of a function beforehand.
+
+use keelback_abi::heap::MAX_INLINE_SIZE;
+use keelback_abi::object::array_size;
+use keelback_ir::analysis::{Cfg, Dominators, Liveness, Loops};
+use keelback_ir::*;
+use rustc_hash::FxHashSet;
+
+use super::slots::Slots;
+use super::{Program, barriers};
+
+/// How an instruction is lowered, where that depends on those around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Plain,
+    /// A store that needs a write barrier.
+    Barrier,
+    /// An allocation of `size` bytes, which takes `total` from the nursery for itself and others.
+    Reserves {
+        size: usize,
+        total: usize,
+    },
+    /// One of those others. It cannot collect.
+    Reserved {
+        size: usize,
+    },
+    /// An inline allocation of an array whose length is not known.
+    AllocatesArray,
+    /// A call that can collect.
+    Collects,
+}
+
+impl Step {
+    pub fn can_collect(self) -> bool {
+        matches!(self, Step::Reserves { .. } | Step::AllocatesArray | Step::Collects)
+    }
+}
+
+pub type Steps = SecondaryMap<BlockId, Vec<Step>>;
+
+pub struct Plan {
+    pub cfg: Cfg,
+    pub loops: Loops,
+    pub cold: EntitySet<BlockId>,
+    pub steps: Steps,
+    /// Of references alone.
+    pub liveness: Liveness,
+    pub slots: Slots,
+    /// The values that hold an exception which came out of a call.
+    pub caught: EntitySet<Value>,
+}
+
+/// What the blocks of a loop do, as far as they are not cold.
+pub struct LoopUsage {
+    pub calls: bool,
+    pub used_roots: FxHashSet<Value>,
+}
+
+impl Plan {
+    pub fn of(program: &Program, function: &Function) -> Plan {
+        let cfg = Cfg::of(function);
+        let loops = Loops::of(&cfg, &Dominators::of(&cfg));
+        let mut steps = Steps::new();
+        for &block in cfg.order() {
+            steps[block] = steps_of(program, &function.blocks[block].insts);
+        }
+        barriers::place(function, &cfg, &mut steps, program.options.elide_write_barriers);
+        let liveness = Liveness::of_some(function, &cfg, |it| function.values[it] == Kind::Ref);
+        let slots = Slots::assign(function, &cfg, &liveness, &steps);
+        let (cold, caught) = (cold_blocks(function, &cfg), caught_values(function, &cfg));
+        Plan { cfg, loops, cold, steps, liveness, slots, caught }
+    }
+
+    /// `None` unless an edge leads back to the block.
+    pub fn loop_at(&self, function: &Function, header: BlockId) -> Option<LoopUsage> {
+        self.cfg.predecessors(header).iter().find(|&&it| self.cfg.retreats(it, header))?;
+        let mut usage = LoopUsage { calls: false, used_roots: FxHashSet::default() };
+        let all = &self.loops.all;
+        let Some(id) = self.loops.around(header).next().filter(|&id| all[id].header == header)
+        else {
+            return Some(usage);
+        };
+        for &block in all[id].blocks.iter().filter(|&&block| !self.cold.contains(block)) {
+            usage.calls |= self.steps[block].contains(&Step::Collects);
+            let used = function.blocks[block].operands().filter_map(|operand| operand.var());
+            usage.used_roots.extend(used.filter(|&value| self.slots.is_root(value)));
+        }
+        Some(usage)
+    }
+}
+
+fn steps_of(program: &Program, insts: &[Inst]) -> Vec<Step> {
+    let mut steps: Vec<Step> = Vec::with_capacity(insts.len());
+    let mut reserver: Option<usize> = None;
+    for inst in insts {
+        let step = match (inline_size(program, inst), reserver.map(|index| &mut steps[index])) {
+            (Some(size), Some(Step::Reserves { total, .. }))
+                if *total + size <= MAX_INLINE_SIZE =>
+            {
+                *total += size;
+                Step::Reserved { size }
+            }
+            (Some(size), _) => Step::Reserves { size, total: size },
+            _ if matches!(inst.op, Op::NewArray(_)) => Step::AllocatesArray,
+            _ if program.effects.can_collect(inst.op) => Step::Collects,
+            _ => Step::Plain,
+        };
+        if step.can_collect() {
+            reserver = Some(steps.len());
+        }
+        steps.push(step);
+    }
+    steps
+}
+
+/// The size of an allocation that is inline, if it is constant.
+fn inline_size(program: &Program, inst: &Inst) -> Option<usize> {
+    let size = match (inst.op, inst.args.as_slice()) {
+        (Op::New(ty), _) if program.module.types[ty].finalizer().is_none() => {
+            program.layout.size(ty) as usize
+        }
+        (Op::NewArray(ty), &[Operand::Int(length)]) => {
+            array_size(program.module.item_storage(ty).size(), length as usize)?
+        }
+        _ => return None,
+    };
+    (size <= MAX_INLINE_SIZE).then_some(size)
+}
+
+/// The blocks that lead only to a raise or a trap, and those that only a failure leads to.
+fn cold_blocks(function: &Function, cfg: &Cfg) -> EntitySet<BlockId> {
+    let mut doomed = EntitySet::new();
+    for &block in cfg.order().iter().rev() {
+        let exit = &function.blocks[block].exit;
+        let returns = matches!(exit, Exit::Return(_));
+        if !returns && exit.edges().iter().all(|edge| doomed.contains(edge.target)) {
+            doomed.insert(block);
+        }
+    }
+    if doomed.contains(function.entry()) {
+        doomed.clear();
+    }
+    let (mut hot, mut cold) = (EntitySet::new(), EntitySet::new());
+    hot.insert(function.entry());
+    for &block in cfg.order() {
+        if !hot.contains(block) || doomed.contains(block) {
+            cold.insert(block);
+            continue;
+        }
+        match &function.blocks[block].exit {
+            Exit::Checked { fits: edge, .. } | Exit::Catch { returned: edge, .. } => {
+                hot.insert(edge.target);
+            }
+            exit => exit.edges().iter().for_each(|edge| _ = hot.insert(edge.target)),
+        }
+    }
+    cold
+}
+
+fn caught_values(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
+    let (mut caught, mut other) = (EntitySet::new(), EntitySet::new());
+    for &id in cfg.order() {
+        let block = &function.blocks[id];
+        if let Exit::Catch { exception, .. } = block.exit {
+            caught.insert(exception);
+        }
+        for edge in block.exit.edges() {
+            for (arg, &param) in edge.args.iter().zip(&function.blocks[edge.target].params) {
+                if !arg.var().is_some_and(|value| caught.contains(value)) {
+                    other.insert(param);
+                    caught.remove(param);
+                } else if !other.contains(param) {
+                    caught.insert(param);
+                }
+            }
+        }
+    }
+    caught
+}

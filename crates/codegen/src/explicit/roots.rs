@@ -1,0 +1,219 @@
+//! Keeping references on the shadow stack across collections, with as little traffic as may be.
+//!
+//! A root is saved before the first collection that it lives across, stays saved, and is loaded
+//! again only when it is used. The frame is pushed only on the paths that need it. Where paths
+//! join, those that are not cold decide where each root is, and the others make it so.
+
+use super::plan::LoopUsage;
+use super::*;
+
+/// Where a root is. It is always somewhere.
+#[derive(Clone, Copy)]
+struct Whereabouts {
+    register: Option<Operand>,
+    saved: bool,
+}
+
+/// What holds at one point of the output.
+#[derive(Clone, Default)]
+pub struct Path {
+    roots: FxHashMap<Value, Whereabouts>,
+    /// The start of the shadow frame, while it is pushed. No root is saved without it.
+    pub frame: Option<Operand>,
+    /// What the frame's masks hold; empty if that is not known.
+    masks: Vec<(usize, i64)>,
+    pub stack_is_checked: bool,
+}
+
+/// An unfinished block that is to jump to a join.
+#[derive(Clone)]
+pub struct Arrival {
+    block: BlockId,
+    path: Path,
+    pub args: Vec<Operand>,
+}
+
+/// A block that several paths lead to, and what it expects of them.
+pub struct Join {
+    block: BlockId,
+    /// Each live root, and whether it is passed as an argument.
+    roots: Vec<(Value, Whereabouts, bool)>,
+    has_frame: bool,
+    passes_frame: bool,
+}
+
+fn all_equal<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    let first = items.next()?;
+    items.all(|item| item == first).then_some(first)
+}
+
+impl Lowering<'_> {
+    pub fn define(&mut self, value: Value, operand: Operand) {
+        if self.plan.slots.is_root(value) {
+            self.path.roots.insert(value, Whereabouts { register: Some(operand), saved: false });
+        } else {
+            self.values[value] = operand;
+        }
+    }
+
+    pub fn operand(&mut self, operand: ir::Operand) -> Operand {
+        match operand {
+            ir::Operand::Var(value) if self.plan.slots.is_root(value) => self.in_register(value),
+            ir::Operand::Var(value) => self.values[value],
+            constant => self.program.addresses.constant(constant),
+        }
+    }
+
+    pub fn operands(&mut self, operands: &[ir::Operand]) -> Vec<Operand> {
+        operands.iter().map(|&operand| self.operand(operand)).collect()
+    }
+
+    fn in_register(&mut self, root: Value) -> Operand {
+        self.path.roots[&root].register.unwrap_or_else(|| {
+            let slot = self.in_frame(self.plan.slots.offset(root));
+            let loaded = self.out.load(slot);
+            self.path.roots.insert(root, Whereabouts { register: Some(loaded), saved: true });
+            loaded
+        })
+    }
+
+    fn save(&mut self, root: Value) {
+        if let Whereabouts { register: Some(operand), saved: false } = self.path.roots[&root] {
+            let slot = self.in_frame(self.plan.slots.offset(root));
+            self.out.store(slot, operand);
+            self.path.roots.insert(root, Whereabouts { register: Some(operand), saved: true });
+        }
+    }
+
+    fn in_frame(&mut self, offset: usize) -> Place {
+        Place::new(self.push_frame(), offset, Storage::I64, Region::ShadowStack)
+    }
+
+    fn push_frame(&mut self) -> Operand {
+        *self.path.frame.get_or_insert_with(|| {
+            let frame = self.out.load(state::SHADOW_TOP);
+            let size = Operand::size(self.plan.slots.frame_size());
+            let top = self.out.scalar(Scalar::IntAdd, &[frame, size]);
+            self.out.store(state::SHADOW_TOP, top);
+            frame
+        })
+    }
+
+    /// Any root that is still needed must be in a register.
+    pub fn pop_frame(&mut self) {
+        if let Some(frame) = self.path.frame.take() {
+            self.out.store(state::SHADOW_TOP, frame);
+            self.path.masks.clear();
+        }
+    }
+
+    /// Goes between the evaluation of a call's arguments and the call, if that can collect.
+    pub fn save_roots(&mut self, live: &[Value]) {
+        if live.is_empty() && self.plan.loops.depth(self.block) == 0 {
+            self.pop_frame();
+        }
+        live.iter().for_each(|&root| self.save(root));
+        if self.path.frame.is_some() {
+            let masks = self.plan.slots.masks(live);
+            for (group, &(offset, mask)) in masks.iter().enumerate() {
+                if self.path.masks.get(group) != Some(&(offset, mask)) {
+                    let place = self.in_frame(offset);
+                    self.out.store(place, Operand::Int(mask));
+                }
+            }
+            self.path.masks = masks;
+        }
+        let saved = Whereabouts { register: None, saved: true };
+        self.path.roots = live.iter().map(|&root| (root, saved)).collect();
+    }
+
+    /// Leaves the current block unfinished, to be resumed or joined with others.
+    pub fn arrival(&self, args: Vec<Operand>, live: &[Value]) -> Arrival {
+        let roots = live.iter().filter_map(|root| Some((*root, *self.path.roots.get(root)?)));
+        let Path { frame, ref masks, stack_is_checked, .. } = self.path;
+        let path = Path { roots: roots.collect(), frame, masks: masks.clone(), stack_is_checked };
+        Arrival { block: self.out.current, path, args }
+    }
+
+    pub fn resume(&mut self, arrival: Arrival) -> Vec<Operand> {
+        (self.out.current, self.path) = (arrival.block, arrival.path);
+        arrival.args
+    }
+
+    /// Joins paths in a new block and goes on there. Gives the parameters for their arguments.
+    /// For a loop, more paths may [`enter`](Self::enter) later.
+    pub fn join(
+        &mut self,
+        arrivals: Vec<Arrival>,
+        live: &[Value],
+        cold: bool,
+        in_loop: Option<&LoopUsage>,
+    ) -> (Join, Vec<Operand>) {
+        let all = || arrivals.iter().map(|arrival| &arrival.path);
+        let is_hot = |arrival: &&Arrival| !self.out.function.blocks[arrival.block].cold;
+        let hot: Vec<&Path> = arrivals.iter().filter(is_hot).map(|it| &it.path).collect();
+        let hot = if hot.is_empty() { all().collect() } else { hot };
+
+        let block = self.out.add_block(cold);
+        let types: Vec<_> =
+            arrivals[0].args.iter().map(|&it| self.out.function.type_of(it)).collect();
+        let params = types.into_iter().map(|ty| self.out.add_param(block, ty)).collect();
+        // A value that all paths have in the same register needs no parameter.
+        let mut common_or_param = |common: Option<Option<Operand>>| {
+            let common = common.flatten().filter(|_| in_loop.is_none());
+            (common.unwrap_or_else(|| self.out.add_param(block, Type::Word)), common.is_none())
+        };
+
+        let mut roots = Vec::new();
+        for &root in live.iter().filter(|&&value| self.plan.slots.is_root(value)) {
+            let saved = hot.iter().all(|path| path.roots[&root].saved);
+            let loaded = !saved || hot.iter().all(|path| path.roots[&root].register.is_some());
+            let (saved, loaded) = match in_loop {
+                Some(usage) if usage.calls => (true, false),
+                Some(usage) => (saved, !saved || usage.used_roots.contains(&root)),
+                None => (saved, loaded),
+            };
+            let common = || all_equal(all().map(|path| path.roots[&root].register));
+            let (register, passed) = loaded.then(|| common_or_param(common())).unzip();
+            roots.push((root, Whereabouts { register, saved }, passed == Some(true)));
+        }
+        let has_frame = roots.iter().any(|(_, place, _)| place.saved)
+            || hot.iter().all(|path| path.frame.is_some());
+        let common = || all_equal(all().map(|path| path.frame));
+        let (frame, passes_frame) = has_frame.then(|| common_or_param(common())).unzip();
+
+        let masks = all_equal(all().map(|path| &path.masks));
+        let path = Path {
+            roots: roots.iter().map(|&(root, place, _)| (root, place)).collect(),
+            frame,
+            masks: masks.filter(|_| has_frame && in_loop.is_none()).cloned().unwrap_or_default(),
+            stack_is_checked: all().all(|path| path.stack_is_checked),
+        };
+        let join = Join { block, roots, has_frame, passes_frame: passes_frame == Some(true) };
+        for arrival in arrivals {
+            let args = self.resume(arrival);
+            self.enter(&join, args);
+        }
+        (self.out.current, self.path) = (block, path);
+        (join, params)
+    }
+
+    /// Puts the roots where a join expects them, and jumps to it.
+    pub fn enter(&mut self, join: &Join, mut args: Vec<Operand>) {
+        for &(root, expected, passed) in &join.roots {
+            if passed {
+                args.push(self.in_register(root));
+            }
+            if expected.saved {
+                self.save(root);
+            }
+        }
+        if join.has_frame {
+            let frame = self.push_frame();
+            args.extend(join.passes_frame.then_some(frame));
+        } else {
+            self.pop_frame();
+        }
+        self.out.exit(Exit::Jump(join.block, args));
+    }
+}

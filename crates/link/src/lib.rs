@@ -1,0 +1,64 @@
+//! Links a program's object files with the runtime, which this crate carries inside it.
+//!
+//! The executable needs only the C library. It appears whole or not at all, and the same input
+//! gives the same bytes. Nothing here looks inside an object file.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
+const RUNTIME_WITH_JIT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime-jit.o"));
+
+const FLAGS: &[&str] = &[
+    // With fixed addresses, prebuilt objects cost nothing until they are used.
+    "-no-pie",
+    "-static-libgcc",
+    "-fno-use-linker-plugin",
+    "-Wl,--gc-sections,--as-needed,--build-id=none",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Whether the program was built with a JIT.
+    pub jit: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot find `cc`, which keelback needs to link: install a C compiler such as gcc")]
+    MissingCc,
+    #[error("cannot run `cc`: {0}")]
+    Spawn(io::Error),
+    #[error("`cc` could not link the program:\n{0}")]
+    Failed(String),
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+}
+
+/// Writes an executable, in place of any file that is there.
+pub fn link(objects: &[Vec<u8>], output: &Path, options: &Options) -> Result<(), Error> {
+    let cannot_write = |source| Error::Write { path: output.into(), source };
+    // Beside the output, so that the last step is a rename.
+    let folder = output.parent().unwrap_or(Path::new("."));
+    let scratch =
+        tempfile::Builder::new().prefix(".keelback-").tempdir_in(folder).map_err(cannot_write)?;
+
+    // Names are relative to the scratch folder, so that no path of the user's becomes an argument.
+    let mut cc = Command::new("cc");
+    cc.current_dir(scratch.path()).stdin(Stdio::null()).args(FLAGS).args(["-o", "program"]);
+    let runtime = if options.jit { RUNTIME_WITH_JIT } else { RUNTIME };
+    for (index, object) in objects.iter().map(Vec::as_slice).chain([runtime]).enumerate() {
+        let name = format!("{index}.o");
+        std::fs::write(scratch.path().join(&name), object).map_err(cannot_write)?;
+        cc.arg(name);
+    }
+    let outcome = cc.arg("-lm").output().map_err(|error| match error.kind() {
+        ErrorKind::NotFound => Error::MissingCc,
+        _ => Error::Spawn(error),
+    })?;
+    if !outcome.status.success() {
+        return Err(Error::Failed(String::from_utf8_lossy(&outcome.stderr).trim_end().into()));
+    }
+    std::fs::rename(scratch.path().join("program"), output).map_err(cannot_write)
+}

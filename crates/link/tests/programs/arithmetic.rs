@@ -1,0 +1,114 @@
+//! Machine code agrees with the IR's table of operations.
+
+use std::fmt::Write;
+
+use keelback_ir::{CheckedOp, Kind, Scalar};
+
+use crate::check_prints;
+
+const INTS: &[i64] =
+    &[0, 1, -1, 2, 3, -7, 7, 10, 64, 1 << 31, 1 << 62, (1 << 62) + 1, i64::MAX, i64::MIN];
+const FLOATS: &[f64] = &[0.0, -0.0, 1.5, -2.5, 1e19, -1e19, f64::INFINITY, f64::NAN];
+
+/// Each operand is hidden behind a call, except that `constant` is the second one.
+struct Cases {
+    functions: String,
+    main: String,
+    expected: Vec<i64>,
+}
+
+impl Cases {
+    fn new() -> Cases {
+        Cases { functions: String::new(), main: String::new(), expected: Vec::new() }
+    }
+
+    /// Adds a function of `a` and `b` with this body, and calls it on pairs with a known result.
+    fn add(&mut self, body: &str, calls: impl IntoIterator<Item = (i64, i64, i64)>) {
+        let name = format!("f{}", self.functions.len());
+        writeln!(self.functions, "fn @{name}(a: int, b: int) -> int {{\n{body}\n}}").unwrap();
+        for (a, b, result) in calls {
+            let n = self.expected.len();
+            writeln!(self.main, "r{n} = call @{name} {a}, {b}\ncall @print r{n}").unwrap();
+            self.expected.push(result);
+        }
+    }
+
+    fn check(self) {
+        let Cases { functions, main, expected } = self;
+        check_prints(&format!("{functions}fn @main() -> int {{\n{main}return 0\n}}"), expected);
+    }
+}
+
+fn pairs(values: &[i64]) -> impl Iterator<Item = (i64, i64)> {
+    values.iter().flat_map(|&a| values.iter().map(move |&b| (a, b)))
+}
+
+#[test]
+fn integer_operations() {
+    let mut cases = Cases::new();
+    for &op in Scalar::ALL.iter().filter(|op| op.params() == [Kind::Int; 2]) {
+        let eval = |(a, b): (i64, i64)| Some((a, b, op.eval([a as u64, b as u64, 0])? as i64));
+        cases.add(&format!("r = {} a, b\nreturn r", op.name()), pairs(INTS).filter_map(eval));
+        for &b in INTS.iter().filter(|&&b| op.divides() && b != 0) {
+            let body = format!("r = {} a, {b}\nreturn r", op.name());
+            cases.add(&body, INTS.iter().filter_map(|&a| eval((a, b))));
+        }
+    }
+    cases.check();
+}
+
+#[test]
+fn float_operations() {
+    let mut cases = Cases::new();
+    let floats: Vec<i64> = FLOATS.iter().map(|float| float.to_bits() as i64).collect();
+    for &op in Scalar::ALL.iter().filter(|op| op.params()[0] == Kind::Float) {
+        let operands = ["x", "y"][..op.params().len()].join(", ");
+        let convert = if op.result() == Kind::Float { "float_to_bits r" } else { "int_add r, 0" };
+        let body = format!(
+            "x = bits_to_float a\ny = bits_to_float b\nr = {} {operands}\nn = {convert}\nreturn n",
+            op.name()
+        );
+        let eval = |(a, b): (i64, i64)| {
+            let result = op.eval([a as u64, b as u64, 0])?;
+            let is_nan = op.result() == Kind::Float && f64::from_bits(result).is_nan();
+            (!is_nan).then_some((a, b, result as i64))
+        };
+        cases.add(&body, pairs(&floats).filter_map(eval));
+    }
+    cases.check();
+}
+
+#[test]
+fn checked_operations() {
+    const OVERFLOWED: i64 = 12345;
+    let mut cases = Cases::new();
+    for (op, name) in [(CheckedOp::Add, "add"), (CheckedOp::Sub, "sub"), (CheckedOp::Mul, "mul")] {
+        let body = |b: &str| {
+            format!(
+                "r = checked_{name} a, {b}, done(r), done({OVERFLOWED})\ndone(n: int):\nreturn n"
+            )
+        };
+        let eval = |(a, b)| (a, b, op.eval(a, b).unwrap_or(OVERFLOWED));
+        cases.add(&body("b"), pairs(INTS).map(eval));
+        for &b in INTS {
+            cases.add(&body(&b.to_string()), INTS.iter().map(|&a| eval((a, b))));
+        }
+    }
+    cases.check();
+}
+
+#[test]
+fn switches_that_are_dense_sparse_or_wide() {
+    let mut cases = Cases::new();
+    let dense = [-2, -1, 0, 1, 3, 4];
+    let clustered = [i64::MIN, 1, 2, 3, 5, 1 << 32, (1 << 32) + 1, (1 << 32) + 2, i64::MAX];
+    for keys in [&dense[..], &clustered, &[7]] {
+        let arms: String =
+            keys.iter().zip(1..).map(|(key, n)| format!("{key}: done({n}), ")).collect();
+        let probes = keys.iter().flat_map(|key| [-1, 0, 1, 1 << 32].map(|it| key.wrapping_add(it)));
+        let arm = |value| keys.iter().position(|&key| key == value).map_or(0, |n| n as i64 + 1);
+        let body = format!("switch a, {arms}default: done(0)\ndone(n: int):\nreturn n");
+        cases.add(&body, probes.map(|value| (value, 0, arm(value))));
+    }
+    cases.check();
+}

@@ -1,0 +1,163 @@
+//! How programs stop early.
+
+use std::process::Command;
+
+use crate::{Outcome, build, check_prints, outcome};
+
+const POSITIONS: &str = r#"
+position pos1 = "a.py" "main" 10 0
+position pos2 = "a.py" "outer" 20 0
+position pos3 = "prelude.py" "getitem" 0 0 at pos2
+position pos4 = "a.py" "inner" 30 0 at pos3
+"#;
+
+#[track_caller]
+fn check_stops(text: &str, stdout: &str, stderr: &str) {
+    let expected = Outcome { stdout: stdout.into(), stderr: stderr.into(), status: Some(1) };
+    for executable in build(&format!("{POSITIONS}{text}")) {
+        assert_eq!(executable.run(&[]), expected);
+    }
+}
+
+const THREE_FRAMES: &str = r#"Traceback (most recent call last):
+  File "a.py", line 10, in main
+  File "a.py", line 20, in outer
+  File "a.py", line 30, in inner
+"#;
+
+#[test]
+fn a_failed_check_shows_inlined_frames_after_the_output() {
+    let text = "
+    fn @outer(ok: int) {
+        check zero_division 1 at pos1
+        check index ok at pos4
+        return
+    }
+    fn @main() -> int {
+        call @print 5
+        call @outer 0 at pos1
+        return 0
+    }";
+    check_stops(text, "5\n", &format!("{THREE_FRAMES}IndexError: index out of range\n"));
+}
+
+#[test]
+fn a_trap_can_have_its_own_message() {
+    let text = r#"
+    object $message = bytes "no way"
+    fn @main() -> int {
+        trap assertion $message
+    }"#;
+    check_stops(text, "", "AssertionError: no way\n");
+}
+
+#[test]
+fn an_uncaught_exception_shows_its_path() {
+    let text = "
+    struct KeyError {}
+    fn @outer() {
+        error = new KeyError
+        raise error at pos4
+    }
+    fn @main() -> int {
+        call @outer at pos1
+        return 0
+    }";
+    check_stops(text, "", &format!("{THREE_FRAMES}KeyError\n"));
+}
+
+/// Each frame keeps more on the shadow stack than on the native one.
+fn endless_recursion(attribute: &str) -> String {
+    let each = |line: fn(usize) -> String| (0..40).map(line).collect::<String>();
+    let loads = each(|n| format!("r{n} = get_field Cell.next cell\n"));
+    let uses = each(|n| format!("keep_alive r{n}\n"));
+    format!(
+        "struct Cell {{ next: ref }}
+        object $cell = Cell {{}}
+        stack_overflow $cell
+        fn @outer(cell: ref) {attribute} {{
+            {loads}fresh = new Cell
+            call @outer fresh at pos2
+            {uses}return
+        }}"
+    )
+}
+
+#[test]
+fn a_stack_overflow_stops_the_program() {
+    let main = "\nfn @main() -> int {\ncall @outer $cell at pos1\nreturn 0\n}";
+    for executable in build(&format!("{POSITIONS}{}{main}", endless_recursion(""))) {
+        let Outcome { stderr, status, .. } = executable.run(&[]);
+        assert_eq!((status, stderr.lines().count()), (Some(1), 7), "{stderr}");
+        assert!(stderr.ends_with("times]\nRecursionError: maximum recursion depth exceeded\n"));
+    }
+}
+
+#[test]
+fn a_stack_overflow_can_be_caught() {
+    let main = "
+    fn @main() -> int {
+        call @outer $cell
+        error = catch done(0), done(42)
+    done(status: int):
+        return status
+    }";
+    for executable in build(&format!("{POSITIONS}{}{main}", endless_recursion("overflow_raises"))) {
+        assert_eq!(executable.run(&[]).status, Some(42));
+    }
+}
+
+#[test]
+fn deep_recursion_is_fine() {
+    let text = "
+    fn @depth(n: int) -> int {
+        is_zero = int_eq n, 0
+        branch is_zero, done(0), deeper
+    deeper:
+        m = int_sub n, 1
+        below = call @depth m
+        here = int_add below, 1
+        jump done(here)
+    done(depth: int):
+        return depth
+    }
+    fn @main() -> int {
+        depth = call @depth 500000
+        call @print depth
+        return 0
+    }";
+    check_prints(text, [500_000]);
+}
+
+#[test]
+fn an_exhausted_heap_stops_the_program() {
+    let text = "
+    struct Node { next: ref }
+    fn @main() -> int {
+        jump grow(null)
+    grow(list: ref):
+        node = new Node at pos1
+        set_field Node.next node, list
+        jump grow(node)
+    }";
+    let stderr = "Traceback (most recent call last):\n  File \"a.py\", line 10, in main\n\
+                  MemoryError: out of memory\n";
+    let expected = Outcome { stdout: String::new(), stderr: stderr.into(), status: Some(1) };
+    for executable in build(&format!("{POSITIONS}{text}")) {
+        assert_eq!(executable.run(&[("PYPY_GC_MAX", "8MB")]), expected);
+        let mut limited = Command::new("sh");
+        limited.args(["-c", "ulimit -v 60000 && exec \"$0\""]).arg(&executable.path);
+        assert_eq!(outcome(&mut limited), expected);
+    }
+}
+
+#[test]
+fn output_that_cannot_be_written_is_an_error() {
+    for executable in build("fn @main() -> int {\ncall @print 1\nreturn 0\n}") {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let Outcome { stderr, status, .. } = outcome(Command::new(&executable.path).stdout(writer));
+        assert_eq!(status, Some(120));
+        assert!(stderr.contains("Broken pipe"), "{stderr}");
+    }
+}
