@@ -103,6 +103,10 @@ impl Locations {
         self.0.get(location.0 as usize / 64).is_some_and(|word| word >> (location.0 % 64) & 1 != 0)
     }
 
+    pub fn intersects(&self, other: &Locations) -> bool {
+        self.0.iter().zip(other.0.iter()).any(|(a, b)| a & b != 0)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(|&word| word == 0)
     }

@@ -1,0 +1,233 @@
+//! Builds a loop's second iteration, and the contract of its label.
+
+use keelback_ir::IntFacts;
+use keelback_trace::{CheckedOp, Kind, Location, Op, Scalar, Val};
+
+use super::{Carried, Carry, PeelFailure, Peeled, Step, Term, Variable};
+use crate::context::{Context, Ins, Vals};
+use crate::facts::Facts;
+use crate::resume::{Fact, Form, Key, NEVER, Store};
+
+/// Past this many operations, a second copy costs more to compile than hoisting is likely to save.
+const MAX_PEELED_LENGTH: usize = 4000;
+
+impl Context<'_> {
+    pub fn is_worth_peeling(&self) -> bool {
+        self.schedule.len() <= MAX_PEELED_LENGTH && self.recorded_end().snapshot.is_some()
+    }
+
+    pub fn peel(&mut self, carry: Carry) -> Result<(), PeelFailure> {
+        let mut arguments = self.end_operands();
+        self.force_uncarried(&arguments, carry);
+        self.find_invariants(&arguments);
+        self.open_label();
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            // A constant that the loop does not promote is likely to differ on another path.
+            let input = self.results[index];
+            if self.resolve(input) != *argument {
+                *argument = self.generalize(*argument);
+            }
+            let term = self.term(*argument);
+            self.peeled_mut().contract.arguments.push(term);
+        }
+        for (memo, store) in self.pending_stores().collect::<Vec<_>>() {
+            self.history.memos[memo].hoisted = true;
+            let terms = [store.object, store.index, store.value].map(|value| self.term(value));
+            self.peeled_mut().contract.stores.push((store.op, terms));
+        }
+        self.describe_virtuals();
+        self.results.clear();
+        self.results.extend(arguments);
+        self.sweep().map_err(|_| PeelFailure::NeverRepeats)?;
+        if self.join_own_label() { Ok(()) } else { Err(PeelFailure::Misfit) }
+    }
+
+    pub(super) fn peeled_mut(&mut self) -> &mut Peeled {
+        self.peeled.as_mut().expect("the label is open")
+    }
+
+    fn force_uncarried(&mut self, arguments: &[Val], carry: Carry) {
+        let calls: Vec<Op> =
+            self.schedule.iter().map(|&it| self.node(it).op).filter(|op| op.is_call()).collect();
+        // A store that some call of the loop looks at has to be made in each iteration anyway.
+        self.flush_stores_unless(|this, store| {
+            let location = match store.op {
+                Op::SetField(field) => Location::field(field),
+                Op::SetItem(ty) => Location::items(ty),
+                _ => return false,
+            };
+            let is_unseen = calls.iter().all(|&call| {
+                this.effects(call)
+                    .is_some_and(|it| !it.reads.contains(location) && !it.writes.contains(location))
+            });
+            carry == Carry::Stores && is_unseen && this.is_fixed(store, arguments)
+        });
+        let mut roots: Vals = self.pending_stores().map(|(_, store)| store.value).collect();
+        roots.extend_from_slice(arguments);
+        let mut objects = self.reach(roots).virtuals;
+        objects.retain(|&mut object| {
+            carry == Carry::Nothing
+                || matches!(self.form(object), Some(Form::Pieces(_) | Form::Raw(_)))
+        });
+        self.force_all(objects);
+        self.flush_real_stores();
+    }
+
+    /// Whether the next iteration may well store to the same place, so that this store is never made.
+    fn is_fixed(&self, store: Store, arguments: &[Val]) -> bool {
+        let mut values: Vals = [store.object, store.index].map(|it| self.resolve(it))[..].into();
+        for _ in 0..32 {
+            let Some(value) = values.pop() else { return true };
+            match self.definition(value) {
+                None => {}
+                Some((Op::Input, _)) if arguments[value.index()] == value => {}
+                Some((Op::GetField(_) | Op::GetItem(_) | Op::GetFrozenItem(_), args))
+                | Some((Op::Scalar(_) | Op::Checked(_), args)) => values.extend(args),
+                Some(_) => return false,
+            }
+        }
+        false
+    }
+
+    fn find_invariants(&mut self, arguments: &[Val]) {
+        for (index, &argument) in arguments.iter().enumerate() {
+            self.nodes[index].invariant = argument == self.results[index];
+        }
+        for memo in self.history.memos.values().filter(|memo| memo.until == NEVER) {
+            let is_fixed = |&arg: &Val| {
+                self.history.resolve(arg, self.now).is_constant()
+                    || self.nodes[arg.index()].invariant
+            };
+            if !memo.value.is_constant()
+                && self.nodes[memo.value.index()].op == memo.op
+                && self.history.values[memo.args.range()].iter().all(is_fixed)
+            {
+                self.nodes[memo.value.index()].invariant = true;
+            }
+        }
+    }
+
+    /// Puts the first iteration's values out of reach.
+    fn open_label(&mut self) {
+        self.log_facts();
+        self.now += 1;
+        self.history.label_time = self.now;
+        for node in &mut self.nodes {
+            (node.available, node.transparent, node.tested_by) = (false, false, None);
+            if let (Facts::Int(facts), false) = (node.facts, node.invariant) {
+                node.facts = Facts::Int(widen(facts));
+            }
+        }
+        self.exits.start_sweep();
+        self.validity_checked = false;
+        self.peeled = Some(Peeled { label: self.schedule.len(), ..Peeled::default() });
+    }
+
+    /// A variable in place of a number, or else the value as it is.
+    fn generalize(&mut self, value: Val) -> Val {
+        let kind = self.history.kind(value);
+        if !value.is_constant() || kind == Kind::Ref {
+            return value;
+        }
+        let variable = self.create(Op::Input, &[], Some(kind));
+        self.node_mut(variable).transparent = false;
+        self.term(variable);
+        let carried = &mut self.peeled_mut().carried;
+        carried.last_mut().expect("the variable is new").first = value;
+        variable
+    }
+
+    /// Names a value of the first iteration in the contract, which lets the second use it.
+    fn term(&mut self, value: Val) -> Term {
+        let value = self.resolve(value);
+        if value.is_constant() {
+            return Term::Constant(self.history.constants[value.index()]);
+        }
+        if let Some(&variable) = self.peeled_mut().variables.get(&value) {
+            return Term::Variable(variable);
+        }
+        let variable = match self.form(value) {
+            Some(form) => Variable::Virtual { form, slots: Vec::new() },
+            None => {
+                let (facts, since) = (self.node(value).facts, self.history.label_time);
+                self.node_mut(value).available = true;
+                self.history.facts.push(Fact { value, since, facts });
+                Variable::Real { facts, is_parameter: false }
+            }
+        };
+        let peeled = self.peeled_mut();
+        peeled.variables.insert(value, peeled.carried.len());
+        peeled.contract.variables.push(variable);
+        peeled.carried.push(Carried { value, first: value, next: value, is_precious: false });
+        Term::Variable(peeled.carried.len() - 1)
+    }
+
+    fn describe_virtuals(&mut self) {
+        let mut index = 0;
+        while let Some(object) = self.peeled_mut().carried.get(index).map(|it| it.value) {
+            let held: Vec<_> = self.slots_of(object).iter().map(|it| (it.key, it.value)).collect();
+            let mut terms = Vec::new();
+            for &(key, mut value) in &held {
+                // The number in a box is data, where that in a list or a frame may be its shape.
+                if let (Key::Field(field), 1) = (key, held.len())
+                    && self.program.fields[field].storage.size() == 8
+                {
+                    value = self.generalize(self.resolve(value));
+                    self.set_slot(object, key, value);
+                }
+                terms.push((key, self.term(value)));
+            }
+            if let Variable::Virtual { slots, .. } =
+                &mut self.peeled_mut().contract.variables[index]
+            {
+                *slots = terms;
+            }
+            index += 1;
+        }
+    }
+
+    /// Takes the answer to an operation from the first iteration.
+    pub fn hoist(&mut self, ins: Ins, value: Val) {
+        let args = ins.args.iter().map(|&arg| self.term(arg)).collect();
+        let result = self.term(value);
+        let peeled = self.peeled_mut();
+        peeled.contract.steps.push(Step { op: ins.op, args, kind: ins.result, result });
+        if let Term::Variable(variable) = result {
+            peeled.carried[variable].is_precious |= ins.op.is_call();
+            if self.node(value).op == ins.op && self.args_of(value) == ins.args {
+                self.node_mut(value).transparent = true;
+            }
+        }
+    }
+
+    /// If an index of the first iteration is an invariant plus a constant, lets the second see that.
+    pub fn hoist_offset(&mut self, index: Val) {
+        if index.is_constant() || self.node(index).transparent || !self.node(index).invariant {
+            return;
+        }
+        let op = self.node(index).op;
+        if let (
+            Op::Scalar(Scalar::IntAdd) | Op::Checked(CheckedOp::Add | CheckedOp::Sub),
+            &[base, offset],
+        ) = (op, self.args_of(index))
+            && offset.is_constant()
+            && self.resolve(base) == base
+            && self.node(base).available
+            && self.peeled_mut().variables.contains_key(&base)
+        {
+            self.hoist(self.ins(op, &[base, offset]), index);
+        }
+    }
+}
+
+/// Keeps of a changing integer only what other paths round the loop are likely to keep true.
+fn widen(facts: IntFacts) -> IntFacts {
+    match facts.min() {
+        ..0 => IntFacts::ANY,
+        min if facts.is_within(IntFacts::BOOL) => IntFacts::range(min, 1),
+        min if facts.is_within(IntFacts::LENGTH) => {
+            IntFacts::range(min.min(1), IntFacts::LENGTH.max())
+        }
+        min => IntFacts::range(min.min(1), i64::MAX),
+    }
+}

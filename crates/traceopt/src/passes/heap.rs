@@ -1,0 +1,272 @@
+//! Caches loads and delays stores.
+//!
+//! A *cell* is a field or an item whose value is known. A store kills each cell that it may
+//! overlap and becomes a pending cell, so pending cells never overlap each other. A pending cell
+//! is written when something may look: before a load or a store that may overlap it, a call or a
+//! guard. But a store of a virtual object stays pending across guards, which rebuild it if they
+//! fail, and across the calls that do not touch its location.
+
+use keelback_ir::IntFacts;
+use keelback_trace::{Kind, Location, Op, Scalar, Storage, Val};
+
+use super::Pass;
+use crate::Outcome;
+use crate::context::{Context, Ins, NOTHING, ZERO};
+use crate::facts::Types;
+use crate::resume::{MemoId, Store};
+
+/// Each access scans the cells, so the oldest go when there are more.
+const MAX_CELLS: usize = 160;
+/// Where `IsWatched` reads.
+const WATCHED: Location = Location(u32::MAX);
+
+#[derive(Clone, Copy)]
+struct Cell {
+    place: Place,
+    memo: MemoId,
+    /// The store that is yet to be made.
+    pending: Option<Store>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    location: Location,
+    object: Val,
+    /// Zero for a field.
+    index: Val,
+}
+
+#[derive(Default)]
+pub struct HeapCache {
+    cells: Vec<Cell>,
+    /// False only if no cell is pending.
+    may_have_pending: bool,
+}
+
+/// The location that an operation other than a call writes.
+pub(super) fn written(op: Op) -> Option<Location> {
+    match op {
+        Op::SetField(field) => Some(Location::field(field)),
+        Op::SetItem(ty) | Op::FillItems(ty) | Op::CopyItems { target: ty, .. } => {
+            Some(Location::items(ty))
+        }
+        Op::RawStore(_) => Some(Location::RAW),
+        _ => None,
+    }
+}
+
+fn place_of(op: Op, args: &[Val]) -> Option<Place> {
+    let (location, index) = match op {
+        Op::GetField(field) | Op::SetField(field) => (Location::field(field), ZERO),
+        Op::GetItem(ty) | Op::GetFrozenItem(ty) | Op::SetItem(ty) => (Location::items(ty), args[1]),
+        Op::IsWatched => (WATCHED, ZERO),
+        _ => return None,
+    };
+    Some(Place { location, object: args[0], index })
+}
+
+impl Context<'_> {
+    pub(super) fn cache_heap(&mut self, ins: Ins) -> Outcome {
+        if let Some(place) = place_of(ins.op, ins.args) {
+            self.learn_types(place.object, self.accessed_types(ins.op))?;
+            return if ins.result.is_some() {
+                self.load(place, ins)
+            } else {
+                self.store(place, ins)
+            };
+        }
+        match ins.op {
+            Op::CopyItems { source, target } => {
+                self.expose(Location::items(source), ins.args[0], false);
+                self.expose(Location::items(target), ins.args[2], true);
+            }
+            Op::FillItems(ty) => self.expose(Location::items(ty), ins.args[0], true),
+            op if op.is_call() => self.before_call(ins),
+            _ => {}
+        }
+        self.after(Pass::Heap, ins)
+    }
+
+    /// What the object of a load or a store must be.
+    pub fn accessed_types(&self, op: Op) -> Types {
+        match op {
+            Op::GetField(field) | Op::SetField(field) => {
+                Types::extending(self.program.fields[field].owner, self.program)
+            }
+            Op::GetItem(ty) | Op::GetFrozenItem(ty) | Op::SetItem(ty) => Types::exactly(ty),
+            _ => Types::ANY,
+        }
+    }
+
+    fn load(&mut self, place: Place, ins: Ins) -> Outcome {
+        if let Some(at) = self.find_cell(place) {
+            return Ok(self.recall(self.cache.cells[at].memo, ins));
+        }
+        if self.cache.may_have_pending {
+            self.settle(false, |this, cell| {
+                cell.pending.is_some() && this.may_overlap(cell.place, place)
+            });
+        }
+        let value = self.after(Pass::Heap, ins)?;
+        if !(self.is_frozen(ins.op) && self.passes.has(Pass::Pure)) {
+            self.add_cell(ins.op, ins.args, value, None);
+        }
+        Ok(value)
+    }
+
+    fn store(&mut self, place: Place, ins: Ins) -> Outcome {
+        let store = Store::of(ins.op, ins.args);
+        let (load, storage) = store.load(self.program);
+        let value = self.truncate(store.value, storage)?;
+        if let Some(at) = self.find_cell(place) {
+            let memo = &self.history.memos[self.cache.cells[at].memo];
+            // A peeled loop does not make it a condition of entry just to save a store.
+            let is_current = memo.since >= self.history.label_time || memo.hoisted;
+            if is_current && self.resolve(memo.value) == value {
+                return Ok(NOTHING);
+            }
+            self.cache.cells[at].pending = None;
+        }
+        self.settle(true, |this, cell| this.may_overlap(cell.place, place));
+        self.forget_readers(|reads| reads.contains(place.location));
+        self.add_cell(load, &ins.args[..ins.args.len() - 1], value, Some(store));
+        Ok(NOTHING)
+    }
+
+    /// What a load gives back of a value that is stored.
+    pub(super) fn truncate(&mut self, value: Val, storage: Storage) -> Outcome {
+        let range = IntFacts::of_storage(storage);
+        if storage.kind() != Kind::Int || self.int_facts(value).is_within(range) {
+            Ok(value)
+        } else if range.is_non_negative() {
+            let mask = self.int(range.max());
+            self.emit(Op::Scalar(Scalar::IntAnd), &[value, mask])
+        } else {
+            let spare = self.int(64 - 8 * storage.size() as i64);
+            let high = self.emit(Op::Scalar(Scalar::IntShl), &[value, spare])?;
+            self.emit(Op::Scalar(Scalar::IntShr), &[high, spare])
+        }
+    }
+
+    /// Notes what a load would give. No pending cell may overlap it.
+    pub fn add_cell(&mut self, load: Op, args: &[Val], value: Val, pending: Option<Store>) {
+        let Some(place) = place_of(load, args) else { return };
+        if self.cache.cells.len() >= MAX_CELLS {
+            let newest_to_go = self.cache.cells[MAX_CELLS / 4].memo;
+            // Writing a pending cell would add cells while they are being dropped.
+            self.settle(true, |_, cell| cell.memo <= newest_to_go && cell.pending.is_none());
+        }
+        let memo = self.add_memo(load, args, value, true);
+        self.cache.cells.push(Cell { place, memo, pending });
+        self.cache.may_have_pending |= pending.is_some();
+    }
+
+    pub fn has_cell(&self, load: Op, args: &[Val]) -> bool {
+        place_of(load, args).and_then(|place| self.find_cell(place)).is_some()
+    }
+
+    fn find_cell(&self, place: Place) -> Option<usize> {
+        let same = |known: Val, wanted| known == wanted || self.resolve(known) == wanted;
+        self.cache.cells.iter().rposition(|Cell { place: known, .. }| {
+            known.location == place.location
+                && same(known.object, place.object)
+                && same(known.index, place.index)
+        })
+    }
+
+    #[inline]
+    fn may_overlap(&mut self, known: Place, place: Place) -> bool {
+        if known.location != place.location {
+            return false;
+        }
+        let (object, index) = (self.resolve(known.object), self.resolve(known.index));
+        (index == place.index || !self.are_apart(index, place.index))
+            && !self.are_distinct(object, place.object)
+    }
+
+    /// Whether two different index values certainly differ.
+    fn are_apart(&mut self, known: Val, index: Val) -> bool {
+        if known.is_constant() && index.is_constant() {
+            return true;
+        }
+        self.hoist_offset(known);
+        let ((left, a), (right, b)) = (self.base_and_offset(known), self.base_and_offset(index));
+        left == right && a != b || self.int_facts(known).meet(self.int_facts(index)).is_none()
+    }
+
+    /// Before an operation reads, or also writes, any of an array's items.
+    fn expose(&mut self, location: Location, array: Val, writes: bool) {
+        self.force(array);
+        self.settle(writes, |this, cell| {
+            cell.place.location == location
+                && !this.are_distinct(this.resolve(cell.place.object), array)
+        });
+    }
+
+    fn before_call(&mut self, ins: Ins) {
+        for &arg in ins.args {
+            self.force(arg);
+        }
+        let Some(effects) = self.effects(ins.op) else {
+            self.flush_all_stores();
+            return self.settle(true, |_, _| true);
+        };
+        if self.cache.may_have_pending {
+            self.settle(false, |_, Cell { place, .. }| {
+                effects.reads.contains(place.location) || effects.writes.contains(place.location)
+            });
+            self.flush_real_stores();
+        }
+        self.settle(true, |_, Cell { place, .. }| match place.location {
+            WATCHED => effects.runs_portals,
+            location => effects.writes.contains(location),
+        });
+    }
+
+    pub fn flush_all_stores(&mut self) {
+        self.flush_stores_unless(|_, _| false);
+    }
+
+    /// Makes the stores that an exit need not carry.
+    pub fn flush_real_stores(&mut self) {
+        self.flush_stores_unless(|this, store| this.is_virtual(store.value));
+    }
+
+    pub fn flush_stores_unless(&mut self, stays: impl Fn(&Self, Store) -> bool) {
+        if self.cache.may_have_pending {
+            self.settle(false, |this, cell| cell.pending.is_some_and(|it| !stays(this, it)));
+            self.cache.may_have_pending = self.cache.cells.iter().any(|it| it.pending.is_some());
+        }
+    }
+
+    pub fn pending_stores(&self) -> impl Iterator<Item = (MemoId, Store)> {
+        let cells = if self.cache.may_have_pending { &self.cache.cells[..] } else { &[] };
+        cells.iter().filter_map(|cell| Some((cell.memo, cell.pending?)))
+    }
+
+    /// Makes the pending stores of the chosen cells, and forgets the cells if asked to.
+    #[inline]
+    fn settle(&mut self, forget: bool, mut choose: impl FnMut(&mut Self, Cell) -> bool) {
+        let mut stores = smallvec::SmallVec::<[Store; 8]>::new();
+        let mut kept = 0;
+        for at in 0..self.cache.cells.len() {
+            let mut cell = self.cache.cells[at];
+            if choose(self, cell) {
+                stores.extend(cell.pending.take());
+                if forget {
+                    self.history.memos[cell.memo].until = self.now;
+                    continue;
+                }
+            }
+            self.cache.cells[kept] = cell;
+            kept += 1;
+        }
+        self.cache.cells.truncate(kept);
+        // Allocations come first, so that they share one check of the nursery.
+        self.force_all(stores.iter().map(|store| store.value));
+        for store in stores {
+            let args = store.args().into_iter().map(|arg| self.resolve(arg));
+            self.push(store.op, &args.collect::<crate::context::Vals>());
+        }
+    }
+}
