@@ -8,7 +8,7 @@ use crate::PassSet;
 use crate::context::Context;
 use crate::driver::Driver;
 use crate::edit::compact;
-use crate::passes::{dead_fields, dead_params, devirtualize, inline};
+use crate::passes::{dead_fields, dead_params, devirtualize, inline, unbox_calls};
 use crate::sweep::sweep;
 
 const TIDY: &[Pass] = &[PruneEdges, FoldConstants, IdenticalVars, DiffuseConstants, JoinBlocks];
@@ -50,6 +50,14 @@ pub fn optimize(module: &mut Module, enabled: PassSet) {
         finish_stage(module);
     }
     run_on_module(module, enabled, DeadFields);
+    if enabled.contains(UnboxCalls) && enabled.contains(RemoveMallocs) {
+        let changed = unbox_calls::run(module);
+        Driver::new(module, enabled).each(|function, cx| {
+            if changed.contains(cx.id) {
+                reduce(function, cx);
+            }
+        });
+    }
     run_on_module(module, enabled, DeadParams);
     Driver::new(module, enabled).each(|function, cx| _ = tidy(function, cx));
     finish_stage(module);
@@ -114,6 +122,7 @@ fn run_on_module(module: &mut Module, enabled: PassSet, pass: Pass) {
     match pass {
         _ if !enabled.contains(pass) => {}
         DeadFields => dead_fields::run(module),
+        UnboxCalls => _ = unbox_calls::run(module),
         DeadParams => dead_params::run(module),
         _ => {}
     }

@@ -21,6 +21,7 @@ mod share_values;
 mod switches;
 mod tail_calls;
 mod thread_jumps;
+pub mod unbox_calls;
 
 use keelback_ir::Function;
 
@@ -64,6 +65,7 @@ passes! {
     BoundsChecks     "bounds-checks"     bounds_checks::run;
     Devirtualize     "devirtualize"      devirtualize::run;
     DeadFields       "dead-fields"       runs_elsewhere;
+    UnboxCalls       "unbox-calls"       runs_elsewhere;
     DeadParams       "dead-params"       runs_elsewhere;
     WriteBarriers    "write-barriers"    runs_elsewhere;
 }

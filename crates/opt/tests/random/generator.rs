@@ -131,7 +131,11 @@ impl Generator {
             line!(self, "node = new Inner\narray = new_array Ints 4");
         } else {
             let result = if self.returns_node { "ref" } else { "int" };
-            line!(self, "fn @f{function}(node: ref, x: int, y: int, array: ref) -> {result} {{");
+            let attribute = if self.below(3) == 0 { "inline_never" } else { "" };
+            line!(
+                self,
+                "fn @f{function}(node: ref, x: int, y: int, array: ref) -> {result} {attribute} {{"
+            );
         }
         let fresh = self.new_node(&"x".into());
         let other = self.pick("null $first node node");
@@ -368,7 +372,8 @@ impl Generator {
                 call(it, format!("dispatch #method {key},"), node, false);
             });
         } else if self.function > 0 {
-            let (callee, node) = (self.below(self.function), self.node());
+            let (callee, value) = (self.below(self.function), self.int());
+            let node = if self.below(2) == 0 { self.node() } else { self.new_node(&value) };
             call(self, format!("call @f{callee}"), node, returns_node(callee));
         }
     }
