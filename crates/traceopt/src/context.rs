@@ -4,6 +4,7 @@
 //! a virtual object when it escapes, and a value that a bridge has only heard of when the bridge
 //! computes it again.
 
+use cranelift_entity::packed_option::PackedOption;
 use keelback_trace::{
     Constant, Heap, Inst, Kind, Op, Program, SnapshotId, Span, Trace, UnitId, Val,
 };
@@ -13,7 +14,7 @@ use smallvec::SmallVec;
 use crate::facts::Facts;
 use crate::loops::Peeled;
 use crate::passes::{HeapCache, MemoIndex, Passes};
-use crate::resume::{Exits, History, Life, Time};
+use crate::resume::{Exits, History, Life, MemoId, Time};
 use crate::{Outcome, Request};
 
 pub const ZERO: Val = Val::of_constant(0);
@@ -52,6 +53,10 @@ pub struct Node {
     pub transparent: bool,
     /// A value of a loop's first iteration that is the same in every iteration.
     pub invariant: bool,
+    /// The memo by which an invariant that is no input comes from others.
+    pub source: PackedOption<MemoId>,
+    /// What it was while the trace was recorded, or zero.
+    pub observed: u64,
     /// The history does not have its latest facts yet.
     pub unlogged: bool,
 }
@@ -62,6 +67,9 @@ pub struct Context<'a> {
     pub passes: Passes,
     pub unit: UnitId,
     pub recorded: &'a Trace,
+    observed: &'a [u64],
+    /// The trace ends where it began.
+    pub is_loop: bool,
     /// What each recorded instruction became in this sweep.
     pub results: Vec<Val>,
     recorded_constants: Vec<Option<Val>>,
@@ -79,6 +87,7 @@ pub struct Context<'a> {
     pub peeled: Option<Peeled>,
     /// No call that can invalidate code follows the last `NotInvalidated` guard.
     pub validity_checked: bool,
+    pub guesses: usize,
     pub virtuals_forced: usize,
 }
 
@@ -92,6 +101,8 @@ impl<'a> Context<'a> {
             passes: request.passes,
             unit: request.unit,
             recorded,
+            observed: request.observed,
+            is_loop: request.closed_loop().is_some(),
             results: Vec::with_capacity(size),
             recorded_constants: vec![None; recorded.constants.len()],
             interned: FxHashMap::with_capacity_and_hasher(size / 4, Default::default()),
@@ -105,6 +116,7 @@ impl<'a> Context<'a> {
             exits: Exits::new(recorded),
             peeled: None,
             validity_checked: false,
+            guesses: 0,
             virtuals_forced: 0,
         };
         for (kind, bits) in [(Kind::Int, 0), (Kind::Int, 1), (Kind::Ref, 0), (Kind::Float, 0)] {
@@ -113,7 +125,7 @@ impl<'a> Context<'a> {
         for inst in &recorded.insts[..recorded.input_count()] {
             let input = context.create(Op::Input, &[], inst.result);
             context.place(input);
-            context.results.push(input);
+            context.add_result(input);
         }
         context
     }
@@ -129,9 +141,18 @@ impl<'a> Context<'a> {
             }
             let Inst { op, result, snapshot, .. } = *inst;
             let result = self.feed(Ins { op, args: &args, result, snapshot, condition: None })?;
-            self.results.push(result);
+            self.add_result(result);
         }
         Ok(())
+    }
+
+    fn add_result(&mut self, result: Val) {
+        if let Some(&observed) =
+            self.observed.get(self.results.len()).filter(|_| !result.is_constant())
+        {
+            self.node_mut(result).observed = observed;
+        }
+        self.results.push(result);
     }
 
     pub fn recorded_end(&self) -> Inst {
@@ -231,6 +252,8 @@ impl<'a> Context<'a> {
             available: false,
             transparent: true,
             invariant: false,
+            source: None.into(),
+            observed: 0,
             unlogged: false,
         });
         self.history.lives.push(Life::new(kind));

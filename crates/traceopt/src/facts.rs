@@ -199,7 +199,7 @@ impl Context<'_> {
         Ok(true)
     }
 
-    fn become_constant(&mut self, value: Val, constant: Val) {
+    pub fn become_constant(&mut self, value: Val, constant: Val) {
         let life = &mut self.history.lives[value.index()];
         (life.constant, life.constant_since) = (constant, self.now);
     }

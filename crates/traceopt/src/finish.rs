@@ -22,7 +22,7 @@ impl Context<'_> {
         (Optimized { trace, references, virtuals_forced }, history, peeled.map(|it| it.contract))
     }
 
-    fn has_effect(&self, op: Op) -> bool {
+    pub fn has_effect(&self, op: Op) -> bool {
         match op {
             Op::Scalar(_) | Op::New(_) | Op::NewArray(_) | Op::Length | Op::Lookup => false,
             Op::GetField(_) | Op::GetItem(_) | Op::GetFrozenItem(_) | Op::RawLoad(_) => false,

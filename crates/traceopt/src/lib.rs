@@ -57,6 +57,14 @@ pub struct Request<'a> {
     pub passes: Passes,
 }
 
+impl Request<'_> {
+    /// The loop at whose head the trace both starts and ends.
+    fn closed_loop(&self) -> Option<LoopId> {
+        let Origin::Entry(target) = self.origin else { return None };
+        (self.trace.insts.last()?.op == Op::Jump(target)).then_some(target)
+    }
+}
+
 #[derive(Debug)]
 pub struct Optimized {
     pub trace: Trace,
@@ -80,13 +88,12 @@ impl Optimizer {
         heap: &mut dyn Heap,
         request: Request,
     ) -> Result<Optimized, Contradiction> {
-        let last = request.trace.insts.last().expect("a trace has an end").op;
-        let (optimized, history, contract) = match request.origin {
-            Origin::Entry(target) if last == Op::Jump(target) => {
+        let (optimized, history, contract) = match request.closed_loop() {
+            Some(target) => {
                 let (optimized, history, contract) = optimize_loop(program, heap, request)?;
                 (optimized, history, contract.map(|contract| (target, contract)))
             }
-            _ => {
+            None => {
                 let (optimized, history) = self.optimize_path(program, heap, request)?;
                 (optimized, history, None)
             }

@@ -1,12 +1,12 @@
 //! Builds a loop's second iteration, and the contract of its label.
 
 use keelback_ir::IntFacts;
-use keelback_trace::{CheckedOp, Kind, Location, Op, Scalar, Val};
+use keelback_trace::{Kind, Location, Op, Val};
 
 use super::{Carried, Carry, PeelFailure, Peeled, Step, Term, Variable};
 use crate::context::{Context, Ins, Vals};
 use crate::facts::Facts;
-use crate::resume::{Fact, Form, Key, NEVER, Store};
+use crate::resume::{Fact, Form, Key, MemoId, NEVER};
 
 /// Past this many operations, a second copy costs more to compile than hoisting is likely to save.
 const MAX_PEELED_LENGTH: usize = 4000;
@@ -49,7 +49,7 @@ impl Context<'_> {
     fn force_uncarried(&mut self, arguments: &[Val], carry: Carry) {
         let calls: Vec<Op> =
             self.schedule.iter().map(|&it| self.node(it).op).filter(|op| op.is_call()).collect();
-        // A store that some call of the loop looks at has to be made in each iteration anyway.
+        // A store is worth carrying if the next iteration replaces it before any call has looked.
         self.flush_stores_unless(|this, store| {
             let location = match store.op {
                 Op::SetField(field) => Location::field(field),
@@ -60,7 +60,10 @@ impl Context<'_> {
                 this.effects(call)
                     .is_some_and(|it| !it.reads.contains(location) && !it.writes.contains(location))
             });
-            carry == Carry::Stores && is_unseen && this.is_fixed(store, arguments)
+            carry == Carry::Stores
+                && is_unseen
+                && this.is_steady(store.object)
+                && this.is_steady(store.index)
         });
         let mut roots: Vals = self.pending_stores().map(|(_, store)| store.value).collect();
         roots.extend_from_slice(arguments);
@@ -73,27 +76,11 @@ impl Context<'_> {
         self.flush_real_stores();
     }
 
-    /// Whether the next iteration may well store to the same place, so that this store is never made.
-    fn is_fixed(&self, store: Store, arguments: &[Val]) -> bool {
-        let mut values: Vals = [store.object, store.index].map(|it| self.resolve(it))[..].into();
-        for _ in 0..32 {
-            let Some(value) = values.pop() else { return true };
-            match self.definition(value) {
-                None => {}
-                Some((Op::Input, _)) if arguments[value.index()] == value => {}
-                Some((Op::GetField(_) | Op::GetItem(_) | Op::GetFrozenItem(_), args))
-                | Some((Op::Scalar(_) | Op::Checked(_), args)) => values.extend(args),
-                Some(_) => return false,
-            }
-        }
-        false
-    }
-
     fn find_invariants(&mut self, arguments: &[Val]) {
         for (index, &argument) in arguments.iter().enumerate() {
             self.nodes[index].invariant = argument == self.results[index];
         }
-        for memo in self.history.memos.values().filter(|memo| memo.until == NEVER) {
+        for (id, memo) in self.history.memos.iter().filter(|it| it.1.until == NEVER) {
             let is_fixed = |&arg: &Val| {
                 self.history.resolve(arg, self.now).is_constant()
                     || self.nodes[arg.index()].invariant
@@ -102,7 +89,10 @@ impl Context<'_> {
                 && self.nodes[memo.value.index()].op == memo.op
                 && self.history.values[memo.args.range()].iter().all(is_fixed)
             {
-                self.nodes[memo.value.index()].invariant = true;
+                let node = &mut self.nodes[memo.value.index()];
+                if !node.invariant {
+                    (node.invariant, node.source) = (true, id.into());
+                }
             }
         }
     }
@@ -200,23 +190,35 @@ impl Context<'_> {
         }
     }
 
-    /// If an index of the first iteration is an invariant plus a constant, lets the second see that.
-    pub fn hoist_offset(&mut self, index: Val) {
-        if index.is_constant() || self.node(index).transparent || !self.node(index).invariant {
-            return;
+    /// Makes a value of the first iteration available, and its definition known, if it is invariant.
+    pub fn hoist_invariant(&mut self, value: Val) -> bool {
+        let mut wanted = Vals::from_slice(&[value]);
+        while let Some(&next) = wanted.last() {
+            let source = self.source_to_hoist(next).map(|id| (id, &self.history.memos[id]));
+            let Some((id, memo)) = source else {
+                wanted.pop();
+                continue;
+            };
+            let args = self.history.values[memo.args.range()].iter().map(|&it| self.resolve(it));
+            let (op, args): (_, Vals) = (memo.op, args.collect());
+            match args.iter().find(|&&arg| self.source_to_hoist(arg).is_some()) {
+                Some(&arg) => wanted.push(arg),
+                None => {
+                    self.history.memos[id].hoisted = true;
+                    self.hoist(
+                        Ins { result: Some(self.history.kind(next)), ..self.ins(op, &args) },
+                        next,
+                    );
+                }
+            }
         }
-        let op = self.node(index).op;
-        if let (
-            Op::Scalar(Scalar::IntAdd) | Op::Checked(CheckedOp::Add | CheckedOp::Sub),
-            &[base, offset],
-        ) = (op, self.args_of(index))
-            && offset.is_constant()
-            && self.resolve(base) == base
-            && self.node(base).available
-            && self.peeled_mut().variables.contains_key(&base)
-        {
-            self.hoist(self.ins(op, &[base, offset]), index);
-        }
+        value.is_constant() || self.node(value).available
+    }
+
+    fn source_to_hoist(&self, value: Val) -> Option<MemoId> {
+        let source =
+            Some(value).filter(|it| !it.is_constant()).and_then(|it| self.node(it).source.expand());
+        source.filter(|&id| !self.history.memos[id].hoisted)
     }
 }
 

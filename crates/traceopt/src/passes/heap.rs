@@ -104,7 +104,7 @@ impl Context<'_> {
         }
         if self.cache.may_have_pending {
             self.settle(false, |this, cell| {
-                cell.pending.is_some() && this.may_overlap(cell.place, place)
+                cell.pending.is_some() && this.may_overlap(cell, place)
             });
         }
         let value = self.after(Pass::Heap, ins)?;
@@ -127,7 +127,7 @@ impl Context<'_> {
             }
             self.cache.cells[at].pending = None;
         }
-        self.settle(true, |this, cell| this.may_overlap(cell.place, place));
+        self.settle(true, |this, cell| this.may_overlap(cell, place));
         self.forget_readers(|reads| reads.contains(place.location));
         self.add_cell(load, &ins.args[..ins.args.len() - 1], value, Some(store));
         Ok(NOTHING)
@@ -175,23 +175,18 @@ impl Context<'_> {
     }
 
     #[inline]
-    fn may_overlap(&mut self, known: Place, place: Place) -> bool {
-        if known.location != place.location {
+    fn may_overlap(&mut self, cell: Cell, place: Place) -> bool {
+        if cell.place.location != place.location {
             return false;
         }
-        let (object, index) = (self.resolve(known.object), self.resolve(known.index));
+        let index = self.resolve(cell.place.index);
         (index == place.index || !self.are_apart(index, place.index))
-            && !self.are_distinct(object, place.object)
+            && self.may_be_in(cell, place.object)
     }
 
-    /// Whether two different index values certainly differ.
-    fn are_apart(&mut self, known: Val, index: Val) -> bool {
-        if known.is_constant() && index.is_constant() {
-            return true;
-        }
-        self.hoist_offset(known);
-        let ((left, a), (right, b)) = (self.base_and_offset(known), self.base_and_offset(index));
-        left == right && a != b || self.int_facts(known).meet(self.int_facts(index)).is_none()
+    fn may_be_in(&mut self, cell: Cell, object: Val) -> bool {
+        let holds_virtual = cell.pending.is_some_and(|store| self.is_virtual(store.value));
+        !self.differ(self.resolve(cell.place.object), object, holds_virtual)
     }
 
     /// Before an operation reads, or also writes, any of an array's items.
@@ -199,7 +194,8 @@ impl Context<'_> {
         self.force(array);
         self.settle(writes, |this, cell| {
             cell.place.location == location
-                && !this.are_distinct(this.resolve(cell.place.object), array)
+                && (writes || cell.pending.is_some())
+                && this.may_be_in(cell, array)
         });
     }
 

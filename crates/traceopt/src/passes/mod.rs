@@ -2,6 +2,7 @@
 //! there, or whatever the rest of the chain makes of the operation or of a simpler one.
 
 mod algebra;
+mod aliasing;
 mod bounds;
 mod calls;
 mod fold;

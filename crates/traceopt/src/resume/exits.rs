@@ -79,6 +79,21 @@ impl Context<'_> {
         self.history.exits.push(exit)
     }
 
+    /// A second exit like the last, for a guard that the optimiser adds, unless something has
+    /// happened since that resuming there would do again.
+    pub fn repeat_last_exit(&mut self) -> Option<SnapshotId> {
+        let start = self.peeled.as_ref().map_or(0, |peeled| peeled.label);
+        let mut nodes = self.schedule[start..].iter().rev().map(|&value| self.node(value));
+        let last = nodes.find(|node| match node.exit {
+            Some(exit) => !self.history.exits[exit].fatal,
+            None => self.has_effect(node.op),
+        });
+        let last = last?.exit?;
+        self.exits.lists.push(self.exits.lists[last]);
+        let exit = Exit { refuted: None, promoted: None, ..self.history.exits[last] };
+        Some(self.history.exits.push(exit))
+    }
+
     fn condition(&self, value: Val) -> Option<Condition> {
         let (op, args) = self.definition(value)?;
         let is_test =
