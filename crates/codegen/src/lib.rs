@@ -12,6 +12,7 @@ mod data;
 mod elf;
 mod explicit;
 mod lir;
+mod llvm;
 
 use keelback_ir::Module;
 
@@ -36,6 +37,8 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     Cranelift,
+    /// Needs `clang` on the path.
+    Llvm,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +49,10 @@ pub enum Error {
     TooLarge(&'static str),
     #[error("Cranelift cannot compile `{function}`: {message}")]
     Cranelift { function: String, message: String },
+    #[error("cannot find `clang`, which the LLVM back end needs: install it, or use Cranelift")]
+    MissingClang,
+    #[error("`clang` could not compile the program: {0}")]
+    Clang(String),
 }
 
 /// The contents of a relocatable ELF file.
@@ -56,7 +63,17 @@ pub fn compile(module: &Module, options: &Options) -> Result<Vec<ObjectFile>, Er
     let program = Program::new(module, options)?;
     match options.backend {
         Backend::Cranelift => Ok(vec![elf::write(&program, Some(cranelift::compile(&program)?))]),
+        Backend::Llvm => {
+            let (code, data) =
+                rayon::join(|| llvm::compile(&program), || elf::write(&program, None));
+            Ok(code?.into_iter().chain([data]).collect())
+        }
     }
+}
+
+/// The program's code as one LLVM module. Its data is an external symbol there.
+pub fn llvm_text(module: &Module, options: &Options) -> Result<String, Error> {
+    Ok(llvm::text(&Program::new(module, options)?))
 }
 
 /// The text of every function in the low-level form that both back ends start from.

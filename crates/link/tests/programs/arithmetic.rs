@@ -4,7 +4,14 @@ use std::fmt::Write;
 
 use keelback_ir::{CheckedOp, Kind, Scalar};
 
-use crate::check_prints;
+use crate::{Backend, check_prints};
+
+tests![
+    integer_operations,
+    float_operations,
+    checked_operations,
+    switches_that_are_dense_sparse_or_wide
+];
 
 const INTS: &[i64] =
     &[0, 1, -1, 2, 3, -7, 7, 10, 64, 1 << 31, 1 << 62, (1 << 62) + 1, i64::MAX, i64::MIN];
@@ -33,9 +40,13 @@ impl Cases {
         }
     }
 
-    fn check(self) {
+    fn check(self, backend: Backend) {
         let Cases { functions, main, expected } = self;
-        check_prints(&format!("{functions}fn @main() -> int {{\n{main}return 0\n}}"), expected);
+        check_prints(
+            backend,
+            &format!("{functions}fn @main() -> int {{\n{main}return 0\n}}"),
+            expected,
+        );
     }
 }
 
@@ -43,8 +54,7 @@ fn pairs(values: &[i64]) -> impl Iterator<Item = (i64, i64)> {
     values.iter().flat_map(|&a| values.iter().map(move |&b| (a, b)))
 }
 
-#[test]
-fn integer_operations() {
+fn integer_operations(backend: Backend) {
     let mut cases = Cases::new();
     for &op in Scalar::ALL.iter().filter(|op| op.params() == [Kind::Int; 2]) {
         let eval = |(a, b): (i64, i64)| Some((a, b, op.eval([a as u64, b as u64, 0])? as i64));
@@ -54,11 +64,10 @@ fn integer_operations() {
             cases.add(&body, INTS.iter().filter_map(|&a| eval((a, b))));
         }
     }
-    cases.check();
+    cases.check(backend);
 }
 
-#[test]
-fn float_operations() {
+fn float_operations(backend: Backend) {
     let mut cases = Cases::new();
     let floats: Vec<i64> = FLOATS.iter().map(|float| float.to_bits() as i64).collect();
     for &op in Scalar::ALL.iter().filter(|op| op.params()[0] == Kind::Float) {
@@ -75,11 +84,10 @@ fn float_operations() {
         };
         cases.add(&body, pairs(&floats).filter_map(eval));
     }
-    cases.check();
+    cases.check(backend);
 }
 
-#[test]
-fn checked_operations() {
+fn checked_operations(backend: Backend) {
     const OVERFLOWED: i64 = 12345;
     let mut cases = Cases::new();
     for (op, name) in [(CheckedOp::Add, "add"), (CheckedOp::Sub, "sub"), (CheckedOp::Mul, "mul")] {
@@ -94,11 +102,10 @@ fn checked_operations() {
             cases.add(&body(&b.to_string()), INTS.iter().map(|&a| eval((a, b))));
         }
     }
-    cases.check();
+    cases.check(backend);
 }
 
-#[test]
-fn switches_that_are_dense_sparse_or_wide() {
+fn switches_that_are_dense_sparse_or_wide(backend: Backend) {
     let mut cases = Cases::new();
     let dense = [-2, -1, 0, 1, 3, 4];
     let clustered = [i64::MIN, 1, 2, 3, 5, 1 << 32, (1 << 32) + 1, (1 << 32) + 2, i64::MAX];
@@ -110,5 +117,5 @@ fn switches_that_are_dense_sparse_or_wide() {
         let body = format!("switch a, {arms}default: done(0)\ndone(n: int):\nreturn n");
         cases.add(&body, probes.map(|value| (value, 0, arm(value))));
     }
-    cases.check();
+    cases.check(backend);
 }

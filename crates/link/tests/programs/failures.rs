@@ -2,7 +2,18 @@
 
 use std::process::Command;
 
-use crate::{Outcome, build, check_prints, outcome};
+use crate::{Backend, Outcome, build, check_prints, outcome};
+
+tests![
+    a_failed_check_shows_inlined_frames_after_the_output,
+    a_trap_can_have_its_own_message,
+    an_uncaught_exception_shows_its_path,
+    a_stack_overflow_stops_the_program,
+    a_stack_overflow_can_be_caught,
+    deep_recursion_is_fine,
+    an_exhausted_heap_stops_the_program,
+    output_that_cannot_be_written_is_an_error
+];
 
 const POSITIONS: &str = r#"
 position pos1 = "a.py" "main" 10 0
@@ -12,11 +23,10 @@ position pos4 = "a.py" "inner" 30 0 at pos3
 "#;
 
 #[track_caller]
-fn check_stops(text: &str, stdout: &str, stderr: &str) {
+fn check_stops(backend: Backend, text: &str, stdout: &str, stderr: &str) {
     let expected = Outcome { stdout: stdout.into(), stderr: stderr.into(), status: Some(1) };
-    for executable in build(&format!("{POSITIONS}{text}")) {
-        assert_eq!(executable.run(&[]), expected);
-    }
+    let executable = build(backend, &format!("{POSITIONS}{text}"));
+    assert_eq!(executable.run(&[]), expected);
 }
 
 const THREE_FRAMES: &str = r#"Traceback (most recent call last):
@@ -25,45 +35,42 @@ const THREE_FRAMES: &str = r#"Traceback (most recent call last):
   File "a.py", line 30, in inner
 "#;
 
-#[test]
-fn a_failed_check_shows_inlined_frames_after_the_output() {
+fn a_failed_check_shows_inlined_frames_after_the_output(backend: Backend) {
     let text = "
     fn @outer(ok: int) {
-        check zero_division 1 at pos1
-        check index ok at pos4
+        check zero_division 1 ; pos1
+        check index ok ; pos4
         return
     }
     fn @main() -> int {
         call @print 5
-        call @outer 0 at pos1
+        call @outer 0 ; pos1
         return 0
     }";
-    check_stops(text, "5\n", &format!("{THREE_FRAMES}IndexError: index out of range\n"));
+    check_stops(backend, text, "5\n", &format!("{THREE_FRAMES}IndexError: index out of range\n"));
 }
 
-#[test]
-fn a_trap_can_have_its_own_message() {
+fn a_trap_can_have_its_own_message(backend: Backend) {
     let text = r#"
     object $message = bytes "no way"
     fn @main() -> int {
         trap assertion $message
     }"#;
-    check_stops(text, "", "AssertionError: no way\n");
+    check_stops(backend, text, "", "AssertionError: no way\n");
 }
 
-#[test]
-fn an_uncaught_exception_shows_its_path() {
+fn an_uncaught_exception_shows_its_path(backend: Backend) {
     let text = "
     struct KeyError {}
     fn @outer() {
         error = new KeyError
-        raise error at pos4
+        raise error ; pos4
     }
     fn @main() -> int {
-        call @outer at pos1
+        call @outer ; pos1
         return 0
     }";
-    check_stops(text, "", &format!("{THREE_FRAMES}KeyError\n"));
+    check_stops(backend, text, "", &format!("{THREE_FRAMES}KeyError\n"));
 }
 
 /// Each frame keeps more on the shadow stack than on the native one.
@@ -77,24 +84,21 @@ fn endless_recursion(attribute: &str) -> String {
         stack_overflow $cell
         fn @outer(cell: ref) {attribute} {{
             {loads}fresh = new Cell
-            call @outer fresh at pos2
+            call @outer fresh ; pos2
             {uses}return
         }}"
     )
 }
 
-#[test]
-fn a_stack_overflow_stops_the_program() {
-    let main = "\nfn @main() -> int {\ncall @outer $cell at pos1\nreturn 0\n}";
-    for executable in build(&format!("{POSITIONS}{}{main}", endless_recursion(""))) {
-        let Outcome { stderr, status, .. } = executable.run(&[]);
-        assert_eq!((status, stderr.lines().count()), (Some(1), 7), "{stderr}");
-        assert!(stderr.ends_with("times]\nRecursionError: maximum recursion depth exceeded\n"));
-    }
+fn a_stack_overflow_stops_the_program(backend: Backend) {
+    let main = "\nfn @main() -> int {\ncall @outer $cell ; pos1\nreturn 0\n}";
+    let executable = build(backend, &format!("{POSITIONS}{}{main}", endless_recursion("")));
+    let Outcome { stderr, status, .. } = executable.run(&[]);
+    assert_eq!((status, stderr.lines().count()), (Some(1), 7), "{stderr}");
+    assert!(stderr.ends_with("times]\nRecursionError: maximum recursion depth exceeded\n"));
 }
 
-#[test]
-fn a_stack_overflow_can_be_caught() {
+fn a_stack_overflow_can_be_caught(backend: Backend) {
     let main = "
     fn @main() -> int {
         call @outer $cell
@@ -102,13 +106,12 @@ fn a_stack_overflow_can_be_caught() {
     done(status: int):
         return status
     }";
-    for executable in build(&format!("{POSITIONS}{}{main}", endless_recursion("overflow_raises"))) {
-        assert_eq!(executable.run(&[]).status, Some(42));
-    }
+    let executable =
+        build(backend, &format!("{POSITIONS}{}{main}", endless_recursion("overflow_raises")));
+    assert_eq!(executable.run(&[]).status, Some(42));
 }
 
-#[test]
-fn deep_recursion_is_fine() {
+fn deep_recursion_is_fine(backend: Backend) {
     let text = "
     fn @depth(n: int) -> int {
         is_zero = int_eq n, 0
@@ -126,38 +129,34 @@ fn deep_recursion_is_fine() {
         call @print depth
         return 0
     }";
-    check_prints(text, [500_000]);
+    check_prints(backend, text, [500_000]);
 }
 
-#[test]
-fn an_exhausted_heap_stops_the_program() {
+fn an_exhausted_heap_stops_the_program(backend: Backend) {
     let text = "
     struct Node { next: ref }
     fn @main() -> int {
         jump grow(null)
     grow(list: ref):
-        node = new Node at pos1
+        node = new Node ; pos1
         set_field Node.next node, list
         jump grow(node)
     }";
     let stderr = "Traceback (most recent call last):\n  File \"a.py\", line 10, in main\n\
                   MemoryError: out of memory\n";
     let expected = Outcome { stdout: String::new(), stderr: stderr.into(), status: Some(1) };
-    for executable in build(&format!("{POSITIONS}{text}")) {
-        assert_eq!(executable.run(&[("PYPY_GC_MAX", "8MB")]), expected);
-        let mut limited = Command::new("sh");
-        limited.args(["-c", "ulimit -v 60000 && exec \"$0\""]).arg(&executable.path);
-        assert_eq!(outcome(&mut limited), expected);
-    }
+    let executable = build(backend, &format!("{POSITIONS}{text}"));
+    assert_eq!(executable.run(&[("PYPY_GC_MAX", "8MB")]), expected);
+    let mut limited = Command::new("sh");
+    limited.args(["-c", "ulimit -v 60000 && exec \"$0\""]).arg(&executable.path);
+    assert_eq!(outcome(&mut limited), expected);
 }
 
-#[test]
-fn output_that_cannot_be_written_is_an_error() {
-    for executable in build("fn @main() -> int {\ncall @print 1\nreturn 0\n}") {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let Outcome { stderr, status, .. } = outcome(Command::new(&executable.path).stdout(writer));
-        assert_eq!(status, Some(120));
-        assert!(stderr.contains("Broken pipe"), "{stderr}");
-    }
+fn output_that_cannot_be_written_is_an_error(backend: Backend) {
+    let executable = build(backend, "fn @main() -> int {\ncall @print 1\nreturn 0\n}");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let Outcome { stderr, status, .. } = outcome(Command::new(&executable.path).stdout(writer));
+    assert_eq!(status, Some(120));
+    assert!(stderr.contains("Broken pipe"), "{stderr}");
 }

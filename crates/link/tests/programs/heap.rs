@@ -2,7 +2,16 @@
 
 use std::fmt::Write;
 
-use crate::check_prints;
+use crate::{Backend, check_prints};
+
+tests![
+    a_list_grows_from_a_prebuilt_object,
+    more_roots_than_one_mask_covers,
+    large_arrays_are_marked_by_cards,
+    a_dead_root_keeps_nothing_alive,
+    exceptions_pass_through_tables_and_keep_roots,
+    narrow_items_are_truncated_and_extended
+];
 
 const NODE: &str = "
 struct Node { next: ref, value: i64 }
@@ -20,8 +29,7 @@ fn @show(node: ref) {
 }
 ";
 
-#[test]
-fn a_list_grows_from_a_prebuilt_object() {
+fn a_list_grows_from_a_prebuilt_object(backend: Backend) {
     let text = "
     object $head = Node { value: 0 }
     fn @main() -> int {
@@ -43,20 +51,18 @@ fn a_list_grows_from_a_prebuilt_object() {
         call @print new_total
         return 0
     }";
-    check_prints(&format!("{NODE}{text}"), [45150]);
+    check_prints(backend, &format!("{NODE}{text}"), [45150]);
 }
 
-#[test]
-fn more_roots_than_one_mask_covers() {
+fn more_roots_than_one_mask_covers(backend: Backend) {
     let mut text = format!("{NODE}fn @main() -> int {{\n");
     (0..70).for_each(|n| writeln!(text, "n{n} = call @node null, {n}").unwrap());
     let order = (0..70).map(|n| n * 3 % 70);
     order.clone().for_each(|n| writeln!(text, "call @show n{n}").unwrap());
-    check_prints(&format!("{text}return 0\n}}"), order);
+    check_prints(backend, &format!("{text}return 0\n}}"), order);
 }
 
-#[test]
-fn large_arrays_are_marked_by_cards() {
+fn large_arrays_are_marked_by_cards(backend: Backend) {
     let text = "
     fn @main() -> int {
         length = int_add 50000, 0
@@ -74,11 +80,10 @@ fn large_arrays_are_marked_by_cards() {
         call @show b
         return 0
     }";
-    check_prints(&format!("{NODE}{text}"), [1, 2]);
+    check_prints(backend, &format!("{NODE}{text}"), [1, 2]);
 }
 
-#[test]
-fn a_dead_root_keeps_nothing_alive() {
+fn a_dead_root_keeps_nothing_alive(backend: Backend) {
     let text = "
     struct File { id: i64 } finalizer @close
     fn @close(file: ref) {
@@ -99,11 +104,10 @@ fn a_dead_root_keeps_nothing_alive() {
         call @print is_dead
         return 0
     }";
-    check_prints(text, [1, 7, 1]);
+    check_prints(backend, text, [1, 7, 1]);
 }
 
-#[test]
-fn exceptions_pass_through_tables_and_keep_roots() {
+fn exceptions_pass_through_tables_and_keep_roots(backend: Backend) {
     let text = "
     table #act from 5 = [@quiet, @loud]
     fn @quiet(n: int) -> float {
@@ -134,11 +138,10 @@ fn exceptions_pass_through_tables_and_keep_roots() {
         call @attempt 6, fallback
         return 0
     }";
-    check_prints(&format!("{NODE}{text}"), [40, 9, 9, 40]);
+    check_prints(backend, &format!("{NODE}{text}"), [40, 9, 9, 40]);
 }
 
-#[test]
-fn narrow_items_are_truncated_and_extended() {
+fn narrow_items_are_truncated_and_extended(backend: Backend) {
     let text = "
     array Shorts of i16
     object $two = Shorts [-2, 300]
@@ -161,5 +164,5 @@ fn narrow_items_are_truncated_and_extended() {
     done:
         return 0
     }";
-    check_prints(text, [-1, -2, 300]);
+    check_prints(backend, text, [-1, -2, 300]);
 }

@@ -1,5 +1,12 @@
 //! Programs in IR text, compiled, linked and run.
 
+/// Lists a module's tests, each of which runs with both back ends.
+macro_rules! tests {
+    ($($test:ident),* $(,)?) => {
+        pub const TESTS: &[(&str, fn(Backend))] = &[$((stringify!($test), $test)),*];
+    };
+}
+
 mod arithmetic;
 mod failures;
 mod heap;
@@ -8,7 +15,23 @@ mod linking;
 use std::path::PathBuf;
 use std::process::Command;
 
-use keelback_codegen::Options;
+use keelback_codegen::{Backend, Options};
+use keelback_testkit::{Tool, trial};
+
+fn main() -> std::process::ExitCode {
+    let tests = [arithmetic::TESTS, failures::TESTS, heap::TESTS, linking::TESTS].concat();
+    let mut trials = Vec::new();
+    for (backend, tool) in [(Backend::Cranelift, "cc"), (Backend::Llvm, "clang")] {
+        let tool = Tool::program(tool);
+        trials.extend(tests.iter().map(|&(name, test)| {
+            trial(format!("{backend:?}::{name}"), [&tool], move |_| {
+                test(backend);
+                Ok(())
+            })
+        }));
+    }
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
+}
 
 /// `@print` writes an integer on a line.
 const LIBRARY: &str = r#"
@@ -35,21 +58,17 @@ struct Outcome {
     status: Option<i32>,
 }
 
-fn compile(text: &str, options: &Options) -> Vec<Vec<u8>> {
+fn compile(backend: Backend, text: &str) -> Vec<Vec<u8>> {
     let module = keelback_ir::parse(&format!("{text}{LIBRARY}")).unwrap();
     keelback_ir::verify(&module).unwrap();
-    keelback_codegen::compile(&module, options).unwrap()
+    keelback_codegen::compile(&module, &Options { backend, ..Options::default() }).unwrap()
 }
 
-/// One executable from each back end.
-fn build(text: &str) -> Vec<Executable> {
-    let link = |options: Options| {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("program");
-        keelback_link::link(&compile(text, &options), &path, &Default::default()).unwrap();
-        Executable { path, _folder: folder }
-    };
-    vec![link(Options::default())]
+fn build(backend: Backend, text: &str) -> Executable {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("program");
+    keelback_link::link(&compile(backend, text), &path, &Default::default()).unwrap();
+    Executable { path, _folder: folder }
 }
 
 fn outcome(command: &mut Command) -> Outcome {
@@ -70,12 +89,11 @@ impl Executable {
 
 /// The program prints these lines and succeeds, however often it collects.
 #[track_caller]
-fn check_prints(text: &str, lines: impl IntoIterator<Item = i64>) {
+fn check_prints(backend: Backend, text: &str, lines: impl IntoIterator<Item = i64>) {
     let stdout = lines.into_iter().map(|line| format!("{line}\n")).collect();
     let expected = Outcome { stdout, stderr: String::new(), status: Some(0) };
-    for executable in build(text) {
-        for stress in ["", "gc=1,verify", "gc=7"] {
-            assert_eq!(executable.run(&[("KEELBACK_STRESS", stress)]), expected, "with {stress:?}");
-        }
+    let executable = build(backend, text);
+    for stress in ["", "gc=1,verify", "gc=7"] {
+        assert_eq!(executable.run(&[("KEELBACK_STRESS", stress)]), expected, "with {stress:?}");
     }
 }
