@@ -70,7 +70,7 @@ impl Context<'_> {
         let mut objects = self.reach(roots).virtuals;
         objects.retain(|&mut object| {
             carry == Carry::Nothing
-                || matches!(self.form(object), Some(Form::Pieces(_) | Form::Raw(_)))
+                || matches!(self.form(object), Some(Form::Pieces(_) | Form::Raw { .. }))
         });
         self.force_all(objects);
         self.flush_real_stores();

@@ -4,7 +4,7 @@ use keelback_ir::IntFacts;
 use keelback_trace::{Op, Storage, Val};
 
 use crate::Outcome;
-use crate::context::{Context, Ins, NOTHING};
+use crate::context::{Context, Ins, NOTHING, ONE, ZERO, zero};
 use crate::facts::Facts;
 use crate::resume::{Form, Key};
 
@@ -13,19 +13,22 @@ const MAX_BYTES: u64 = 1024;
 impl Context<'_> {
     pub(super) fn virtualize_raw(&mut self, ins: Ins) -> Outcome<Option<Val>> {
         Ok(match (ins.op, ins.args) {
-            (Op::Call(call), &[operand]) if !ins.op.can_raise(self.program) => {
-                match self.program.calls[call].role.as_str() {
-                    "raw_malloc" if self.bits(operand).is_some_and(|size| size <= MAX_BYTES) => {
-                        let buffer = self.make_virtual(ins, Form::Raw(call));
-                        self.set_facts(buffer, Facts::Int(IntFacts::range(1, i64::MAX)));
-                        Some(buffer)
-                    }
-                    "raw_free" if self.is_virtual(operand) => Some(NOTHING),
-                    _ => None,
-                }
+            (Op::Call(call), &[size, zeroed @ (ZERO | ONE)])
+                if self.program.calls[call].role == "raw_malloc"
+                    && self.bits(size).is_some_and(|size| size <= MAX_BYTES) =>
+            {
+                let buffer = self.make_virtual(ins, Form::Raw { call, zeroed: zeroed == ONE });
+                self.set_facts(buffer, Facts::Int(IntFacts::range(1, i64::MAX)));
+                Some(buffer)
+            }
+            (Op::Call(call), &[buffer]) if self.program.calls[call].role == "raw_free" => {
+                self.is_virtual(buffer).then_some(NOTHING)
             }
             (Op::RawLoad(storage), &[buffer, offset]) => {
-                self.raw_key(buffer, offset, storage).and_then(|key| self.get_slot(buffer, key))
+                let is_zeroed = matches!(self.form(buffer), Some(Form::Raw { zeroed: true, .. }));
+                let unset = is_zeroed.then(|| zero(storage.kind()));
+                let key = self.raw_key(buffer, offset, storage);
+                key.and_then(|key| self.get_slot(buffer, key).or(unset))
             }
             (Op::RawStore(storage), &[buffer, offset, value]) => {
                 let Some(key) = self.raw_key(buffer, offset, storage) else { return Ok(None) };

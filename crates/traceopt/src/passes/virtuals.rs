@@ -26,7 +26,7 @@ impl Context<'_> {
                 Some(truth((a == b) == (scalar == Scalar::RefEq)))
             }
             (Op::Call(_) | Op::RawLoad(_) | Op::RawStore(_), ..) => self.virtualize_raw(ins)?,
-            (_, _, None | Some(Form::Raw(_))) => None,
+            (_, _, None | Some(Form::Raw { .. })) => None,
             (Op::Length, &[array], _) => Some(self.size_of(array)),
             (Op::IsWatched, ..) => Some(ZERO),
             (Op::KeepAlive, &[object], _) => Some(self.keep_contents_alive(object)),
@@ -196,7 +196,7 @@ impl Context<'_> {
             }
             // The length may have become a constant, and its variable be out of reach.
             let args = self.node(object).args;
-            self.operands[args.range()].fill(size);
+            self.operands[args.range()].iter_mut().take(1).for_each(|operand| *operand = size);
             self.node_mut(object).transparent = true;
         }
         for (op, args) in stores {

@@ -22,7 +22,7 @@ pub enum Form {
     /// A string, with four slots for each [`Piece`].
     Pieces(TypeId),
     /// Memory from this call, with a slot for each part that was set.
-    Raw(CallId),
+    Raw { call: CallId, zeroed: bool },
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -53,7 +53,10 @@ impl<'a> Replay<'a> {
                 Form::Array(ty) | Form::Pieces(ty) => {
                     replay.push(Op::NewArray(ty), size, Some(Kind::Ref))
                 }
-                Form::Raw(call) => replay.push(Op::Call(call), size, Some(Kind::Int)),
+                Form::Raw { call, zeroed } => {
+                    let args = size.into_iter().chain([Argument::Int(zeroed.into())]);
+                    replay.push(Op::Call(call), args, Some(Kind::Int))
+                }
             };
         }
         for &object in &walker.virtuals {

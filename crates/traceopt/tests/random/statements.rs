@@ -366,8 +366,8 @@ impl Statement<'_, '_> {
     }
 
     fn raw(&mut self) -> Option<Value> {
-        let size = self.machine.int(16);
-        let buffer = self.machine.run(Op::Call(self.function("malloc")), &[size]);
+        let args = [16, 1].map(|it| self.machine.int(it));
+        let buffer = self.machine.run(Op::Call(self.function("malloc")), &args);
         let places = [(0, Storage::I64), (8, Storage::U8), (8, Storage::I16), (10, Storage::U16)];
         for _ in 0..2 {
             let ((offset, storage), value) = (self.random.pick(&places), self.operand(Kind::Int));

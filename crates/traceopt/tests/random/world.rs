@@ -19,7 +19,7 @@ pub const PROGRAM: &str = "
     call hash(int) -> int elidable raises
     call context() -> ref loop_invariant
     call str_eq(ref, ref) -> int elidable role(str_eq)
-    call malloc(int) -> int role(raw_malloc)
+    call malloc(int, int) -> int role(raw_malloc)
     call free(int) role(raw_free)
 ";
 

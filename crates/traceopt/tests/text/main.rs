@@ -27,7 +27,7 @@ const PROGRAM: &str = "
     call probe(ref) -> int read_only reads(Node.count)
     call context() -> ref loop_invariant
     call str_eq(ref, ref) -> int elidable role(str_eq)
-    call malloc(int) -> int role(raw_malloc)
+    call malloc(int, int) -> int role(raw_malloc)
     call free(int) role(raw_free)
 ";
 

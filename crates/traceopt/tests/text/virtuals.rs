@@ -252,7 +252,7 @@ fn a_raw_buffer_is_virtual() {
     let optimised = jit.entry(
         "
             x: int = input
-            b = call malloc 16
+            b = call malloc 16, 0
             guard_true b []
             raw_store i64 b, 8, x
             guard_true x [b]
@@ -269,7 +269,7 @@ fn a_raw_buffer_is_virtual() {
     .assert_eq(&optimised);
     expect![[r#"
         v0: int = input
-        v1 = call malloc 16
+        v1 = call malloc 16, 0
         raw_store i64 v1, 8, v0
         guard_not_invalidated [v1]
     "#]]
@@ -281,7 +281,7 @@ fn an_overlapping_access_forces_a_raw_buffer() {
     check(
         "
             x: int = input
-            b = call malloc 8
+            b = call malloc 8, 1
             raw_store i64 b, 0, x
             y = raw_load u8 b, 1
             call free b
@@ -289,7 +289,7 @@ fn an_overlapping_access_forces_a_raw_buffer() {
         ",
         expect![[r#"
             v0: int = input
-            v1 = call malloc 8
+            v1 = call malloc 8, 1
             raw_store i64 v1, 0, v0
             v3 = raw_load u8 v1, 1
             call free v1
