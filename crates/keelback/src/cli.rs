@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use keelback_opt::{PASSES, Pass};
 
 /// Compiles RPython programs to native executables, with a garbage collector and a tracing JIT
 #[derive(Parser)]
@@ -82,8 +84,8 @@ pub struct TargetOptions {
     #[arg(long, value_enum, default_value = "cranelift")]
     pub backend: Backend,
     /// Leave out an optimisation pass (may be repeated)
-    #[arg(long, value_name = "NAME")]
-    pub disable_pass: Vec<String>,
+    #[arg(long, value_name = "NAME", value_parser = pass_parser())]
+    pub disable_pass: Vec<Pass>,
     #[command(flatten)]
     pub host: HostOptions,
     /// How to print errors and warnings
@@ -110,10 +112,14 @@ pub struct GraphOptions {
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
     /// Stop after this pass [default: the last]
-    #[arg(long, value_name = "PASS")]
-    pub after: Option<String>,
+    #[arg(long, value_name = "PASS", value_parser = pass_parser(), hide_possible_values = true)]
+    pub after: Option<Pass>,
     #[arg(long, value_enum, default_value = "text")]
     pub format: GraphFormat,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    PossibleValuesParser::new(PASSES).try_map(|name| Pass::named(&name).ok_or("no such pass"))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

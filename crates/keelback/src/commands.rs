@@ -20,7 +20,9 @@ pub fn execute(command: Command) -> Result<(), Failed> {
     match command {
         Command::Build { target, output } => build(&target, &output),
         Command::Run { target } => run(&target),
-        Command::Check { target, .. } => Pipeline::new(&target).check(),
+        Command::Check { target, .. } => {
+            Pipeline::new(&target).analyse(&target.args).map(std::mem::forget)
+        }
         Command::Graph { target, graph: options, .. } => graph(&target, &options),
         Command::Python { host, command } => {
             let script = Path::new(&command[0]);
@@ -43,7 +45,7 @@ fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> 
     }
     let start = Instant::now();
     let pipeline = Pipeline::new(target);
-    let program = pipeline.optimized(&target.args, None)?;
+    let mut program = pipeline.analyse(&target.args)?;
     let path = options.out.clone().unwrap_or_else(|| {
         let mut name = program.exe_name.clone().map_or_else(|| stem(target).into(), Into::into);
         if options.emit == Emit::LlvmIr {
@@ -57,8 +59,12 @@ fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> 
             path.display()
         ));
     }
-    let write = pipeline.back_end(program, options.emit)?;
-    output::replace(&path, write).map_err(|error| pipeline.console.fail(error))?;
+    pipeline.optimize(&mut program.module, None);
+    let code = pipeline.generate(&program.module, options.emit)?;
+    // Freeing a large module takes longer than ending the process does.
+    std::mem::forget(program);
+    output::replace(&path, |made| pipeline.write(&code, made))
+        .map_err(|error| pipeline.console.fail(error))?;
     let seconds = start.elapsed().as_secs_f64();
     pipeline.console.progress(&format!("Built {} in {seconds:.2} s\n", path.display()));
     Ok(())
@@ -66,7 +72,10 @@ fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> 
 
 fn run(target: &TargetOptions) -> Result<(), Failed> {
     let pipeline = Pipeline::new(target);
-    let write = pipeline.back_end(pipeline.optimized(&[], None)?, Emit::Exe)?;
+    let mut module = pipeline.analyse(&[])?.module;
+    pipeline.optimize(&mut module, None);
+    let code = pipeline.generate(&module, Emit::Exe)?;
+    let write = |made: &Path| pipeline.write(&code, made);
     let cannot_run = |error| Diagnostic::error("run", format!("cannot run the program: {error}"));
     let open = |made: &Path| File::open(made).map_err(cannot_run);
     let executable = output::in_scratch(&std::env::temp_dir(), write, open)
@@ -85,7 +94,8 @@ fn graph(target: &TargetOptions, options: &GraphOptions) -> Result<(), Failed> {
         GraphFormat::Html => not_available("`--format html`"),
     }
     let pipeline = Pipeline::new(target);
-    let module = pipeline.optimized(&target.args, options.after.as_deref())?.module;
+    let mut module = pipeline.analyse(&target.args)?.module;
+    pipeline.optimize(&mut module, options.after);
     let text = match &options.function {
         None => module.to_string(),
         Some(name) => {
@@ -125,6 +135,6 @@ pub fn not_available(feature: &str) -> ! {
     bad_usage(format!("{feature} is not available in this version of keelback"))
 }
 
-pub fn bad_usage(message: String) -> ! {
+fn bad_usage(message: String) -> ! {
     Cli::command().error(ErrorKind::InvalidValue, message).exit()
 }

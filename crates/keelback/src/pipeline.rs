@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use keelback_codegen::ObjectFile;
 use keelback_diagnostics::Diagnostic;
 use keelback_host::Python;
 use keelback_ir::Module;
+use keelback_opt::Pass;
 
 use crate::Failed;
 use crate::cli::{Backend, Emit, Level, TargetOptions};
@@ -22,36 +24,23 @@ pub struct Program {
     pub exe_name: Option<String>,
 }
 
+pub enum Code {
+    Objects { objects: Vec<ObjectFile>, has_jit: bool },
+}
+
 impl Pipeline<'_> {
     pub fn new(options: &TargetOptions) -> Pipeline<'_> {
         Pipeline { options, console: Console::new(options.message_format, options.timings) }
     }
 
-    pub fn check(&self) -> Result<(), Failed> {
-        self.analysed(&self.options.args).map(drop)
-    }
-
-    pub fn optimized(
-        &self,
-        args: &[OsString],
-        _last_pass: Option<&str>,
-    ) -> Result<Program, Failed> {
-        if !self.options.disable_pass.is_empty() {
-            not_available("`--disable-pass`");
-        }
-        self.analysed(args)
-    }
-
     /// Every stage that can find fault with the program. The host lives as long as they do, to
     /// supply the source that their diagnostics show.
-    fn analysed(&self, args: &[OsString]) -> Result<Program, Failed> {
+    pub fn analyse(&self, args: &[OsString]) -> Result<Program, Failed> {
         let Pipeline { options, console } = self;
         let host = console.stage("starting Python", || Python::start(&options.host.python));
         let mut host = host.map_err(|error| console.fail(error))?;
-        let jit = options.level == Level::Jit;
-        let (program, mut diagnostics) = match console
-            .stage("importing", || host.load(&options.path, args, jit))
-        {
+        let target = console.stage("importing", || host.load(&options.path, args, self.has_jit()));
+        let (program, mut diagnostics) = match target {
             Ok(target) => {
                 let (module, diagnostics) = self.front_end(&mut host);
                 (module.map(|module| Program { module, exe_name: target.exe_name }), diagnostics)
@@ -65,19 +54,63 @@ impl Pipeline<'_> {
         program.ok_or(Failed)
     }
 
+    /// Gives no module if there is an error.
     fn front_end(&self, _host: &mut Python) -> (Option<Module>, Vec<Diagnostic>) {
         not_available("type inference")
     }
 
-    /// Generates the code, and gives what writes it to a file.
-    pub fn back_end(
+    pub fn optimize(&self, module: &mut Module, stop_after: Option<Pass>) {
+        let level = match self.options.level {
+            Level::None => keelback_opt::Level::O0,
+            Level::Full | Level::Jit => keelback_opt::Level::O2,
+        };
+        let disabled = self.options.disable_pass.clone();
+        let options = keelback_opt::Options { level, disabled, stop_after };
+        self.transform("optimising", module, |module| keelback_opt::optimize(module, &options));
+    }
+
+    pub fn generate(&self, module: &Module, emit: Emit) -> Result<Code, Failed> {
+        let backend = match (self.options.backend, emit) {
+            (Backend::Cranelift, Emit::Exe) => keelback_codegen::Backend::Cranelift,
+            _ => not_available("the LLVM back end"),
+        };
+        let elide_write_barriers = !self.options.disable_pass.contains(&Pass::WriteBarriers);
+        let options = keelback_codegen::Options { backend, elide_write_barriers };
+        let objects =
+            self.console.stage("generating code", || keelback_codegen::compile(module, &options));
+        let objects = objects
+            .map_err(|error| self.console.fail(Diagnostic::error("codegen", error.to_string())))?;
+        Ok(Code::Objects { objects, has_jit: module.jit.is_some() })
+    }
+
+    pub fn write(&self, code: &Code, path: &Path) -> Result<(), Diagnostic> {
+        let Code::Objects { objects, has_jit } = code;
+        let options = keelback_link::Options { jit: *has_jit };
+        let linked = self.console.stage("linking", || keelback_link::link(objects, path, &options));
+        linked.map_err(|error| Diagnostic::error("link", error.to_string()))
+    }
+
+    fn has_jit(&self) -> bool {
+        self.options.level == Level::Jit
+    }
+
+    /// Runs a stage that changes the module. A debug build verifies what it leaves.
+    fn transform<T>(
         &self,
-        _program: Program,
-        _emit: Emit,
-    ) -> Result<fn(&Path) -> Result<(), Diagnostic>, Failed> {
-        match self.options.backend {
-            Backend::Cranelift => not_available("`--backend cranelift`"),
-            Backend::Llvm => not_available("`--backend llvm`"),
-        }
+        name: &str,
+        module: &mut Module,
+        stage: impl FnOnce(&mut Module) -> T,
+    ) -> T {
+        let result = self.console.stage(name, || stage(module));
+        verify(module, name);
+        result
+    }
+}
+
+fn verify(module: &Module, stage: &str) {
+    if cfg!(debug_assertions)
+        && let Err(error) = keelback_ir::verify(module)
+    {
+        panic!("the IR is malformed after {stage}: {error}");
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use keelback_opt::PASSES;
 use keelback_testkit::{Tool, trial};
 use libtest_mimic::Trial;
 
@@ -88,13 +89,12 @@ impl Case {
         let has_jit = self.folder == "jit" || self.source.contains("JitDriver");
         let level = if has_jit { "-Ojit" } else { "-O2" };
         let mut modes = vec![level.to_owned(), format!("{level} --backend=llvm")];
-        let passes = crate::commands::pass_names();
         if env::var_os("KEELBACK_TEST_EVERY_PASS").is_some() {
             let without =
                 |pass| modes.iter().map(move |mode| format!("{mode} --disable-pass={pass}"));
-            modes.extend(passes.iter().flat_map(without).collect::<Vec<_>>());
-        } else if !passes.is_empty() {
-            modes.push(format!("{level} --disable-pass={}", passes[number % passes.len()]));
+            modes.extend(PASSES.iter().flat_map(without).collect::<Vec<_>>());
+        } else {
+            modes.push(format!("{level} --disable-pass={}", PASSES[number % PASSES.len()]));
         }
         modes.push("-O0".to_owned());
         modes

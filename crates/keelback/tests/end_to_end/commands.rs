@@ -25,10 +25,6 @@ def main(argv):
     return len(argv) - 1
 ";
 
-pub fn pass_names() -> Vec<&'static str> {
-    Vec::new()
-}
-
 fn build_names_its_output(python: &Path) {
     let sandbox = Sandbox::with(python, GREETER);
     assert_eq!(sandbox.keelback(&["build", "program.py"]).exits(0).prints("").stderr, "");
