@@ -117,6 +117,8 @@ macro_rules! hints {
 }
 
 hints! {
+    /// `()`: at the start of a block that seldom runs. Only the optimiser adds it.
+    Unlikely "unlikely" Nothing;
     /// `(value)`: traces are specialised on the value.
     Promote "promote" Nothing;
     /// `() -> bool`

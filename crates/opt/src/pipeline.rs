@@ -8,7 +8,9 @@ use crate::PassSet;
 use crate::context::Context;
 use crate::driver::Driver;
 use crate::edit::compact;
-use crate::passes::{dead_fields, dead_params, devirtualize, inline, unbox_calls};
+use crate::passes::{
+    dead_fields, dead_params, devirtualize, inline, negative_indices, unbox_calls,
+};
 use crate::sweep::sweep;
 
 const TIDY: &[Pass] = &[PruneEdges, FoldConstants, IdenticalVars, DiffuseConstants, JoinBlocks];
@@ -59,7 +61,12 @@ pub fn optimize(module: &mut Module, enabled: PassSet) {
         });
     }
     run_on_module(module, enabled, DeadParams);
-    Driver::new(module, enabled).each(|function, cx| _ = tidy(function, cx));
+    Driver::new(module, enabled).each(|function, cx| {
+        tidy(function, cx);
+        if cx.apply(function, NegativeIndices, negative_indices::expand) {
+            cx.run(function, &[JoinBlocks]);
+        }
+    });
     finish_stage(module);
 }
 
@@ -83,6 +90,9 @@ fn tidy(function: &mut Function, cx: &mut Context) -> bool {
 /// All that makes a function smaller without looking into another.
 fn reduce(function: &mut Function, cx: &mut Context) {
     tidy(function, cx);
+    if cx.run(function, &[NegativeIndices]) {
+        tidy(function, cx);
+    }
     for _ in 0..5 {
         let mut changed = false;
         for group in [

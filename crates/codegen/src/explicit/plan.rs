@@ -2,7 +2,7 @@
 
 use keelback_abi::heap::MAX_INLINE_SIZE;
 use keelback_abi::object::array_size;
-use keelback_ir::analysis::{Cfg, Dominators, Liveness, Loops};
+use keelback_ir::analysis::{Cfg, Dominators, Liveness, Loops, cold_blocks};
 use keelback_ir::*;
 use rustc_hash::FxHashSet;
 
@@ -67,7 +67,8 @@ impl Plan {
         barriers::place(function, &cfg, &mut steps, program.options.elide_write_barriers);
         let liveness = Liveness::of_some(function, &cfg, |it| function.values[it] == Kind::Ref);
         let slots = Slots::assign(function, &cfg, &liveness, &steps);
-        let (cold, caught) = (cold_blocks(function, &cfg), caught_values(function, &cfg));
+        let (cold, caught) =
+            (cold_blocks(function, cfg.order().iter().copied()), caught_values(function, &cfg));
         Plan { cfg, loops, cold, steps, liveness, slots, caught }
     }
 
@@ -125,36 +126,6 @@ fn inline_size(program: &Program, inst: &Inst) -> Option<usize> {
         _ => return None,
     };
     (size <= MAX_INLINE_SIZE).then_some(size)
-}
-
-/// The blocks that lead only to a raise or a trap, and those that only a failure leads to.
-fn cold_blocks(function: &Function, cfg: &Cfg) -> EntitySet<BlockId> {
-    let mut doomed = EntitySet::new();
-    for &block in cfg.order().iter().rev() {
-        let exit = &function.blocks[block].exit;
-        let returns = matches!(exit, Exit::Return(_));
-        if !returns && exit.edges().iter().all(|edge| doomed.contains(edge.target)) {
-            doomed.insert(block);
-        }
-    }
-    if doomed.contains(function.entry()) {
-        doomed.clear();
-    }
-    let (mut hot, mut cold) = (EntitySet::new(), EntitySet::new());
-    hot.insert(function.entry());
-    for &block in cfg.order() {
-        if !hot.contains(block) || doomed.contains(block) {
-            cold.insert(block);
-            continue;
-        }
-        match &function.blocks[block].exit {
-            Exit::Checked { fits: edge, .. } | Exit::Catch { returned: edge, .. } => {
-                hot.insert(edge.target);
-            }
-            exit => exit.edges().iter().for_each(|edge| _ = hot.insert(edge.target)),
-        }
-    }
-    cold
 }
 
 fn caught_values(function: &Function, cfg: &Cfg) -> EntitySet<Value> {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod cfg;
+mod cold;
 mod dominators;
 mod effects;
 mod liveness;
@@ -9,6 +10,7 @@ mod loops;
 
 pub use calls::CallGraph;
 pub use cfg::Cfg;
+pub use cold::cold_blocks;
 pub use dominators::Dominators;
 pub use effects::{Effects, LocationSet, Summary};
 pub use liveness::Liveness;

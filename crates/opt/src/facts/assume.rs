@@ -93,6 +93,14 @@ impl Solver<'_> {
                 self.narrow_object(a, |it| relate(it, right))?;
                 self.narrow_object(b, |it| relate(it, left))
             }
+            // An index is at least minus the length before it wraps, and no more than after.
+            (Op::Scalar(Scalar::IntSelect), ..) if new.is_non_negative() => {
+                let Some((index, length)) = self.wrapping(&inst.args) else { return Some(()) };
+                let Some(length) = self.get(length).int().filter(|it| it.is_non_negative()) else {
+                    return Some(());
+                };
+                self.narrow(index, IntFacts::range(-length.max(), new.max()), depth - 1)
+            }
             (Op::Scalar(op), &[a, b], _) => self.narrow_operands(op, [a, b], new, depth - 1),
             _ => Some(()),
         }

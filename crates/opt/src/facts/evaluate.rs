@@ -67,9 +67,31 @@ impl Solver<'_> {
         if op.result() == Kind::Float {
             return Some(Facts::Float(None));
         }
+        if op == Scalar::IntSelect
+            && let Some(index) = self.wrapped_index(args)
+        {
+            return Some(Facts::Int(index));
+        }
         let result = IntFacts::apply(op, &ints[..args.len()]);
         let decided = (result == IntFacts::BOOL).then(|| self.compare(op, args[0], *args.get(1)?));
         Some(decided.flatten().map_or(Facts::Int(result), |holds| Facts::of_bool(!holds, holds)))
+    }
+
+    /// The index and the length, if a select stands for `if index < 0: index += length`.
+    pub(super) fn wrapping(&self, select: &[Operand]) -> Option<(Operand, Operand)> {
+        let (test, sum) = (self.definition(select[0])?, self.definition(select[1])?);
+        let fits = (test.op, &test.args[..])
+            == (Op::Scalar(Scalar::IntLt), &[select[2], Operand::Int(0)])
+            && (sum.op, sum.args.first()) == (Op::Scalar(Scalar::IntAdd), Some(&select[2]));
+        fits.then(|| (select[2], sum.args[1]))
+    }
+
+    fn wrapped_index(&self, select: &[Operand]) -> Option<IntFacts> {
+        let (index, length) = self.wrapping(select)?;
+        let (index, length) = (self.get(index).int()?, self.get(length).int()?);
+        let negative = index.meet(IntFacts::range(i64::MIN, -1));
+        let wrapped = negative.map(|it| IntFacts::apply(Scalar::IntAdd, &[it, length]));
+        wrapped.into_iter().chain(index.meet(IntFacts::NON_NEGATIVE)).reduce(IntFacts::join)
     }
 
     /// Decides a comparison that the ranges of its operands leave open.

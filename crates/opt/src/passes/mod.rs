@@ -14,6 +14,7 @@ mod join_blocks;
 mod join_mallocs;
 mod loops;
 mod memory;
+pub mod negative_indices;
 mod predict_mallocs;
 mod prune_edges;
 mod remove_mallocs;
@@ -54,6 +55,7 @@ passes! {
     DiffuseConstants "diffuse-constants" diffuse_constants::run;
     FoldConstants    "fold-constants"    fold_constants::run;
     Switches         "switches"          switches::run;
+    NegativeIndices  "negative-indices"  negative_indices::run;
     TailCalls        "tail-calls"        tail_calls::run;
     Inline           "inline"            inline::run;
     ShareValues      "share-values"      share_values::run;

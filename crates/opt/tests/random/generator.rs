@@ -186,8 +186,8 @@ impl Generator {
 
     /// Runs `body` where a condition holds: usually behind a branch, now and then behind a check.
     fn guard(&mut self, condition: &str, body: impl FnOnce(&mut Self)) {
-        if self.below(25) == 0 {
-            line!(self, "check {} {condition}", self.pick("index none"));
+        if self.below(20) == 0 {
+            line!(self, "check {} {condition}", self.pick("index index none"));
             body(self);
         } else {
             self.choose(condition, body, |_| {});
