@@ -28,7 +28,8 @@ def load(path, args, jit):
         return ("Unreadable", error.strerror)
     sys.path[0], filename = os.path.split(path)
     stem = os.path.splitext(filename)[0]
-    name = "__target__" if stem in sys.modules or "." in stem else stem
+    is_taken = stem in sys.modules or os.path.isdir(os.path.join(sys.path[0], stem))
+    name = "__target__" if is_taken or "." in stem else stem
     driver = TranslationDriver()
     driver.config.translation.jit = jit
     try:

@@ -7,6 +7,7 @@ use crate::Session;
 
 crate::tests![
     the_target_protocol,
+    a_package_may_share_the_targets_name,
     standard_streams_are_the_targets_own,
     failures_name_the_programs_line,
     a_dead_host_is_reported,
@@ -28,6 +29,12 @@ def target(driver, args):
 ";
     assert_eq!(session.load(source).unwrap().as_deref(), Some("program-argTrue"));
     assert_eq!(session.value("start"), Value::Object(session.host.entry_point()));
+}
+
+fn a_package_may_share_the_targets_name(python: &Path) {
+    let mut session = Session::start(python);
+    session.write("program/__init__.py", "def main(argv): return 0");
+    session.load("from program import main").unwrap();
 }
 
 fn standard_streams_are_the_targets_own(python: &Path) {
