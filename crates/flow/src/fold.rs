@@ -1,0 +1,155 @@
+//! Operations on constants. The host does them, so the result is exactly Python's; one that raises
+//! there is left for run time.
+
+use keelback_host::syntax::{BinaryOp, CompareOp};
+use keelback_host::{Object, Raised, Value};
+
+use crate::builder::Builder;
+use crate::{Arg, Passing, Specialize, UnaryOp};
+
+/// Builtins whose result depends on their arguments alone.
+const PURE_BUILTINS: &[&str] = &[
+    "len", "ord", "chr", "unichr", "int", "long", "float", "bool", "str", "unicode", "repr", "hex",
+    "oct", "min", "max", "pow", "divmod", "type", "isinstance", "issubclass", "hasattr", "getattr",
+    "callable",
+];
+
+/// The longest string or tuple that a repetition makes at build time, and the widest shift.
+const REPEAT_LIMIT: i64 = 4096;
+
+impl Builder<'_, '_> {
+    fn immutable_constants<'v>(&mut self, args: impl IntoIterator<Item = &'v Arg>) -> Option<Vec<Value>> {
+        let immutable = |arg: &Arg| arg.constant().filter(|x| self.world.is_immutable(x)).cloned();
+        args.into_iter().map(immutable).collect()
+    }
+
+    /// Keeps a result that the program could not tell from one made at run time.
+    fn shareable(&mut self, result: Option<Value>) -> Option<Value> {
+        result.filter(|value| self.world.is_immutable(value))
+    }
+
+    fn fold_operator(&mut self, operator: &str, args: &[&Arg]) -> Option<Value> {
+        let args = self.immutable_constants(args.iter().copied())?;
+        let result = self.world.operate(operator, &args);
+        self.shareable(result)
+    }
+
+    pub fn fold_unary(&mut self, op: UnaryOp, operand: &Arg) -> Option<Value> {
+        let operator = match op {
+            UnaryOp::Neg => "neg",
+            UnaryOp::Pos => "pos",
+            UnaryOp::Invert => "invert",
+            UnaryOp::Abs => "abs",
+        };
+        self.fold_operator(operator, &[operand])
+    }
+
+    pub fn fold_binary(&mut self, op: BinaryOp, left: &Arg, right: &Arg) -> Option<Value> {
+        let grows = match (op, left.constant()?, right.constant()?) {
+            (BinaryOp::Mul, Value::Int(_), Value::Int(_) | Value::Float(_)) => 0,
+            (BinaryOp::Mul, Value::Bytes(_) | Value::Text(_), Value::Int(count))
+            | (BinaryOp::Mul, Value::Int(count), Value::Bytes(_) | Value::Text(_))
+            | (BinaryOp::LShift | BinaryOp::Pow, _, Value::Int(count)) => *count,
+            _ => 0,
+        };
+        let operator = match op {
+            _ if grows > REPEAT_LIMIT => return None,
+            BinaryOp::Add => "add",
+            BinaryOp::Sub => "sub",
+            BinaryOp::Mul => "mul",
+            BinaryOp::Div if self.true_division => "truediv",
+            BinaryOp::Div => "div",
+            BinaryOp::FloorDiv => "floordiv",
+            BinaryOp::Mod => "mod",
+            BinaryOp::Pow => "pow",
+            BinaryOp::LShift => "lshift",
+            BinaryOp::RShift => "rshift",
+            BinaryOp::And => "and_",
+            BinaryOp::Or => "or_",
+            BinaryOp::Xor => "xor",
+        };
+        self.fold_operator(operator, &[left, right])
+    }
+
+    pub fn fold_comparison(&mut self, op: CompareOp, left: &Arg, right: &Arg) -> Option<Value> {
+        let operator = match op {
+            CompareOp::Is => return Some(Value::Bool(left.constant()? == right.constant()?)),
+            CompareOp::In => return self.fold_operator("contains", &[right, left]),
+            CompareOp::Eq => "eq",
+            CompareOp::Ne => "ne",
+            CompareOp::Lt => "lt",
+            CompareOp::Le => "le",
+            CompareOp::Gt => "gt",
+            CompareOp::Ge => "ge",
+            CompareOp::IsNot | CompareOp::NotIn => return None,
+        };
+        self.fold_operator(operator, &[left, right])
+    }
+
+    /// `None` if the attribute can change at run time.
+    pub fn fold_attribute(&mut self, object: &Value, name: &str) -> Option<Result<Value, Raised>> {
+        use Object::*;
+        match &*self.world.object(object)? {
+            Instance { .. } | List(_) | Record { .. } | WeakRef(_) => None,
+            Tuple(_) => self.world.host.attribute(object, name).ok().map(Ok),
+            _ => Some(self.world.host.attribute(object, name)),
+        }
+    }
+
+    /// Takes a container with an index, or with three bounds.
+    pub fn fold_item(&mut self, args: &[Arg]) -> Option<Arg> {
+        if let [tuple, Arg::Const(Value::Int(index))] = args
+            && let Some(items) = self.tuple_items(tuple)
+        {
+            let index = if *index < 0 { index + items.len() as i64 } else { *index };
+            return items.get(usize::try_from(index).ok()?).cloned();
+        }
+        let mut values = self.immutable_constants(args)?;
+        if values.len() > 2 {
+            let slice = self.world.builtin("slice");
+            let slice = self.world.host.call(&slice, &values.split_off(1)).ok()?;
+            values.push(slice);
+        }
+        let item = self.world.operate("getitem", &values);
+        self.shareable(item).map(Arg::Const)
+    }
+
+    pub fn fold_method(
+        &mut self,
+        string: &Value,
+        name: &str,
+        passing: &[Passing],
+        args: &[Arg],
+    ) -> Option<Value> {
+        let args = self.immutable_constants(args)?;
+        passing.iter().all(|passing| *passing == Passing::Positional).then_some(())?;
+        let method = self.world.host.attribute(string, name).ok()?;
+        let result = self.world.host.call(&method, &args).ok();
+        self.shareable(result)
+    }
+
+    pub fn fold_call(&mut self, callee: &Value, args: &[Arg]) -> Option<Value> {
+        let values: Vec<_> = args.iter().map(|arg| arg.constant().cloned()).collect::<Option<_>>()?;
+        let mut object = self.world.object(callee)?;
+        if let Object::BoundMethod { function, .. } = *object {
+            object = self.world.describe(function);
+        }
+        let is_pure = match &*object {
+            Object::Function(function) => {
+                // What these give is a prebuilt object by design, even if it is mutable.
+                if Specialize::of(function) == Ok(Specialize::Memo)
+                    || function.mark("_keelback_foldable_").is_some()
+                {
+                    return self.world.host.call(callee, &values).ok();
+                }
+                false
+            }
+            Object::Builtin { name } if PURE_BUILTINS.contains(&&**name) => true,
+            _ => values.len() == 1 && self.world.sized_int_class(callee).is_some(),
+        };
+        is_pure.then_some(())?;
+        let values = self.immutable_constants(args)?;
+        let result = self.world.host.call(callee, &values).ok();
+        self.shareable(result)
+    }
+}

@@ -1,0 +1,133 @@
+//! The host's objects as the front end looks them up.
+
+use std::rc::Rc;
+
+use keelback_host::{Dialect, Handle, Host, Name, Object, Raised, Value};
+use rustc_hash::FxHashMap;
+
+pub struct World<'h> {
+    pub host: &'h mut dyn Host,
+    pub dialect: Dialect,
+    members: FxHashMap<(Name, Name), Option<Value>>,
+}
+
+impl<'h> World<'h> {
+    pub fn new(host: &'h mut dyn Host) -> World<'h> {
+        World { dialect: host.dialect(), host, members: FxHashMap::default() }
+    }
+
+    pub fn is_python3(&self) -> bool {
+        self.dialect == Dialect::Python3
+    }
+
+    pub fn describe(&mut self, handle: Handle) -> Rc<Object> {
+        self.host.describe(handle)
+    }
+
+    pub fn object(&mut self, value: &Value) -> Option<Rc<Object>> {
+        value.handle().map(|handle| self.describe(handle))
+    }
+
+    fn member(&mut self, module: &str, name: &str) -> Option<Value> {
+        let host = &mut *self.host;
+        let found = self.members.entry((module.into(), name.into())).or_insert_with(|| {
+            // A module of ours that does not import is a bug in keelback, not in the program.
+            let found = host.module(module);
+            let found = found.unwrap_or_else(|Raised(why)| panic!("cannot import {module}: {why}"));
+            host.attribute(&found, name).ok()
+        });
+        found.clone()
+    }
+
+    /// A member of a module of the prelude, or of the prelude itself if `module` is empty.
+    pub fn prelude(&mut self, module: &str, name: &str) -> Option<Value> {
+        let separator = if module.is_empty() { "" } else { "." };
+        self.member(&format!("rpython._prelude{separator}{module}"), name)
+    }
+
+    pub fn builtin(&mut self, name: &str) -> Value {
+        let module = if self.is_python3() { "builtins" } else { "__builtin__" };
+        self.member(module, name).unwrap_or(Value::None)
+    }
+
+    /// Applies a function of Python's `operator` module.
+    pub fn operate(&mut self, operator: &str, args: &[Value]) -> Option<Value> {
+        let function = self.member("operator", operator)?;
+        self.host.call(&function, args).ok()
+    }
+
+    /// A string of the dialect's `str` type.
+    pub fn string(&self, text: &str) -> Value {
+        match self.dialect {
+            Dialect::Python2 => Value::Bytes(text.as_bytes().into()),
+            Dialect::Python3 => Value::Text(text.chars().map(u32::from).collect()),
+        }
+    }
+
+    pub fn builtin_name(&mut self, value: &Value) -> Option<Name> {
+        match &*self.object(value)? {
+            Object::Builtin { name } => Some(name.clone()),
+            _ => None,
+        }
+    }
+
+    /// An attribute that the library has set on a function or a class.
+    pub fn mark(&mut self, value: &Value, name: &str) -> Option<Value> {
+        match &*self.object(value)? {
+            Object::Function(function) => function.mark(name).cloned(),
+            Object::Class(class) => class.member(name).cloned(),
+            _ => None,
+        }
+    }
+
+    pub fn intrinsic_name(&mut self, value: &Value) -> Option<String> {
+        self.mark(value, "_keelback_intrinsic_")?.to_text()
+    }
+
+    /// The bits and signedness of a class such as `r_uint`.
+    pub fn sized_int_class(&mut self, value: &Value) -> Option<(u8, bool)> {
+        if matches!(*self.object(value)?, Object::Function(_) | Object::Instance { .. }) {
+            return None;
+        }
+        let mark = self.host.attribute(value, "_keelback_int_").ok()?;
+        match self.items(&mark)?[..] {
+            [Value::Int(bits), Value::Bool(signed)] => Some((bits as u8, signed)),
+            _ => None,
+        }
+    }
+
+    /// The items of a tuple or list.
+    pub fn items(&mut self, value: &Value) -> Option<Vec<Value>> {
+        match &*self.object(value)? {
+            Object::Tuple(items) | Object::List(items) => Some(items.clone()),
+            _ => None,
+        }
+    }
+
+    /// Whether the value is the same at run time as now, all the way down.
+    pub fn is_immutable(&mut self, value: &Value) -> bool {
+        match self.object(value).as_deref() {
+            Some(Object::Tuple(items)) => items.iter().all(|item| self.is_immutable(item)),
+            Some(Object::Instance { .. } | Object::List(_) | Object::Record { .. }) => false,
+            Some(Object::WeakRef(_)) => false,
+            _ => true,
+        }
+    }
+
+    /// The truth of a constant, unless the program can change it.
+    pub fn truth(&mut self, value: &Value) -> Option<bool> {
+        Some(match value {
+            Value::None => false,
+            Value::Bool(value) => *value,
+            Value::Int(value) | Value::Sized { value, .. } => *value != 0,
+            Value::Float(bits) => f64::from_bits(*bits) != 0.0,
+            Value::Bytes(bytes) => !bytes.is_empty(),
+            Value::Text(text) => !text.is_empty(),
+            Value::Object(handle) => match &*self.describe(*handle) {
+                Object::Tuple(items) => !items.is_empty(),
+                Object::Instance { .. } | Object::List(_) | Object::Record { .. } => return None,
+                _ => self.operate("truth", std::slice::from_ref(value))? == Value::Bool(true),
+            },
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! Finds the Python 3 arithmetic of which only the low 64 bits are ever used. It may wrap, and
+//! the program still gives Python's result.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use keelback_host::syntax::BinaryOp::{Add, And, LShift, Mul, Or, Sub, Xor};
+use keelback_host::{Object, Value};
+
+use crate::{Arg, Graph, Op, Overflow, UnaryOp, Var, World};
+
+fn is_mask(arg: &Arg, world: &mut World) -> bool {
+    match arg.constant() {
+        Some(Value::Int(mask)) => *mask >= 0,
+        Some(Value::Sized { signed, .. }) => !signed,
+        Some(other) => {
+            matches!(world.object(other).as_deref(), Some(Object::BigInt { fits_unsigned: true, .. }))
+        }
+        None => false,
+    }
+}
+
+fn truncates(callee: &Arg, world: &mut World) -> bool {
+    callee.constant().is_some_and(|callee| {
+        world.mark(callee, "_keelback_wrapping_").is_some() || world.sized_int_class(callee).is_some()
+    })
+}
+
+pub fn let_masked_arithmetic_wrap(graph: &mut Graph, world: &mut World) {
+    // The low bits of a variable depend only on the low bits of its sources.
+    let mut sources: SecondaryMap<Var, Vec<Var>> = SecondaryMap::new();
+    let mut wanted_whole = Vec::new();
+    for &node in graph.blocks.values().flat_map(|block| &block.nodes) {
+        let node = &graph.nodes[node];
+        let vars = |args: &[Arg]| args.iter().filter_map(Arg::var).collect::<Vec<_>>();
+        let passed_through = match (&node.op, &node.args[..]) {
+            (Op::Jump(target, _), args) => {
+                for (&param, arg) in graph.blocks[*target].params.iter().zip(args) {
+                    sources[param].extend(arg.var());
+                }
+                continue;
+            }
+            (Op::Binary { op: And, .. }, [a, b]) if is_mask(a, world) || is_mask(b, world) => continue,
+            (Op::Call(_), [callee, Arg::Var(_)]) if truncates(callee, world) => continue,
+            (Op::Binary { overflow: Overflow::Raises, .. } | Op::Unary(_, Overflow::Raises), _) => 0,
+            (Op::Binary { op: Add | Sub | Mul | And | Or | Xor, .. }, _) => 2,
+            (Op::Binary { op: LShift, .. } | Op::Narrow { .. }, _) => 1,
+            (Op::Unary(UnaryOp::Neg | UnaryOp::Invert, _), _) => 1,
+            _ => 0,
+        };
+        let (low_bits, whole) = node.args.split_at(passed_through);
+        sources[node.result].extend(vars(low_bits));
+        wanted_whole.extend(vars(whole));
+    }
+    let mut whole = EntitySet::new();
+    while let Some(var) = wanted_whole.pop() {
+        if whole.insert(var) {
+            wanted_whole.append(&mut sources[var]);
+        }
+    }
+    for node in graph.nodes.values_mut().filter(|node| !whole.contains(node.result)) {
+        if let Op::Binary { op: Add | Sub | Mul | LShift, overflow, .. }
+        | Op::Unary(UnaryOp::Neg, overflow) = &mut node.op
+            && *overflow == Overflow::Fails
+        {
+            *overflow = Overflow::Wraps;
+        }
+    }
+}
