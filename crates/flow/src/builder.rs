@@ -12,7 +12,8 @@ use crate::assigned::Assigned;
 use crate::handlers::Frame;
 use crate::*;
 
-/// Builds a function's graph. The parameters with a value in `bound` are that constant.
+/// Builds a function's graph. `bound` has an entry for each parameter and each item of `*args`;
+/// those with a value are that constant.
 pub fn build(
     world: &mut World,
     (handle, function): (Handle, &Function),
@@ -45,10 +46,16 @@ pub fn build(
     };
     let entry = builder.graph.blocks.push(Block::default());
     builder.here = Some(Path { block: entry, bindings: Rc::default() });
+    let mut values = Vec::new();
+    for (index, constant) in bound.iter().enumerate() {
+        let name = function.params.get(index).map(|param| &param.name).or(function.star_args.as_ref());
+        let param = builder.add_param(entry, name.cloned());
+        values.push(constant.clone().map_or(param, Arg::Const));
+    }
+    let rest = values.split_off(function.params.len());
+    values.extend(function.star_args.is_some().then(|| builder.tuple(rest)));
     let names = function.params.iter().map(|param| &param.name).chain(&function.star_args);
-    for (index, name) in names.enumerate() {
-        let param = builder.add_param(entry, Some(name.clone()));
-        let value = bound.get(index).cloned().flatten().map_or(param, Arg::Const);
+    for (name, value) in names.zip(values) {
         builder.locals.insert(name.clone());
         let slot = builder.slot(name);
         builder.bind(slot, value);

@@ -98,6 +98,11 @@ impl<'a> Builder<'a, '_> {
             (Object::Builtin { name }, [operand]) if &**name == "abs" => {
                 return Some(self.unary(UnaryOp::Abs, operand.clone()));
             }
+            (Object::Builtin { name }, [operand]) if &**name == "len" => {
+                if let Some(items) = self.tuple_items(operand) {
+                    return Some(Arg::int(items.len() as i64));
+                }
+            }
             (Object::Builtin { name }, [object, Arg::Const(attribute)]) if &**name == "getattr" => {
                 return Some(self.get_attribute(object.clone(), &attribute.to_text()?.into()));
             }

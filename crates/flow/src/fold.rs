@@ -17,6 +17,18 @@ const PURE_BUILTINS: &[&str] = &[
 /// The longest string or tuple that a repetition makes at build time, and the widest shift.
 const REPEAT_LIMIT: i64 = 4096;
 
+/// The items that `[start:stop]` takes from a sequence of this length.
+pub fn slice_range(start: &Value, stop: &Value, length: usize) -> Option<std::ops::Range<usize>> {
+    let position = |bound: &Value, missing: usize| match *bound {
+        Value::None => Some(missing),
+        Value::Int(back) if back < 0 => Some(length.saturating_sub(back.unsigned_abs() as usize)),
+        Value::Int(index) => Some(length.min(index as usize)),
+        _ => None,
+    };
+    let start = position(start, 0)?;
+    Some(start..position(stop, length)?.max(start))
+}
+
 impl Builder<'_, '_> {
     fn immutable_constants<'v>(&mut self, args: impl IntoIterator<Item = &'v Arg>) -> Option<Vec<Value>> {
         let immutable = |arg: &Arg| arg.constant().filter(|x| self.world.is_immutable(x)).cloned();
@@ -92,6 +104,7 @@ impl Builder<'_, '_> {
         match &*self.world.object(object)? {
             Instance { .. } | List(_) | Record { .. } | WeakRef(_) => None,
             Tuple(_) => self.world.host.attribute(object, name).ok().map(Ok),
+            Class(_) | Builtin { .. } => Some(self.world.class_attribute(object, name)),
             _ => Some(self.world.host.attribute(object, name)),
         }
     }
@@ -103,6 +116,12 @@ impl Builder<'_, '_> {
         {
             let index = if *index < 0 { index + items.len() as i64 } else { *index };
             return items.get(usize::try_from(index).ok()?).cloned();
+        }
+        if let [tuple, Arg::Const(start), Arg::Const(stop), Arg::Const(Value::None)] = args
+            && let Some(items) = self.tuple_items(tuple)
+            && let Some(range) = slice_range(start, stop, items.len())
+        {
+            return Some(self.tuple(items[range].to_vec()));
         }
         let mut values = self.immutable_constants(args)?;
         if values.len() > 2 {

@@ -23,7 +23,7 @@ entity_impl!(NodeId, "n");
 #[derive(Debug)]
 pub struct Graph {
     pub file: Arc<str>,
-    /// The first is the entry. It takes the function's parameters, then the tuple of `*args`.
+    /// The first is the entry. It takes the function's parameters, then each item of `*args`.
     pub blocks: PrimaryMap<BlockId, Block>,
     pub nodes: PrimaryMap<NodeId, Node>,
     /// The local that each variable was made for, if any.

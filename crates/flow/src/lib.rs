@@ -23,6 +23,7 @@ mod world;
 mod wrapping;
 
 pub use builder::build;
+pub use fold::slice_range;
 pub use graph::*;
 pub use specialize::Specialize;
 pub use world::World;

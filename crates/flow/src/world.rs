@@ -9,11 +9,13 @@ pub struct World<'h> {
     pub host: &'h mut dyn Host,
     pub dialect: Dialect,
     members: FxHashMap<(Name, Name), Option<Value>>,
+    exception_members: FxHashMap<(Name, Name), Option<Value>>,
 }
 
 impl<'h> World<'h> {
     pub fn new(host: &'h mut dyn Host) -> World<'h> {
-        World { dialect: host.dialect(), host, members: FxHashMap::default() }
+        let (members, exception_members) = Default::default();
+        World { dialect: host.dialect(), host, members, exception_members }
     }
 
     pub fn is_python3(&self) -> bool {
@@ -61,6 +63,41 @@ impl<'h> World<'h> {
         match self.dialect {
             Dialect::Python2 => Value::Bytes(text.as_bytes().into()),
             Dialect::Python3 => Value::Text(text.chars().map(u32::from).collect()),
+        }
+    }
+
+    /// What a class or its bases define under this name, and whether that is the prelude's doing.
+    pub fn class_member(&mut self, mut class: Handle, name: &str) -> Option<(Value, bool)> {
+        loop {
+            let Object::Class(info) = &*self.describe(class) else { return None };
+            let own = match info.is_builtin {
+                true => self.exception_member(&info.name, name),
+                false => info.member(name).cloned(),
+            };
+            if let Some(member) = own {
+                return Some((member, info.is_builtin));
+            }
+            class = *info.bases.first()?;
+        }
+    }
+
+    fn exception_member(&mut self, class: &Name, name: &str) -> Option<Value> {
+        let key = (class.clone(), Name::from(name));
+        if !self.exception_members.contains_key(&key) {
+            let table = self.prelude("exceptions", "MEMBERS")?;
+            let members = self.operate("getitem", &[table, self.string(class)]);
+            let member = members.and_then(|all| self.operate("getitem", &[all, self.string(name)]));
+            self.exception_members.insert(key.clone(), member);
+        }
+        self.exception_members[&key].clone()
+    }
+
+    /// `getattr(class, name)`, with the prelude's methods in place of those written in C.
+    pub fn class_attribute(&mut self, class: &Value, name: &str) -> Result<Value, Raised> {
+        match class.handle().and_then(|class| self.class_member(class, name)) {
+            Some((member, true)) => Ok(member),
+            None if name == "__init__" => Ok(self.prelude("objects", "init").unwrap_or(Value::None)),
+            _ => self.host.attribute(class, name),
         }
     }
 

@@ -1,0 +1,295 @@
+//! Reading and assigning attributes.
+
+use keelback_diagnostics::Diagnostic;
+use keelback_host::{Handle, Name, Object, Raised, Value};
+use keelback_ir::Failure;
+
+use crate::constants::Prebuilt;
+use crate::engine::{Engine, Stop, Typed, refuse, watch};
+use crate::*;
+
+/// What an attribute is for the instances of one class.
+#[derive(Clone, PartialEq)]
+enum Meaning {
+    Field,
+    Method,
+    Constant(Value),
+    Property(Option<Handle>),
+    Missing,
+}
+
+impl Engine<'_> {
+    pub fn get_attribute(&mut self, object: Term, name: &Name) -> Typed {
+        let object = self.not_none(object)?;
+        match object.ty.shape {
+            Shape::Instance(_) if &**name == "__class__" => Ok(self.class_of(object)),
+            Shape::Instance(class) => self.get_instance_attribute(object, class, name),
+            Shape::Classes(_) | Shape::Constants(_) => self.get_constant_attribute(object, name),
+            Shape::Record(record) if name.starts_with('_') && !name.ends_with("__") => {
+                let slot = self.types.slot(record, name);
+                Ok(Term::prim(Prim::GetSlot(name.clone()), self.read(slot), [object]))
+            }
+            _ => {
+                let module = self.prelude_module(object.ty);
+                if let Some(getter) = self.world.prelude(&module, &format!("attribute_{name}")) {
+                    return self.call_constant(&getter, vec![object.into()]);
+                }
+                if self.world.prelude(&module, &format!("method_{name}")).is_none() {
+                    return Err(self.no_attribute(object.ty, name).into());
+                }
+                Ok(self.bind_method(object, name))
+            }
+        }
+    }
+
+    fn no_attribute(&self, ty: Type, name: &str) -> Diagnostic {
+        Diagnostic::error("no-attribute", format!("{} has no attribute `{name}`", self.describe(ty)))
+    }
+
+    fn bind_method(&mut self, receiver: Term, name: &Name) -> Term {
+        let method = Type::of(self.types.bound_method(receiver.ty, name.clone()));
+        Term::prim(Prim::Reinterpret, method, [receiver])
+    }
+
+    pub fn class_of(&mut self, instance: Term) -> Term {
+        let population = self.population(instance.ty);
+        let ty = self.types.one_of(Shape::Classes, self.classes.handles(&population));
+        Term::prim(Prim::ClassOf, ty, [instance])
+    }
+
+    fn get_constant_attribute(&mut self, object: Term, name: &Name) -> Typed {
+        let (mut found, mut absence) = (false, String::new());
+        let term = self.split(vec![object], 0, &mut |this, member, _| {
+            match this.world.class_attribute(member, name) {
+                Ok(value) => {
+                    found = true;
+                    this.constant(&value)
+                }
+                Err(Raised(why)) => {
+                    absence = why;
+                    Ok(this.fail(Failure::MissingAttribute))
+                }
+            }
+        })?;
+        if found { Ok(term) } else { refuse("no-attribute", absence) }
+    }
+
+    fn unrelated(&self, name: &Name) -> Stop {
+        let message = format!("`{name}` is used on a value that mixes unrelated classes");
+        let help = "give the classes a common base, or test with `isinstance` first";
+        Diagnostic::error("unrelated-classes", message).help(help).into()
+    }
+
+    fn get_instance_attribute(&mut self, object: Term, class: ClassId, name: &Name) -> Typed {
+        if class == ClassId::OBJECT {
+            return Err(self.unrelated(name));
+        }
+        let groups = self.meanings(object.ty, name);
+        if groups.iter().all(|(_, meaning)| *meaning == Meaning::Missing) {
+            // A subclass that has no instances yet may still define it.
+            if groups.is_empty() || self.is_defined_below(class, name) {
+                return Ok(object.then(self.fail(Failure::MissingAttribute)));
+            }
+            let help = "assign it in `__init__`, or define it in the class";
+            return Err(self.no_attribute(object.ty, name).help(help).into());
+        }
+        if groups.iter().all(|(_, meaning)| matches!(meaning, Meaning::Method | Meaning::Missing)) {
+            return Ok(self.bind_method(object, name));
+        }
+        self.by_class(vec![object], groups, &mut |this, classes, meaning, mut args| {
+            let object = args.remove(0);
+            match meaning {
+                Meaning::Field => this.get_field(object, classes, name),
+                Meaning::Method => Ok(this.bind_method(object, name)),
+                Meaning::Constant(value) => this.constant(value),
+                Meaning::Property(Some(getter)) => this.call_function(*getter, vec![object.into()]),
+                Meaning::Property(None) | Meaning::Missing => Ok(this.fail(Failure::MissingAttribute)),
+            }
+        })
+    }
+
+    pub fn has_attribute(&mut self, object: Term, name: &Name) -> Typed {
+        let groups = self.meanings(object.ty, name);
+        self.by_class(vec![object], groups, &mut |this, _, meaning, _| {
+            Ok(this.bool(*meaning != Meaning::Missing))
+        })
+    }
+
+    fn is_defined_below(&mut self, class: ClassId, name: &Name) -> bool {
+        self.member(class, name).is_some()
+            || self.classes.attribute(class, name).is_some()
+            || self.classes[class].subclasses.clone().iter().any(|&sub| self.is_defined_below(sub, name))
+    }
+
+    /// Sorts the classes that a value can have by what the attribute is for them.
+    fn meanings(&mut self, ty: Type, name: &Name) -> Vec<(Vec<ClassId>, Meaning)> {
+        let population = self.population(ty);
+        if let Shape::Instance(class) = ty.shape {
+            self.note_read(class, name);
+        }
+        dispatch::group(population, |class| self.meaning(class, name))
+    }
+
+    fn meaning(&mut self, class: ClassId, name: &Name) -> Meaning {
+        let member = self.member(class, name);
+        let object = member.as_ref().and_then(|member| self.world.object(member));
+        if let Some(Object::Property { getter, .. }) = object.as_deref() {
+            return Meaning::Property(*getter);
+        }
+        let is_assigned = self.classes.attribute(class, name).is_some_and(|attribute| {
+            self.classes[attribute].writers.iter().any(|&writer| self.classes.extends(class, writer))
+        });
+        match (member, object.as_deref()) {
+            _ if is_assigned => Meaning::Field,
+            (None, _) => Meaning::Missing,
+            (_, Some(Object::Function(_))) => Meaning::Method,
+            (_, Some(Object::StaticMethod(function))) => Meaning::Constant(function.clone()),
+            (_, Some(Object::ClassMethod(_))) => {
+                let class = self.classes[class].handle.map_or(Value::None, Value::Object);
+                self.world.host.attribute(&class, name).map_or(Meaning::Missing, Meaning::Constant)
+            }
+            (Some(value), _) => Meaning::Constant(value),
+        }
+    }
+
+    /// Watches the attributes of this name, and types them in the prebuilt instances.
+    fn note_read(&mut self, class: ClassId, name: &Name) {
+        let is_new = !self.classes.is_read(class, name);
+        let namesakes = self.classes.namesakes.entry((self.classes.top(class), name.clone()));
+        let namesakes = namesakes.or_default();
+        watch(&mut namesakes.watchers, self.site);
+        if !is_new {
+            return;
+        }
+        namesakes.read_through.push(class);
+        for &exact in &self.classes[class].population {
+            for &object in &self.classes[exact].prebuilt {
+                let Object::Instance { attributes, .. } = &*self.world.describe(object) else { continue };
+                if let Some((_, value)) = attributes.iter().find(|(found, _)| found == name) {
+                    self.prebuilt.push((Prebuilt::Attribute(exact, name.clone(), value.clone()), self.site));
+                }
+            }
+        }
+    }
+
+    fn get_field(&mut self, object: Term, classes: &[ClassId], name: &Name) -> Typed {
+        let Shape::Instance(class) = object.ty.shape else { unreachable!("it is an instance") };
+        let attribute = self.place_attribute(class, name);
+        let cell = self.classes[attribute].cell;
+        let what = format_args!("the attribute `{name}`");
+        let mut may_be_unset = false;
+        for &exact in classes {
+            let is_set = |names: &std::collections::BTreeSet<Name>| names.contains(name);
+            if self.classes[exact].initialised.as_ref().is_some_and(is_set) {
+                continue;
+            }
+            let Some(default) = self.member(exact, name) else {
+                may_be_unset = true;
+                continue;
+            };
+            if let Some(Object::Function(_)) = self.world.object(&default).as_deref() {
+                return refuse("unsupported", format!("`{name}` is both a method and an attribute"));
+            }
+            let ty = self.type_of(&default)?;
+            self.write(cell, ty, &what);
+            let defaults = &mut self.classes.attributes[attribute].defaults;
+            if !defaults.iter().any(|(known, _)| *known == exact) {
+                defaults.push((exact, default));
+            }
+        }
+        let checked = may_be_unset && self.world.is_python3() && !self.in_library();
+        self.classes.attributes[attribute].is_tracked |= checked;
+        if may_be_unset && !checked {
+            let zero = match self.types.held_by(cell) {
+                ty if ty.is_number() || matches!(ty.shape, Shape::Char(_)) => Type::of(ty.shape),
+                ty if ty.is_never() => ty,
+                _ => Type::NONE,
+            };
+            self.write(cell, zero, &what);
+        }
+        let read = Prim::GetAttribute { class, name: name.clone(), checked };
+        Ok(Term::prim(read, self.read(cell), [object]))
+    }
+
+    /// The attribute that this class has or inherits, made or moved up from subclasses if need be.
+    fn place_attribute(&mut self, class: ClassId, name: &Name) -> AttributeId {
+        if let Some(attribute) = self.classes.attribute(class, name) {
+            return attribute;
+        }
+        let key = (self.classes.top(class), name.clone());
+        let mut namesakes = self.classes.namesakes.remove(&key).unwrap_or_default();
+        let mut placed = Attribute {
+            name: name.clone(),
+            owner: class,
+            cell: self.types.new_cell(),
+            writers: Vec::new(),
+            defaults: Vec::new(),
+            is_tracked: false,
+        };
+        let is_below = |old: &mut AttributeId| self.classes.extends(self.classes[*old].owner, class);
+        for old in namesakes.attributes.extract_if(.., is_below).collect::<Vec<_>>() {
+            let old = &mut self.classes.attributes[old];
+            placed.writers.append(&mut old.writers);
+            placed.defaults.append(&mut old.defaults);
+            placed.is_tracked |= old.is_tracked;
+            let (cell, owner) = (old.cell, self.classes[class].name.clone());
+            self.unify(placed.cell, cell, &format_args!("`{name}`, used through `{owner}`,"));
+        }
+        let attribute = self.classes.attributes.push(placed);
+        namesakes.attributes.push(attribute);
+        self.classes.namesakes.insert(key, namesakes);
+        attribute
+    }
+
+    pub fn assign_attribute(&mut self, class: ClassId, name: &Name, ty: Type) {
+        let attribute = self.place_attribute(class, name);
+        let Attribute { cell, ref writers, .. } = self.classes[attribute];
+        if !writers.iter().any(|&writer| self.classes.extends(class, writer)) {
+            self.classes.attributes[attribute].writers.push(class);
+            let namesakes = self.classes.namesakes.get_mut(&(self.classes.top(class), name.clone()));
+            let watchers = namesakes.map(|namesakes| std::mem::take(&mut namesakes.watchers));
+            self.wake(watchers.unwrap_or_default());
+        }
+        self.write(cell, ty, &format_args!("the attribute `{name}`"));
+    }
+
+    pub fn set_attribute(&mut self, object: Term, name: &Name, value: Term) -> Typed {
+        let object = self.not_none(object)?;
+        match object.ty.shape {
+            Shape::Instance(ClassId::OBJECT) => Err(self.unrelated(name)),
+            Shape::Instance(_) => {
+                let population = self.population(object.ty);
+                let groups = dispatch::group(population, |class| {
+                    let member = self.member(class, name).and_then(|x| self.world.object(&x));
+                    match member.as_deref() {
+                        Some(Object::Property { setter, .. }) => Some(*setter),
+                        _ => None,
+                    }
+                });
+                self.by_class(vec![object, value], groups, &mut |this, _, property, args| {
+                    match (property, args[0].ty.shape) {
+                        (None, Shape::Instance(class)) => {
+                            this.assign_attribute(class, name, args[1].ty);
+                            Ok(Term::prim(Prim::SetAttribute { class, name: name.clone() }, Type::NONE, args))
+                        }
+                        (Some(Some(setter)), _) => {
+                            let args = args.into_iter().map(Into::into).collect();
+                            Ok(this.call_function(*setter, args)?.then(Term::NONE))
+                        }
+                        _ => refuse("read-only", format!("the property `{name}` has no setter")),
+                    }
+                })
+            }
+            Shape::Record(record) if name.starts_with('_') => {
+                let slot = self.types.slot(record, name);
+                self.write(slot, value.ty, &"the contents of this container");
+                Ok(Term::prim(Prim::SetSlot(name.clone()), Type::NONE, [object, value]))
+            }
+            _ => {
+                let message = format!("`{name}` cannot be assigned on {}", self.describe(object.ty));
+                let help = "modules, classes and frozen objects are constants once the target is imported";
+                Err(Diagnostic::error("read-only", message).help(help).into())
+            }
+        }
+    }
+}

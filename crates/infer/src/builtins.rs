@@ -1,0 +1,191 @@
+//! The builtins that depend on types in ways that the prelude cannot express.
+
+use keelback_diagnostics::Diagnostic;
+use keelback_host::syntax::CompareOp;
+use keelback_host::{Name, Value};
+use keelback_ir::Failure;
+
+use crate::binding::Argument;
+use crate::calls::Callable;
+use crate::engine::{Engine, Typed, refuse};
+use crate::*;
+
+pub const NAMES: &[&str] =
+    &["isinstance", "issubclass", "type", "len", "bool", "ord", "abs", "getattr", "setattr", "hasattr"];
+
+impl Engine<'_> {
+    pub fn builtin(&mut self, name: &str, args: Vec<Argument>) -> Typed {
+        let has_keywords = args.iter().any(|arg| arg.name.is_some());
+        let args: Vec<_> = args.into_iter().map(|arg| arg.value).collect();
+        match (name, &args[..]) {
+            _ if has_keywords => refuse("arguments", format!("`{name}` takes no keywords")),
+            ("len", [value]) => self.length(value.clone()),
+            ("bool", []) => Ok(self.bool(false)),
+            ("bool", [value]) => self.truth(value.clone()),
+            ("abs", [value]) => {
+                use keelback_flow::{Overflow, UnaryOp};
+                let overflow = if self.world.is_python3() { Overflow::Fails } else { Overflow::Wraps };
+                self.unary(UnaryOp::Abs, value.clone(), overflow)
+            }
+            ("ord", [value]) => self.ord(value.clone()),
+            ("type", [value]) => self.type_as_value(value.clone()),
+            ("isinstance", [value, class]) => self.is_instance(value.clone(), class.clone()),
+            ("issubclass", [_, _]) => self.ask_host(name, args),
+            ("getattr", [object, name]) => self.get_attribute(object.clone(), &self.attribute_name(name)?),
+            ("getattr", [object, name, default]) => {
+                let name = self.attribute_name(name)?;
+                let is_present = self.has(object.clone(), &name)?.alive()?;
+                let value = match self.constant_int(&is_present) {
+                    Some(0) => return Ok(default.clone()),
+                    _ => self.get_attribute(object.clone(), &name)?,
+                };
+                self.choose(is_present, value, default.clone())
+            }
+            ("setattr", [object, name, value]) => {
+                self.set_attribute(object.clone(), &self.attribute_name(name)?, value.clone())
+            }
+            ("hasattr", [object, name]) => self.has(object.clone(), &self.attribute_name(name)?),
+            _ => refuse("arguments", format!("`{name}` cannot take {} arguments", args.len())),
+        }
+    }
+
+    fn attribute_name(&self, name: &Term) -> Typed<Name> {
+        self.constant_text(name).map(Name::from).ok_or_else(|| {
+            let help = "loop over `unrolling_iterable(names)`, or use `specialize.arg`";
+            Diagnostic::error("not-constant", "the name of an attribute must be a constant").help(help).into()
+        })
+    }
+
+    /// A test that is false for `None`, and otherwise decided on the value.
+    fn unless_none(&mut self, value: Term, test: impl FnOnce(&mut Self, Term) -> Typed) -> Typed {
+        if value.ty == Type::NONE {
+            return Ok(self.bool(false));
+        }
+        let present = value.clone().converted(self.types.not_none(value.ty));
+        let (is_none, no, answer) = (self.is_none(value), self.bool(false), test(self, present)?);
+        self.choose(is_none, no, answer)
+    }
+
+    fn has(&mut self, object: Term, name: &Name) -> Typed {
+        self.unless_none(object, |this, object| match object.ty.shape {
+            Shape::Instance(_) => this.has_attribute(object, name),
+            Shape::Classes(_) | Shape::Constants(_) => {
+                let name = this.string(name)?;
+                this.ask_host("hasattr", vec![object, name])
+            }
+            _ => {
+                let method = this.world.prelude(&this.prelude_module(object.ty), &format!("method_{name}"));
+                Ok(this.bool(method.is_some()))
+            }
+        })
+    }
+
+    /// Calls a builtin in the host, for each combination of the classes or constants given.
+    fn ask_host(&mut self, name: &str, args: Vec<Term>) -> Typed {
+        let Some(open) = args.iter().position(|arg| arg.ty.constant.is_none()) else {
+            let values: Vec<_> = args.iter().filter_map(|arg| self.types.constant(arg.ty).cloned()).collect();
+            let builtin = self.world.builtin(name);
+            return match self.world.host.call(&builtin, &values) {
+                Ok(answer) => self.constant(&answer),
+                Err(_) if values.contains(&Value::None) => Ok(self.fail(Failure::NoneAttribute)),
+                Err(raised) => refuse("operand", raised.0),
+            };
+        };
+        if !matches!(args[open].ty.shape, Shape::Classes(_) | Shape::Constants(_)) {
+            return refuse("operand", format!("`{name}` does not work on {}", self.describe(args[open].ty)));
+        }
+        self.split(args, open, &mut |this, _, args| this.ask_host(name, args))
+    }
+
+    fn ord(&mut self, value: Term) -> Typed {
+        match self.types.constant(value.ty) {
+            Some(Value::Bytes(bytes)) if bytes.len() == 1 => return Ok(self.int(bytes[0].into())),
+            Some(Value::Text(text)) if text.len() == 1 => return Ok(self.int(text[0].into())),
+            _ => {}
+        }
+        let value = self.not_none(value)?;
+        if value.ty.alphabet().is_none() {
+            return refuse("operand", format!("`ord` needs a character, not {}", self.describe(value.ty)));
+        }
+        let (length, one, zero) = (self.length(value.clone())?, self.int(1), self.int(0));
+        let is_single = self.compare_scalars(CompareOp::Eq, length, one);
+        let (check, first) = (self.check(is_single, Failure::BadValue), self.item(value, zero)?);
+        Ok(check.then(self.truncate(first, Int::WORD)?))
+    }
+
+    /// The names of the built-in types that a value is an instance of, its own first.
+    fn builtin_types(&self, ty: Type) -> &'static [&'static str] {
+        match (ty.shape, ty.alphabet(), self.world.is_python3()) {
+            (Shape::Bool, ..) => &["bool", "int"],
+            (Shape::Int(int), _, false) if int.is_unsigned_word() => &["long"],
+            (Shape::Int(_), ..) => &["int"],
+            (Shape::Float, ..) => &["float"],
+            (_, Some(Alphabet::Bytes), true) => &["bytes"],
+            (_, Some(Alphabet::Text), true) => &["str"],
+            (_, Some(Alphabet::Bytes), false) => &["str", "basestring"],
+            (_, Some(Alphabet::Text), false) => &["unicode", "basestring"],
+            (Shape::Tuple(_), ..) => &["tuple"],
+            (Shape::List(_), ..) => &["list"],
+            _ => match &*self.kind(ty) {
+                "dicts" => &["dict"],
+                "sets" => &["set"],
+                "bytearrays" => &["bytearray"],
+                _ => &[],
+            },
+        }
+    }
+
+    fn type_as_value(&mut self, value: Term) -> Typed {
+        let value = self.not_none(value)?;
+        match (value.ty.shape, self.builtin_types(value.ty)) {
+            (Shape::Instance(_), _) => Ok(self.class_of(value)),
+            (_, [name, ..]) => {
+                let builtin = self.world.builtin(name);
+                self.constant(&builtin)
+            }
+            _ => self.ask_host("type", vec![value]),
+        }
+    }
+
+    fn is_instance(&mut self, value: Term, class: Term) -> Typed {
+        if let Shape::Tuple(_) = class.ty.shape {
+            let (mut answer, yes) = (self.bool(false), self.bool(true));
+            for class in self.tuple_items(class)?.into_iter().rev() {
+                let matches = self.is_instance(value.clone(), class)?;
+                answer = self.choose(matches, yes.clone(), answer)?;
+            }
+            return Ok(answer);
+        }
+        if !matches!(class.ty.shape, Shape::Classes(_) | Shape::Constants(_)) {
+            return refuse("operand", format!("{} is not a class", self.describe(class.ty)));
+        }
+        let class = self.not_none(class)?;
+        self.split(vec![class, value], 0, &mut |this, class, mut args| {
+            this.unless_none(args.remove(1), |this, value| this.is_instance_of(value, class))
+        })
+    }
+
+    fn is_instance_of(&mut self, value: Term, class: &Value) -> Typed {
+        let handle = class.handle().expect("a class is an object");
+        let answer = match (value.ty.shape, self.world.builtin_name(class), self.classes.id(handle)) {
+            (_, Some(name), _) if &*name == "object" => true,
+            (Shape::Classes(_) | Shape::Constants(_), ..) => {
+                let class = self.constant(class)?;
+                return self.ask_host("isinstance", vec![value, class]);
+            }
+            (Shape::Instance(_), _, Some(base)) => {
+                let population = self.population(value.ty);
+                let matching = population.iter().filter(|&&x| self.classes.extends(x, base)).count();
+                if matching != 0 && matching != population.len() {
+                    return Ok(Term::prim(Prim::IsInstance(base), Type::BOOL, [value]));
+                }
+                matching != 0
+            }
+            (Shape::Int(int), ..) if let Callable::SizedInt(wanted) = self.callable(handle)? => {
+                (int.bits, int.signed) == (wanted.bits, wanted.signed)
+            }
+            (_, name, _) => name.is_some_and(|name| self.builtin_types(value.ty).contains(&&*name)),
+        };
+        Ok(value.then(self.bool(answer)))
+    }
+}

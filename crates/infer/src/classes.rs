@@ -1,0 +1,244 @@
+//! The class tree, which classes have instances, and where attributes live.
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use keelback_diagnostics::Diagnostic;
+use keelback_host::{Handle, Name, Object, Value};
+use rustc_hash::FxHashMap;
+
+use crate::constants::Prebuilt;
+use crate::engine::{Engine, Stop, Typed, settled, watch};
+use crate::instances::Site;
+use crate::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClassId(u32);
+entity_impl!(ClassId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct AttributeId(u32);
+entity_impl!(AttributeId);
+
+impl ClassId {
+    /// The base of all classes. It has no attributes and no instances of its own.
+    pub const OBJECT: ClassId = ClassId(0);
+}
+
+#[derive(Debug, Default)]
+pub struct Class {
+    pub name: Name,
+    pub handle: Option<Handle>,
+    pub base: Option<ClassId>,
+    pub subclasses: Vec<ClassId>,
+    /// This class and those below it, as far as they have instances.
+    pub population: Vec<ClassId>,
+    /// The call of `__del__` on `Param(0)`.
+    pub finalizer: Option<Term>,
+    /// The attributes that no instance is ever seen without; `None` while there is no instance.
+    pub(crate) initialised: Option<BTreeSet<Name>>,
+    pub(crate) prebuilt: Vec<Handle>,
+    pub(crate) watchers: Vec<Site>,
+}
+
+/// An instance attribute. It lives in the lowest class that all its uses allow.
+#[derive(Debug)]
+pub struct Attribute {
+    pub name: Name,
+    pub owner: ClassId,
+    pub cell: CellId,
+    /// The classes through which it is assigned. Only they and their subclasses have it.
+    pub writers: Vec<ClassId>,
+    /// The class attributes that instances start with.
+    pub defaults: Vec<(ClassId, Value)>,
+    /// Some read must find out whether it has been assigned.
+    pub is_tracked: bool,
+}
+
+/// The attributes of one name in one tree of classes. None lives below another.
+#[derive(Debug, Default)]
+pub(crate) struct Namesakes {
+    pub attributes: Vec<AttributeId>,
+    pub read_through: Vec<ClassId>,
+    pub watchers: Vec<Site>,
+}
+
+#[derive(Debug)]
+pub struct Classes {
+    classes: PrimaryMap<ClassId, Class>,
+    ids: FxHashMap<Handle, ClassId>,
+    pub(crate) attributes: PrimaryMap<AttributeId, Attribute>,
+    pub(crate) namesakes: FxHashMap<(ClassId, Name), Namesakes>,
+    pub(crate) members: FxHashMap<(ClassId, Name), Option<Value>>,
+}
+
+impl Default for Classes {
+    fn default() -> Classes {
+        Classes {
+            classes: PrimaryMap::from_iter([Class { name: "object".into(), ..Class::default() }]),
+            ids: FxHashMap::default(),
+            attributes: PrimaryMap::new(),
+            namesakes: FxHashMap::default(),
+            members: FxHashMap::default(),
+        }
+    }
+}
+
+impl Index<ClassId> for Classes {
+    type Output = Class;
+
+    fn index(&self, class: ClassId) -> &Class {
+        &self.classes[class]
+    }
+}
+
+impl IndexMut<ClassId> for Classes {
+    fn index_mut(&mut self, class: ClassId) -> &mut Class {
+        &mut self.classes[class]
+    }
+}
+
+impl Index<AttributeId> for Classes {
+    type Output = Attribute;
+
+    fn index(&self, attribute: AttributeId) -> &Attribute {
+        &self.attributes[attribute]
+    }
+}
+
+impl Classes {
+    pub fn all(&self) -> impl Iterator<Item = (ClassId, &Class)> {
+        self.classes.iter()
+    }
+
+    pub fn id(&self, class: Handle) -> Option<ClassId> {
+        self.ids.get(&class).copied()
+    }
+
+    /// The class, then its bases.
+    pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |&class| self[class].base)
+    }
+
+    pub fn extends(&self, class: ClassId, base: ClassId) -> bool {
+        self.lineage(class).any(|ancestor| ancestor == base)
+    }
+
+    pub fn common_base(&self, a: ClassId, b: ClassId) -> ClassId {
+        self.lineage(a).find(|&base| self.extends(b, base)).unwrap_or(ClassId::OBJECT)
+    }
+
+    /// The top of the class's tree, below `object`.
+    pub(crate) fn top(&self, class: ClassId) -> ClassId {
+        self.lineage(class).filter(|&base| base != ClassId::OBJECT).last().unwrap_or(class)
+    }
+
+    /// The attribute that the class has or inherits.
+    pub fn attribute(&self, class: ClassId, name: &Name) -> Option<AttributeId> {
+        let namesakes = self.namesakes.get(&(self.top(class), name.clone()))?;
+        namesakes.attributes.iter().copied().find(|&found| self.extends(class, self[found].owner))
+    }
+
+    /// The attributes that something reads, in a fixed order.
+    pub fn attributes_in_use(&self) -> Vec<AttributeId> {
+        let read = self.namesakes.values().filter(|namesakes| !namesakes.read_through.is_empty());
+        let mut all: Vec<_> = read.flat_map(|namesakes| namesakes.attributes.clone()).collect();
+        all.sort();
+        all
+    }
+
+    /// Whether the program can read this attribute of an instance of exactly this class.
+    pub fn is_read(&self, class: ClassId, name: &Name) -> bool {
+        let namesakes = self.namesakes.get(&(self.top(class), name.clone()));
+        namesakes.is_some_and(|all| all.read_through.iter().any(|&seen| self.extends(class, seen)))
+    }
+
+    pub(crate) fn handles(&self, classes: &[ClassId]) -> Vec<Handle> {
+        classes.iter().filter_map(|&class| self[class].handle).collect()
+    }
+}
+
+impl Engine<'_> {
+    pub fn class(&mut self, handle: Handle) -> Typed<ClassId> {
+        if let Some(id) = self.classes.id(handle) {
+            return Ok(id);
+        }
+        let Object::Class(info) = &*self.world.describe(handle) else {
+            let name = self.describe_constant(&Value::Object(handle));
+            return Err(Diagnostic::error("unsupported", format!("{name} cannot be a base")).into());
+        };
+        let base = match info.bases[..] {
+            [] => ClassId::OBJECT,
+            [base] => self.class(base)?,
+            _ => {
+                let message = format!("`{}` has more than one base", info.name);
+                let help = "mark all bases but one with `_mixin_ = True`";
+                return Err(Diagnostic::error("multiple-inheritance", message).help(help).into());
+            }
+        };
+        let (name, base) = (info.name.clone(), Some(base));
+        let id = self.classes.classes.push(Class { name, handle: Some(handle), base, ..Class::default() });
+        self.classes.ids.insert(handle, id);
+        base.into_iter().for_each(|base| self.classes[base].subclasses.push(id));
+        Ok(id)
+    }
+
+    pub fn builtin_class(&mut self, name: &str) -> ClassId {
+        let class = self.world.builtin(name).handle().and_then(|class| self.class(class).ok());
+        class.unwrap_or_else(|| panic!("the host has no class {name}"))
+    }
+
+    /// What the class or one of its bases defines under this name.
+    pub fn member(&mut self, class: ClassId, name: &Name) -> Option<Value> {
+        let handle = self.classes[class].handle?;
+        let member = self.classes.members.entry((class, name.clone()));
+        member.or_insert_with(|| self.world.class_member(handle, name).map(|found| found.0)).clone()
+    }
+
+    /// The classes that an instance of this type can have. The current node is evaluated again
+    /// when there are more.
+    pub fn population(&mut self, ty: Type) -> Vec<ClassId> {
+        let Shape::Instance(class) = ty.shape else { return Vec::new() };
+        watch(&mut self.classes[class].watchers, self.site);
+        if ty.constant.is_some() { vec![class] } else { self.classes[class].population.clone() }
+    }
+
+    /// Notes that the class has an instance which nothing sees before it has these attributes.
+    pub fn instantiate(&mut self, class: ClassId, initialised: &BTreeSet<Name>) {
+        let is_first = match &mut self.classes[class].initialised {
+            Some(known) if known.is_subset(initialised) => return,
+            Some(known) => {
+                known.retain(|name| initialised.contains(name));
+                false
+            }
+            unknown => {
+                *unknown = Some(initialised.clone());
+                true
+            }
+        };
+        for base in self.classes.lineage(class).collect::<Vec<_>>() {
+            let base = &mut self.classes[base];
+            base.population.extend(is_first.then_some(class));
+            let watchers = std::mem::take(&mut base.watchers);
+            self.wake(watchers);
+        }
+        if is_first && let Some(finalizer) = self.member(class, &"__del__".into()) {
+            let this = Term { ty: Type::of(Shape::Instance(class)), form: Form::Param(0) };
+            match settled(self.call_constant(&finalizer, vec![this.into()])) {
+                Ok(call) => self.classes[class].finalizer = Some(call),
+                Err(Stop::Refused(error)) => self.clashes.push((self.site, *error)),
+                Err(Stop::Diverges(_)) => unreachable!("it was settled"),
+            }
+        }
+    }
+
+    /// Only the attributes that the program reads are typed, so the others may hold anything.
+    pub fn add_prebuilt_instance(&mut self, class: ClassId, object: Handle, attributes: &[(Name, Value)]) {
+        self.instantiate(class, &attributes.iter().map(|(name, _)| name.clone()).collect());
+        self.classes[class].prebuilt.push(object);
+        for (name, value) in attributes.iter().filter(|(name, _)| self.classes.is_read(class, name)) {
+            self.prebuilt.push((Prebuilt::Attribute(class, name.clone(), value.clone()), self.site));
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Types in words, for diagnostics and for the prelude.
+
+use keelback_diagnostics::Location;
+use keelback_host::{Name, Object, Value};
+
+use crate::engine::Engine;
+use crate::instances::Origin;
+use crate::*;
+
+pub fn clash_help(a: Type, b: Type) -> Option<&'static str> {
+    Some(match (a.shape, b.shape) {
+        (Shape::Never, _) | (_, Shape::Never) => {
+            "a number cannot be None: use a special value such as -1, or wrap it in an object"
+        }
+        (Shape::Tuple(_), Shape::Tuple(_)) => {
+            "tuples that meet need the same length, and the same type at each position"
+        }
+        (Shape::Int(_), Shape::Int(_)) => "convert one of them with `intmask` or `r_uint`",
+        (Shape::Method(_), Shape::Method(_)) => {
+            "bound methods that meet need the same name: keep the object and a plain function"
+        }
+        (Shape::Poison, _) | (_, Shape::Poison) => return None,
+        _ => "use one type on every path, or wrap each in a subclass of a common base",
+    })
+}
+
+impl Engine<'_> {
+    /// What `kind_of` gives.
+    pub fn kind(&self, ty: Type) -> Name {
+        Name::from(match ty.shape {
+            Shape::Never | Shape::Poison => "none",
+            Shape::Bool => "bool",
+            Shape::Int(int) if int.is_unsigned_word() => "uint",
+            Shape::Int(_) => "int",
+            Shape::Float => "float",
+            Shape::Char(Alphabet::Bytes) => "byte",
+            Shape::Char(Alphabet::Text) => "char",
+            Shape::Str(Alphabet::Bytes) => "bytes",
+            Shape::Str(Alphabet::Text) => "text",
+            Shape::Tuple(_) => "tuple",
+            Shape::List(_) => "list",
+            Shape::Record(record) => return self.types.record(record).kind.clone(),
+            Shape::Instance(_) => "instance",
+            Shape::Classes(_) => "class",
+            Shape::Constants(_) => "constant",
+            Shape::Method(_) => "method",
+            Shape::Generator(_) => "generator",
+            Shape::WeakRef(_) => "weakref",
+            Shape::Erased => "erased",
+        })
+    }
+
+    /// The module of the prelude that has the type's methods.
+    pub fn prelude_module(&self, ty: Type) -> Name {
+        Name::from(match ty.shape {
+            Shape::Bool | Shape::Int(_) | Shape::Float => "numbers",
+            Shape::Char(_) | Shape::Str(_) => "strings",
+            Shape::List(_) => "lists",
+            Shape::Tuple(_) => "tuples",
+            Shape::Record(_) => return self.kind(ty),
+            _ => "objects",
+        })
+    }
+
+    pub fn describe(&self, ty: Type) -> String {
+        format!("`{}`", self.spell(ty, 3))
+    }
+
+    fn spell(&self, ty: Type, depth: usize) -> String {
+        let inner = |ty| if depth == 0 { "...".into() } else { self.spell(ty, depth - 1) };
+        let name = match ty.shape {
+            Shape::Never if ty.nullable => return "None".into(),
+            Shape::Never | Shape::Poison => "?".into(),
+            Shape::Int(int) if int.is_unsigned_word() => "r_uint".into(),
+            Shape::Char(alphabet) | Shape::Str(alphabet) => match (alphabet, self.world.is_python3()) {
+                (Alphabet::Bytes, true) => "bytes".into(),
+                (Alphabet::Text, false) => "unicode".into(),
+                _ => "str".into(),
+            },
+            Shape::Tuple(tuple) => {
+                let items: Vec<_> = self.types.items(tuple).iter().copied().map(inner).collect();
+                format!("tuple[{}]", items.join(", "))
+            }
+            Shape::List(items) => format!("list[{}]", inner(self.types.held_by(items))),
+            Shape::Record(_) => self.kind(ty).trim_end_matches('s').into(),
+            Shape::Instance(class) => self.classes[class].name.to_string(),
+            Shape::Constants(_) => "function or frozen object".into(),
+            Shape::Method(method) => format!("method {}", self.types.method(method).1),
+            _ => self.kind(ty).to_string(),
+        };
+        if ty.nullable { format!("{name} | None") } else { name }
+    }
+
+    /// Names a constant that something is wrong with.
+    pub fn describe_constant(&mut self, value: &Value) -> String {
+        match self.world.object(value).as_deref() {
+            Some(Object::Function(function)) => format!("`{}`", function.name),
+            Some(Object::Class(class)) => format!("`{}`", class.name),
+            Some(Object::Builtin { name }) => format!("`{name}`"),
+            Some(Object::Frozen { name }) => format!("`{name}`"),
+            Some(Object::Opaque { type_name }) => format!("an object of type `{type_name}`"),
+            _ => "this object".into(),
+        }
+    }
+
+    /// The place in the program: for one inside the library, the call that led there.
+    pub fn program_location(&self, mut origin: Origin) -> Option<Location> {
+        for _ in self.instances.keys() {
+            let instance = &self.instances[origin.instance];
+            if !instance.function().is_library {
+                return Some(instance.location(origin.span));
+            }
+            origin = self.origin_of(instance.caller?);
+        }
+        None
+    }
+}

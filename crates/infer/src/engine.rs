@@ -1,0 +1,191 @@
+//! The worklist, and the state that the rules share.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use keelback_diagnostics::Diagnostic;
+use keelback_flow::{BlockId, Catches, NodeId, Var, World};
+use keelback_host::{Handle, Value};
+use keelback_ir::Failure;
+use rustc_hash::FxHashMap;
+
+use crate::calls::{Callable, Key};
+use crate::constants::Prebuilt;
+use crate::initialised::Summaries;
+use crate::instances::{IndexedGraph, Origin, Site};
+use crate::*;
+
+/// Why a rule gives no value.
+pub enum Stop {
+    Refused(Box<Diagnostic>),
+    /// This term, which never finishes, is all that runs.
+    Diverges(Term),
+}
+
+pub type Typed<T = Term> = Result<T, Stop>;
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Stop {
+        Stop::Refused(Box::new(error))
+    }
+}
+
+pub fn refuse<T>(code: &'static str, message: impl Into<String>) -> Typed<T> {
+    Err(Diagnostic::error(code, message).into())
+}
+
+impl Term {
+    pub(crate) fn alive(self) -> Typed {
+        if self.ty.is_never() { Err(Stop::Diverges(self)) } else { Ok(self) }
+    }
+}
+
+/// Treats a rule that diverges as one that gave a term.
+pub fn settled(typed: Typed) -> Typed {
+    match typed {
+        Err(Stop::Diverges(term)) => Ok(term),
+        other => other,
+    }
+}
+
+pub struct Engine<'h> {
+    pub world: World<'h>,
+    pub has_jit: bool,
+    pub types: Types,
+    pub classes: Classes,
+    pub instances: Instances,
+    pub drivers: Vec<Driver>,
+    pub erasures: FxHashMap<Handle, CellId>,
+    pub seen_by: FxHashMap<Catches, Vec<Failure>>,
+    pub failure_classes: FxHashMap<Failure, ClassId>,
+    pub has_prebuilt_weak_refs: bool,
+
+    pub graphs: FxHashMap<(Handle, Vec<Option<Value>>), Rc<IndexedGraph>>,
+    pub specialisations: FxHashMap<(Handle, Key), InstanceId>,
+    pub callables: FxHashMap<Handle, Callable>,
+    pub summaries: Summaries,
+    pub constant_types: FxHashMap<Handle, Type>,
+    /// Prebuilt objects whose contents are yet to be typed, and where each was first seen.
+    pub prebuilt: Vec<(Prebuilt, Option<Site>)>,
+    /// The list, record or weak reference that each node makes.
+    pub made_at: FxHashMap<Site, Shape>,
+    /// Types that met and could not merge.
+    pub clashes: Vec<(Option<Site>, Diagnostic)>,
+
+    /// The node being evaluated.
+    pub site: Option<Site>,
+    /// Nodes that are new or whose operands have changed.
+    urgent: Vec<Site>,
+    /// Nodes that read something shared. They wait, so that one evaluation sees many changes.
+    deferred: VecDeque<Site>,
+}
+
+impl<'h> Engine<'h> {
+    pub fn new(world: World<'h>, has_jit: bool) -> Engine<'h> {
+        Engine {
+            world,
+            has_jit,
+            types: Types::default(),
+            classes: Classes::default(),
+            instances: Instances::new(),
+            drivers: Vec::new(),
+            erasures: FxHashMap::default(),
+            seen_by: FxHashMap::default(),
+            failure_classes: FxHashMap::default(),
+            has_prebuilt_weak_refs: false,
+            graphs: FxHashMap::default(),
+            specialisations: FxHashMap::default(),
+            callables: FxHashMap::default(),
+            summaries: Summaries::default(),
+            constant_types: FxHashMap::default(),
+            prebuilt: Vec::new(),
+            made_at: FxHashMap::default(),
+            clashes: Vec::new(),
+            site: None,
+            urgent: Vec::new(),
+            deferred: VecDeque::new(),
+        }
+    }
+
+    pub fn reach_fixed_point(&mut self) {
+        loop {
+            if let Some((prebuilt, site)) = self.prebuilt.pop() {
+                self.site = site;
+                self.type_contents(prebuilt);
+            } else if let Some(site) = self.urgent.pop().or_else(|| self.deferred.pop_front()) {
+                self.site = Some(site);
+                self.instances[site.instance].queued.remove(site.node);
+                self.evaluate(site);
+            } else {
+                return;
+            }
+        }
+    }
+
+    pub fn enqueue(&mut self, site: Site) {
+        if self.instances[site.instance].queued.insert(site.node) {
+            self.urgent.push(site);
+        }
+    }
+
+    pub fn reach(&mut self, instance: InstanceId, node: NodeId) {
+        if self.instances[instance].reached.insert(node) {
+            self.enqueue(Site { instance, node });
+        }
+    }
+
+    pub fn reach_block(&mut self, instance: InstanceId, block: BlockId) {
+        self.reach(instance, self.instances[instance].graph().blocks[block].nodes[0]);
+    }
+
+    pub fn wake(&mut self, watchers: Vec<Site>) {
+        for site in watchers {
+            if self.instances[site.instance].queued.insert(site.node) {
+                self.deferred.push_back(site);
+            }
+        }
+    }
+
+    pub fn set_type(&mut self, instance: InstanceId, var: Var, ty: Type) {
+        if self.instances[instance].types[var] == ty {
+            return;
+        }
+        self.instances[instance].types[var] = ty;
+        for &node in self.instances[instance].indexed.clone().users[var].iter().rev() {
+            if self.instances[instance].reached.contains(node) {
+                self.enqueue(Site { instance, node });
+            }
+        }
+    }
+
+    pub fn origin(&self) -> Option<Origin> {
+        self.site.map(|site| self.origin_of(site))
+    }
+
+    pub fn origin_of(&self, Site { instance, node }: Site) -> Origin {
+        Origin { instance, span: self.instances[instance].graph().nodes[node].span }
+    }
+
+    pub fn in_library(&self) -> bool {
+        self.site.is_none_or(|site| self.instances[site.instance].function().is_library)
+    }
+
+    /// A cell's type. The current node is evaluated again when that changes.
+    pub fn read(&mut self, cell: CellId) -> Type {
+        let cell = self.types.cell_mut(cell);
+        watch(&mut cell.watchers, self.site);
+        cell.ty
+    }
+
+    /// The shape of what the current node makes, the same each time that it is evaluated.
+    pub fn made_here(&mut self, make: impl FnOnce(&mut Types) -> Shape) -> Shape {
+        let site = self.site.expect("only nodes make containers");
+        *self.made_at.entry(site).or_insert_with(|| make(&mut self.types))
+    }
+}
+
+pub fn watch(watchers: &mut Vec<Site>, site: Option<Site>) {
+    if watchers.last() != site.as_ref() {
+        watchers.extend(site);
+    }
+}

@@ -1,0 +1,142 @@
+//! A function, once for each of its specialisations, and what is known inside it.
+
+use std::rc::Rc;
+
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
+use keelback_diagnostics::{Diagnostic, Location};
+use keelback_flow::{Graph, NodeId, Var};
+use keelback_host::syntax::Span;
+use keelback_host::{Function, Object};
+
+use crate::{CellId, Term, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId(u32);
+entity_impl!(InstanceId);
+
+pub type Instances = PrimaryMap<InstanceId, Instance>;
+
+/// A node of one instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub instance: InstanceId,
+    pub node: NodeId,
+}
+
+/// Where in the source a fact came from.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    pub instance: InstanceId,
+    pub span: Span,
+}
+
+/// A graph with the indices that the worklist needs. Instances share it.
+pub struct IndexedGraph {
+    pub graph: Graph,
+    pub users: SecondaryMap<Var, Vec<NodeId>>,
+    pub next: SecondaryMap<NodeId, Option<NodeId>>,
+}
+
+impl IndexedGraph {
+    pub fn new(graph: Graph) -> IndexedGraph {
+        let mut users = SecondaryMap::<Var, Vec<NodeId>>::new();
+        let mut next = SecondaryMap::new();
+        for block in graph.blocks.values() {
+            for (position, &node) in block.nodes.iter().enumerate() {
+                next[node] = block.nodes.get(position + 1).copied();
+                for var in graph.nodes[node].args.iter().filter_map(|arg| arg.var()) {
+                    users[var].push(node);
+                }
+            }
+        }
+        IndexedGraph { graph, users, next }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Outcome {
+    #[default]
+    Unreached,
+    /// For a node that leaves its block, the term of its first operand, or `None`.
+    Typed(Term),
+    Refused(Box<Diagnostic>),
+    /// Its error has been reported.
+    Poisoned,
+}
+
+pub struct Instance {
+    pub(crate) object: Rc<Object>,
+    pub(crate) indexed: Rc<IndexedGraph>,
+    pub types: SecondaryMap<Var, Type>,
+    pub outcomes: SecondaryMap<NodeId, Outcome>,
+    /// What it returns, or for a generator what it yields.
+    pub result: CellId,
+    pub(crate) origins: SecondaryMap<Var, Option<Origin>>,
+    pub(crate) reached: EntitySet<NodeId>,
+    pub(crate) queued: EntitySet<NodeId>,
+    /// A call of it: at first the earliest, in the end one that can run.
+    pub(crate) caller: Option<Site>,
+    /// How many specialisations in a row led to this one.
+    pub(crate) depth: usize,
+}
+
+impl Instance {
+    pub(crate) fn new(object: Rc<Object>, indexed: Rc<IndexedGraph>, result: CellId) -> Instance {
+        Instance {
+            object,
+            indexed,
+            types: SecondaryMap::with_default(Type::NEVER),
+            outcomes: SecondaryMap::new(),
+            result,
+            origins: SecondaryMap::new(),
+            reached: EntitySet::new(),
+            queued: EntitySet::new(),
+            caller: None,
+            depth: 0,
+        }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.indexed.graph
+    }
+
+    pub fn function(&self) -> &Function {
+        match &*self.object {
+            Object::Function(function) => function,
+            _ => unreachable!("only functions have instances"),
+        }
+    }
+
+    pub fn params(&self) -> &[Var] {
+        &self.graph().blocks[self.graph().entry()].params
+    }
+
+    pub(crate) fn location(&self, span: Span) -> Location {
+        self.graph().location(span)
+    }
+
+    /// The nodes that can run, by what inference last found of each.
+    pub fn live_nodes(&self) -> Vec<NodeId> {
+        let graph = self.graph();
+        let (mut live, mut seen, mut blocks) = (Vec::new(), EntitySet::new(), vec![graph.entry()]);
+        while let Some(block) = blocks.pop() {
+            if !seen.insert(block) {
+                continue;
+            }
+            for &id in &graph.blocks[block].nodes {
+                let (node, outcome) = (&graph.nodes[id], &self.outcomes[id]);
+                if let Outcome::Unreached = outcome {
+                    break;
+                }
+                live.push(id);
+                blocks.extend(node.successors());
+                match outcome {
+                    Outcome::Typed(term) if term.ty.is_never() => break,
+                    Outcome::Refused(_) => break,
+                    _ => {}
+                }
+            }
+        }
+        live
+    }
+}

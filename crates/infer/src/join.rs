@@ -1,0 +1,205 @@
+//! What happens where types meet.
+
+use std::fmt::Display;
+
+use keelback_diagnostics::Diagnostic;
+use keelback_flow::Var;
+
+use crate::engine::{Engine, Typed, refuse};
+use crate::instances::Origin;
+use crate::*;
+
+fn join_ints(a: Int, b: Int) -> Option<Int> {
+    let natural = a.natural && b.natural;
+    match (a.is_unsigned_word(), b.is_unsigned_word()) {
+        _ if (a.bits, a.signed) == (b.bits, b.signed) => Some(Int { natural, ..a }),
+        (false, false) => Some(Int { natural, ..Int::WORD }),
+        _ => natural.then_some(Int::sized(64, false)),
+    }
+}
+
+impl Engine<'_> {
+    /// The narrowest type that holds both, if any does. Lists and records that meet become one.
+    /// The result is exactly `a` if `b` adds nothing to it.
+    pub fn join(&mut self, a: Type, b: Type) -> Option<Type> {
+        use Shape::*;
+        if a == b || b.is_never() {
+            return Some(a);
+        }
+        if a.is_never() {
+            return Some(b);
+        }
+        let shape = match (a.shape, b.shape) {
+            (Poison, _) | (_, Poison) => return Some(Type::POISON),
+            (Never, Bool | Int(_) | Float) | (Bool | Int(_) | Float, Never) => return None,
+            (Never, Char(alphabet)) | (Char(alphabet), Never) => Str(alphabet),
+            (Never, shape) | (shape, Never) => shape,
+            (x, y) if x == y => x,
+            (Int(x), Int(y)) => Int(join_ints(x, y)?),
+            (Bool, Int(int)) | (Int(int), Bool) => Int(int),
+            (Float, Bool | Int(_)) | (Bool | Int(_), Float) => Float,
+            (Char(x) | Str(x), Char(y) | Str(y)) if x == y => Str(x),
+            (Tuple(x), Tuple(y)) => {
+                let (x, y) = (self.types.items(x), self.types.items(y));
+                (x.len() == y.len()).then_some(())?;
+                let items = x.iter().zip(y.iter()).map(|(&x, &y)| self.join(x, y));
+                let items = items.collect::<Option<_>>()?;
+                self.types.tuple(items)
+            }
+            (List(x), List(y)) | (WeakRef(x), WeakRef(y)) => {
+                self.unify(x, y, &"the items of lists that meet here");
+                a.shape
+            }
+            (Record(x), Record(y)) if self.types.record(x).kind == self.types.record(y).kind => {
+                self.unify_records(x, y);
+                a.shape
+            }
+            (Instance(x), Instance(y)) => Instance(self.classes.common_base(x, y)),
+            (Classes(x), Classes(y)) => self.union(Classes, x, y),
+            (Constants(x), Constants(y)) => self.union(Constants, x, y),
+            (Method(x), Method(y)) => {
+                let ((x, name), (y, other_name)) = (self.types.method(x), self.types.method(y));
+                (name == other_name).then_some(())?;
+                let receiver = self.join(x, y)?;
+                self.types.bound_method(receiver, name)
+            }
+            _ => return None,
+        };
+        let constant = a.constant.filter(|_| a.constant == b.constant);
+        Some(Type { shape, nullable: a.nullable || b.nullable, constant })
+    }
+
+    fn union(&mut self, shape: fn(SetId) -> Shape, x: SetId, y: SetId) -> Shape {
+        let (old, new) = (self.types.members(x), self.types.members(y));
+        if new.iter().all(|member| old.binary_search(member).is_ok()) {
+            return shape(x);
+        }
+        self.types.one_of(shape, [old, new].concat()).shape
+    }
+
+    /// Joins many types at once, in time that does not grow with the square of their number.
+    pub fn join_all(&mut self, types: impl IntoIterator<Item = Type>, what: &str) -> Typed<Type> {
+        let (mut classes, mut constants, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+        for ty in types {
+            match ty.shape {
+                Shape::Classes(set) if !ty.nullable => classes.extend(&*self.types.members(set)),
+                Shape::Constants(set) if !ty.nullable => constants.extend(&*self.types.members(set)),
+                _ => rest.push(ty),
+            }
+        }
+        rest.push(self.types.one_of(Shape::Classes, classes));
+        rest.push(self.types.one_of(Shape::Constants, constants));
+        rest.into_iter().try_fold(Type::NEVER, |all, ty| match self.join(all, ty) {
+            Some(joined) => Ok(joined),
+            None => refuse("type-clash", self.clash_message(&what, all, ty)),
+        })
+    }
+
+    fn clash_message(&self, what: &dyn Display, a: Type, b: Type) -> String {
+        format!("{what} cannot be both {} and {}", self.describe(a), self.describe(b))
+    }
+
+    /// Joins what a place held with a new type, or records why that cannot be.
+    fn meet(
+        &mut self,
+        (old, old_origin): (Type, Option<Origin>),
+        (new, new_origin): (Type, Option<Origin>),
+        what: &dyn Display,
+    ) -> Type {
+        self.join(old, new).unwrap_or_else(|| {
+            let mut error = Diagnostic::error("type-clash", self.clash_message(what, old, new));
+            for (ty, origin) in [(old, old_origin), (new, new_origin)] {
+                if let Some(location) = origin.and_then(|origin| self.program_location(origin)) {
+                    error = error.label(location, format!("{} comes from here", self.describe(ty)));
+                }
+            }
+            error.help = describe::clash_help(old, new).map(String::from);
+            self.clashes.push((self.site, error));
+            Type::POISON
+        })
+    }
+
+    /// Widens a cell to hold `ty`.
+    pub fn write(&mut self, cell: CellId, ty: Type, what: &dyn Display) {
+        self.write_from(cell, ty, self.origin(), what);
+    }
+
+    fn write_from(&mut self, cell: CellId, ty: Type, origin: Option<Origin>, what: &dyn Display) {
+        let Cell { ty: old, origin: old_origin, .. } = *self.types.cell(cell);
+        let joined = self.meet((old, old_origin), (ty, origin), what);
+        // Joining a list that holds itself may have widened this very cell.
+        if self.types.held_by(cell) != old {
+            return self.write_from(cell, joined, origin, what);
+        }
+        if joined != old {
+            let cell = self.types.cell_mut(cell);
+            cell.ty = joined;
+            if old.shape == Shape::Never {
+                cell.origin = origin;
+            }
+            let watchers = std::mem::take(&mut cell.watchers);
+            self.wake(watchers);
+        }
+    }
+
+    /// Widens a parameter of a function or block to hold `ty`.
+    pub fn widen(&mut self, instance: InstanceId, param: Var, ty: Type, origin: Option<Origin>) {
+        let owner = &self.instances[instance];
+        let old = (owner.types[param], owner.origins[param]);
+        if old.0 == ty {
+            return;
+        }
+        let indexed = owner.indexed.clone();
+        let what = std::fmt::from_fn(|out| match &indexed.graph.vars[param] {
+            Some(name) if !name.contains(' ') => write!(out, "`{name}`"),
+            _ => write!(out, "this value"),
+        });
+        let joined = self.meet(old, (ty, origin), &what);
+        if old.0.shape == Shape::Never {
+            self.instances[instance].origins[param] = origin;
+        }
+        self.set_type(instance, param, joined);
+    }
+
+    /// Makes two cells one.
+    pub fn unify(&mut self, a: CellId, b: CellId, what: &dyn Display) {
+        let (a, b) = (self.types.root(a), self.types.root(b));
+        // The older cell stays, which keeps the chains to roots short.
+        let (kept, gone) = (a.min(b), a.max(b));
+        if kept == gone {
+            return;
+        }
+        let gone = &mut self.types.cells[gone];
+        gone.parent = kept;
+        let Cell { ty, origin, resized, mutated, .. } = *gone;
+        let watchers = std::mem::take(&mut gone.watchers);
+        self.types.cells[kept].mutated |= mutated;
+        if resized {
+            self.mark_resized(kept);
+        }
+        self.wake(watchers);
+        self.write_from(kept, ty, origin, what);
+    }
+
+    pub fn mark_resized(&mut self, list: CellId) {
+        let cell = self.types.cell_mut(list);
+        cell.mutated = true;
+        if !std::mem::replace(&mut cell.resized, true) {
+            let watchers = std::mem::take(&mut cell.watchers);
+            self.wake(watchers);
+        }
+    }
+
+    fn unify_records(&mut self, a: RecordId, b: RecordId) {
+        let (a, b) = (self.types.root_record(a), self.types.root_record(b));
+        let (kept, gone) = (a.min(b), a.max(b));
+        if kept == gone {
+            return;
+        }
+        self.types.records[gone].parent = kept;
+        for (name, cell) in std::mem::take(&mut self.types.records[gone].slots) {
+            let slot = self.types.slot(kept, &name);
+            self.unify(slot, cell, &"the contents of containers that meet here");
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Whole-program type inference.
+//!
+//! A worklist evaluates each reachable node of each flow graph to a [`Term`]: a typed tree of
+//! primitives and calls, which says both what the node's type is and how to compute it. A node is
+//! evaluated again when anything that it read has changed, until nothing does. Types only widen
+//! where paths meet (parameters, results, attributes, items), so this ends.
+//!
+//! Nothing is an error before the fixed point: a node that cannot be typed just waits. What still
+//! waits at the end, in code that the entry point still reaches, is reported and poisoned, and
+//! inference goes on to find the errors that do not follow from it.
+//!
+//! Built-in types are mostly not here but in the prelude (`python/rpython/_prelude`), which is
+//! inferred like the program. This crate knows nothing of layouts or machine operations.
+
+mod attributes;
+mod binding;
+mod builtins;
+mod calls;
+mod classes;
+mod constants;
+mod describe;
+mod dispatch;
+mod drivers;
+mod engine;
+mod initialised;
+mod instances;
+mod intrinsics;
+mod join;
+mod narrowing;
+mod nodes;
+mod numbers;
+mod operators;
+mod sequences;
+mod term;
+mod types;
+mod verdict;
+
+use keelback_diagnostics::Diagnostic;
+use keelback_flow::{Catches, World};
+use keelback_host::{Dialect, Handle, Host};
+use keelback_ir::Failure;
+use rustc_hash::FxHashMap;
+
+pub use classes::{Attribute, AttributeId, Class, ClassId, Classes};
+pub use drivers::Driver;
+pub use instances::{Instance, InstanceId, Instances, Outcome};
+pub use term::{Dispatch, Form, Prim, Term};
+pub use types::*;
+
+/// A program in which everything reachable has a type.
+pub struct Program {
+    pub dialect: Dialect,
+    pub types: Types,
+    pub classes: Classes,
+    pub instances: Instances,
+    /// The instances that can run, starting with the one that the runtime calls.
+    pub reachable: Vec<InstanceId>,
+    pub drivers: Vec<Driver>,
+    /// The type that each identity of `rerased` stands for.
+    pub erasures: FxHashMap<Handle, CellId>,
+    /// The failed checks that each handler sees.
+    pub seen_by: FxHashMap<Catches, Vec<Failure>>,
+    /// The exception of each check that can raise.
+    pub failure_classes: FxHashMap<Failure, ClassId>,
+    pub has_prebuilt_weak_refs: bool,
+}
+
+pub fn infer(host: &mut dyn Host, has_jit: bool) -> Result<Program, Vec<Diagnostic>> {
+    engine::Engine::new(World::new(host), has_jit).run()
+}

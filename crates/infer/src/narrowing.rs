@@ -1,0 +1,88 @@
+//! What a test that has passed or failed shows about a value.
+
+use keelback_flow::Test;
+use keelback_host::syntax::CompareOp;
+use keelback_host::{Handle, Value};
+
+use crate::engine::Engine;
+use crate::*;
+
+fn only_none(ty: Type) -> Type {
+    if ty.nullable { Type::NONE } else { Type::NEVER }
+}
+
+impl Engine<'_> {
+    pub fn narrow(&mut self, ty: Type, test: Test, other: Type, holds: bool) -> Type {
+        use CompareOp::*;
+        match (test, holds) {
+            (Test::Truth, _) if ty == Type::BOOL => self.bool(holds).ty,
+            (Test::Truth, true) => self.types.not_none(ty),
+            (Test::Truth, false) => ty,
+            (Test::Compare(Ne), _) => self.narrow(ty, Test::Compare(Eq), other, !holds),
+            (Test::Compare(Is | Eq), true) if other == Type::NONE => only_none(ty),
+            (Test::Compare(Is | Eq), false) if other == Type::NONE => self.types.not_none(ty),
+            (Test::Compare(Is), _) => self.narrow_by_identity(ty, other, holds),
+            (Test::Compare(Ge), true) | (Test::Compare(Lt), false) => natural_if(ty, other.is_natural()),
+            (Test::Compare(Gt), true) | (Test::Compare(Le), false) => {
+                natural_if(ty, other.is_natural() || self.types.constant(other) == Some(&Value::Int(-1)))
+            }
+            (Test::Compare(_), _) => ty,
+            (Test::IsInstance | Test::HasClass, _) => self.narrow_by_class(ty, other, holds),
+        }
+    }
+
+    fn narrow_by_identity(&mut self, ty: Type, other: Type, holds: bool) -> Type {
+        let known = self.types.constant(other).and_then(Value::handle);
+        let mut filter = |shape: fn(SetId) -> Shape, set, known: Handle| {
+            let mut members = self.types.members(set).to_vec();
+            members.retain(|&member| (member == known) == holds);
+            let narrowed = self.types.one_of(shape, members);
+            if holds { Some(narrowed) } else { self.join(narrowed, only_none(ty)) }
+        };
+        match (ty.shape, other.shape, known) {
+            (Shape::Classes(set), _, Some(known)) => filter(Shape::Classes, set, known).unwrap_or(ty),
+            (Shape::Constants(set), _, Some(known)) => filter(Shape::Constants, set, known).unwrap_or(ty),
+            (Shape::Instance(wide), Shape::Instance(narrow), _)
+                if holds && ty.constant.is_none() && self.classes.extends(narrow, wide) =>
+            {
+                Type { shape: other.shape, nullable: ty.nullable && other.nullable, constant: None }
+            }
+            _ => ty,
+        }
+    }
+
+    fn narrow_by_class(&mut self, ty: Type, tested: Type, holds: bool) -> Type {
+        let (Shape::Instance(class), Some(bases)) = (ty.shape, self.classes_in(tested)) else {
+            return if holds { self.types.not_none(ty) } else { ty };
+        };
+        let is_certain = tested.constant.is_some();
+        if !holds {
+            let always = bases.iter().any(|&base| self.classes.extends(class, base));
+            return if always && is_certain { only_none(ty) } else { ty };
+        }
+        let mut possible = self.population(ty);
+        possible.retain(|&exact| bases.iter().any(|&base| self.classes.extends(exact, base)));
+        let lowest = possible.into_iter().reduce(|a, b| self.classes.common_base(a, b));
+        lowest.map_or(Type::NEVER, |class| Type { shape: Shape::Instance(class), nullable: false, ..ty })
+    }
+
+    /// The classes that the second argument of `isinstance` can name, if all are the program's.
+    fn classes_in(&self, tested: Type) -> Option<Vec<ClassId>> {
+        match tested.shape {
+            Shape::Classes(set) => self.types.members(set).iter().map(|&x| self.classes.id(x)).collect(),
+            Shape::Tuple(tuple) => {
+                let each: Option<Vec<_>> =
+                    self.types.items(tuple).iter().map(|&item| self.classes_in(item)).collect();
+                Some(each?.concat())
+            }
+            _ => None,
+        }
+    }
+}
+
+fn natural_if(ty: Type, is_natural: bool) -> Type {
+    match ty.shape {
+        Shape::Int(int) if is_natural => Type { shape: Shape::Int(Int { natural: true, ..int }), ..ty },
+        _ => ty,
+    }
+}

@@ -1,0 +1,221 @@
+//! Evaluates one node, and passes control and types on.
+
+use keelback_diagnostics::Diagnostic;
+use keelback_flow::{Arg, Catch, Catches, Node, Op, Passing};
+use keelback_host::Value;
+use keelback_host::syntax::Span;
+use keelback_ir::Failure;
+
+use crate::binding::Argument;
+use crate::engine::{Engine, Stop, Typed, refuse, settled};
+use crate::instances::{Origin, Site};
+use crate::*;
+
+/// The checks that can raise.
+const CATCHABLE: &[Failure] = &[
+    Failure::Index,
+    Failure::NoneAttribute,
+    Failure::MissingAttribute,
+    Failure::ZeroDivision,
+    Failure::Assertion,
+    Failure::Overflow,
+    Failure::NegativeShift,
+    Failure::BadValue,
+    Failure::Unpack,
+    Failure::StackOverflow,
+];
+
+impl Engine<'_> {
+    pub fn evaluate(&mut self, site: Site) {
+        let Site { instance, node: id } = site;
+        let indexed = self.instances[instance].indexed.clone();
+        let node = &indexed.graph.nodes[id];
+        if let Some(catch) = &node.catch {
+            self.reach_handler(instance, catch);
+        }
+        let outcome = match self.instances[instance].outcomes[id] {
+            Outcome::Poisoned => Outcome::Poisoned,
+            _ => match settled(self.rule(instance, node)) {
+                Ok(term) => Outcome::Typed(term),
+                Err(Stop::Refused(error)) => Outcome::Refused(error),
+                Err(Stop::Diverges(_)) => unreachable!("it was settled"),
+            },
+        };
+        let ty = match &outcome {
+            Outcome::Typed(term) => term.ty,
+            Outcome::Poisoned => Type::POISON,
+            _ => Type::NEVER,
+        };
+        self.instances[instance].outcomes[id] = outcome;
+        if let Some(next) = indexed.next[id].filter(|_| !ty.is_never()) {
+            self.reach(instance, next);
+            self.set_type(instance, node.result, ty);
+        }
+    }
+
+    fn operand(&mut self, instance: InstanceId, arg: &Arg) -> Typed {
+        match arg {
+            Arg::Var(var) => Ok(Term { ty: self.instances[instance].types[*var], form: Form::Var(*var) }),
+            Arg::Const(value) => self.constant(value),
+            Arg::Unbound => Ok(Term::POISON),
+        }
+    }
+
+    fn rule(&mut self, instance: InstanceId, node: &Node) -> Typed {
+        let args = node.args.iter().map(|arg| self.operand(instance, arg));
+        let mut args = args.collect::<Typed<Vec<_>>>()?;
+        let passes_poison_on = match node.op {
+            Op::Jump(..) | Op::Branch { .. } | Op::Return | Op::Raise | Op::Yield => true,
+            Op::Call(_) | Op::SetAttr(_) => args[0].ty != Type::POISON,
+            _ => false,
+        };
+        if !passes_poison_on && args.iter().any(|arg| arg.ty == Type::POISON) {
+            return Ok(Term::POISON);
+        }
+        let mut next = || args.remove(0);
+        match &node.op {
+            Op::Call(passing) => {
+                let callee = next();
+                let args = self.spread(passing, args)?;
+                self.call(callee, args)
+            }
+            Op::GetAttr(name) => self.get_attribute(next(), name),
+            Op::SetAttr(name) => self.set_attribute(next(), name, next()),
+            Op::Binary { op, in_place, overflow } => {
+                self.binary(*op, next(), next(), *in_place, *overflow)
+            }
+            Op::Unary(op, overflow) => self.unary(*op, next(), *overflow),
+            Op::Compare(op) => self.compare(*op, next(), next()),
+            Op::Truth => self.truth(next()),
+            Op::Not => Ok(self.not(next())),
+            Op::Operator(name) => self.operator(name, args),
+            Op::Tuple => self.tuple(args),
+            Op::List => Ok(self.list(args)),
+            Op::Unpack(count) => self.unpack(next(), *count),
+            Op::SoleItem => self.sole_item(next()),
+            Op::Exception => self.exception(next()),
+            Op::Narrow { test, holds } => {
+                let (value, other) = (next(), next());
+                let ty = self.narrow(value.ty, *test, other.ty, *holds);
+                Ok(value.converted(ty))
+            }
+            Op::Invalid(error) => Err(Stop::Refused(error.clone())),
+            Op::Yield => {
+                self.write(self.instances[instance].result, args[0].ty, &"what this function yields");
+                Ok(Term::prim(Prim::Yield, Type::NONE, args))
+            }
+            Op::Jump(_, spans) => self.jump(instance, node, spans, &args),
+            Op::Branch { then, otherwise } => {
+                for (target, ruled_out_by) in [(otherwise, true), (then, false)] {
+                    if self.types.constant(args[0].ty) != Some(&Value::Bool(ruled_out_by)) {
+                        self.reach_block(instance, *target);
+                    }
+                }
+                Ok(args.remove(0))
+            }
+            Op::Return => {
+                let (value, owner) = (next(), &self.instances[instance]);
+                if !owner.function().is_generator {
+                    self.write(owner.result, value.ty, &"the result of this function");
+                } else if value.ty != Type::NONE {
+                    return refuse("unsupported", "a generator cannot return a value");
+                }
+                Ok(value)
+            }
+            Op::Raise | Op::FailAssertion => Ok(next()),
+        }
+    }
+
+    fn jump(&mut self, instance: InstanceId, node: &Node, spans: &[Span], args: &[Term]) -> Typed {
+        let indexed = self.instances[instance].indexed.clone();
+        let target = node.successors().next().expect("a jump has a target");
+        let params = &indexed.graph.blocks[target].params;
+        for ((&param, arg), &span) in params.iter().zip(args).zip(spans) {
+            self.widen(instance, param, arg.ty, Some(Origin { instance, span }));
+        }
+        self.reach_block(instance, target);
+        let Some(index) = node.args.iter().position(|arg| *arg == Arg::Unbound) else {
+            return Ok(Term::NONE);
+        };
+        let name = indexed.graph.vars[params[index]].as_deref().unwrap_or("a local");
+        let mut error = Diagnostic::error("unbound", format!("`{name}` is not assigned on every path"));
+        if let Some(&user) = indexed.users[params[index]].first() {
+            error = error.label(indexed.graph.location(indexed.graph.nodes[user].span), "needed here");
+        }
+        self.clashes.push((self.site, error.help("give it a value before the paths part")));
+        Ok(Term::NONE)
+    }
+
+    /// Replaces each `*tuple` with its items.
+    fn spread(&mut self, passing: &[Passing], args: Vec<Term>) -> Typed<Vec<Argument>> {
+        let mut spread = Vec::new();
+        for (passing, value) in passing.iter().zip(args) {
+            match (passing, value.ty.shape) {
+                (Passing::Positional, _) => spread.push(value.into()),
+                (Passing::Keyword(name), _) => spread.push(Argument { name: Some(name.clone()), value }),
+                (Passing::Star, Shape::Tuple(_)) => {
+                    spread.extend(self.tuple_items(value)?.into_iter().map(Argument::from));
+                }
+                (Passing::Star, Shape::Poison) => return Err(Stop::Diverges(Term::POISON)),
+                (Passing::Star, _) => {
+                    let found = self.describe(value.ty);
+                    return refuse("arguments", format!("`*` needs a tuple, not {found}"));
+                }
+            }
+        }
+        Ok(spread)
+    }
+
+    fn exception(&mut self, value: Term) -> Typed {
+        let value = match value.ty.shape {
+            Shape::Classes(_) => self.call(value, Vec::new())?.alive()?,
+            _ => self.not_none(value)?,
+        };
+        let base = self.builtin_class("BaseException");
+        match value.ty.shape {
+            Shape::Instance(class) if self.classes.extends(class, base) => Ok(value),
+            _ => refuse("not-an-exception", format!("{} cannot be raised", self.describe(value.ty))),
+        }
+    }
+
+    fn reach_handler(&mut self, instance: InstanceId, catch: &Catch) {
+        let exception = self.instances[instance].graph().blocks[catch.pad].params[0];
+        if !self.instances[instance].types[exception].is_never() {
+            return;
+        }
+        for &handler in catch.handlers.iter() {
+            if !self.seen_by.contains_key(&handler) {
+                let seen = CATCHABLE.iter().copied().filter(|&check| self.sees(handler, check));
+                let seen: Vec<_> = seen.collect();
+                seen.iter().for_each(|&check| self.can_raise(check));
+                self.seen_by.insert(handler, seen);
+            }
+        }
+        let base = self.builtin_class("BaseException");
+        self.set_type(instance, exception, Type::of(Shape::Instance(base)));
+        self.reach_block(instance, catch.pad);
+    }
+
+    fn failure_class(&mut self, failure: Failure) -> ClassId {
+        let is_renamed = failure == Failure::StackOverflow && !self.world.is_python3();
+        self.builtin_class(if is_renamed { "RuntimeError" } else { failure.exception() })
+    }
+
+    pub fn can_raise(&mut self, failure: Failure) {
+        let class = self.failure_class(failure);
+        self.instantiate(class, &Default::default());
+        self.failure_classes.insert(failure, class);
+    }
+
+    /// In Python 2 a handler for exceptions at large does not see a failed check.
+    fn sees(&mut self, handler: Catches, failure: Failure) -> bool {
+        let sees_all = self.world.is_python3() || failure == Failure::StackOverflow;
+        let Catches::Class(caught) = handler else { return sees_all };
+        let (raised, Ok(caught)) = (self.failure_class(failure), self.class(caught)) else {
+            return false;
+        };
+        let name = &*self.classes[caught].name;
+        let is_general = matches!(name, "BaseException" | "Exception" | "StandardError");
+        self.classes.extends(raised, caught) && (sees_all || !is_general)
+    }
+}

@@ -1,0 +1,175 @@
+//! Arithmetic and comparison of numbers.
+
+use keelback_flow::{Overflow, UnaryOp};
+use keelback_host::Value;
+use keelback_host::syntax::{BinaryOp, CompareOp};
+use keelback_ir::{Failure, Scalar};
+
+use crate::engine::{Engine, Typed, refuse};
+use crate::*;
+
+/// The type that arithmetic is done in. Those narrower than 32 bits widen, as in C.
+fn arithmetic_type(left: Type, right: Type) -> Int {
+    let unsigned_bits = |ty: Type| match ty.shape {
+        Shape::Int(Int { bits, signed: false, .. }) if bits >= 32 => Some(bits),
+        _ => None,
+    };
+    unsigned_bits(left).max(unsigned_bits(right)).map_or(Int::WORD, |bits| Int::sized(bits, false))
+}
+
+fn fold(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+    match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Sub => a.checked_sub(b),
+        BinaryOp::Mul => a.checked_mul(b),
+        BinaryOp::And => Some(a & b),
+        BinaryOp::Or => Some(a | b),
+        _ => None,
+    }
+}
+
+impl Engine<'_> {
+    /// `None` for what the prelude does.
+    pub fn arithmetic(&mut self, op: BinaryOp, left: &Term, right: &Term, overflow: Overflow) -> Option<Term> {
+        use BinaryOp::*;
+        let (left, right) = (left.clone(), right.clone());
+        if left.ty.shape == Shape::Float || right.ty.shape == Shape::Float || op == Div {
+            return self.float_arithmetic(op, left, right);
+        }
+        if overflow == Overflow::Raises {
+            self.can_raise(Failure::Overflow);
+        }
+        let is_shift = matches!(op, LShift | RShift);
+        let mut int = arithmetic_type(left.ty, if is_shift { left.ty } else { right.ty });
+        let are_bools = left.ty.shape == Shape::Bool && right.ty.shape == Shape::Bool;
+        let (a, b) = (left.ty.is_natural(), right.ty.is_natural());
+        int.natural |= match op {
+            Add | Mul | FloorDiv | Or | Xor => a && b,
+            And => a || b,
+            Mod => b,
+            RShift => a,
+            Sub | LShift => false,
+            Pow | Div => return None,
+        };
+        let ty = match op {
+            And | Or | Xor if are_bools => Type::BOOL,
+            _ if int.signed
+                && let (Some(a), Some(b)) = (self.constant_int(&left), self.constant_int(&right))
+                && let Some(result) = fold(op, a, b) =>
+            {
+                return Some(left.then(right.then(self.int(result))));
+            }
+            _ => Type::of(Shape::Int(int)),
+        };
+        Some(Term::prim(Prim::Arithmetic(op, overflow), ty, [left, right]))
+    }
+
+    fn float_arithmetic(&mut self, op: BinaryOp, left: Term, right: Term) -> Option<Term> {
+        let scalar = match op {
+            BinaryOp::Add => Scalar::FloatAdd,
+            BinaryOp::Sub => Scalar::FloatSub,
+            BinaryOp::Mul => Scalar::FloatMul,
+            BinaryOp::Div => Scalar::FloatDiv,
+            _ => return None,
+        };
+        let args = [left.converted(Type::FLOAT), right.clone().converted(Type::FLOAT)];
+        let result = Term::prim(Prim::Scalar(scalar), Type::FLOAT, args);
+        if op != BinaryOp::Div || !self.world.is_python3() {
+            return Some(result);
+        }
+        let zero = self.int(0);
+        let is_nonzero = self.compare_scalars(CompareOp::Ne, right, zero);
+        Some(self.check(is_nonzero, Failure::ZeroDivision).then(result))
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, operand: Term, overflow: Overflow) -> Typed {
+        let scalar = |scalar, operand| Ok(Term::prim(Prim::Scalar(scalar), Type::FLOAT, [operand]));
+        let mut with = |op, constant, operand: &Term| {
+            let constant = self.int(constant);
+            self.arithmetic(op, &constant, operand, overflow).expect("these are integers")
+        };
+        match (op, operand.ty.shape) {
+            (UnaryOp::Pos, Shape::Float) => Ok(operand),
+            (UnaryOp::Neg, Shape::Float) => scalar(Scalar::FloatNeg, operand),
+            (UnaryOp::Abs, Shape::Float) => scalar(Scalar::FloatAbs, operand),
+            (UnaryOp::Pos, Shape::Bool | Shape::Int(_)) => Ok(with(BinaryOp::Or, 0, &operand)),
+            (UnaryOp::Neg, Shape::Bool | Shape::Int(_)) => Ok(with(BinaryOp::Sub, 0, &operand)),
+            (UnaryOp::Invert, Shape::Bool | Shape::Int(_)) => Ok(with(BinaryOp::Xor, -1, &operand)),
+            (UnaryOp::Abs, Shape::Int(Int { signed: false, .. })) => Ok(operand),
+            (UnaryOp::Abs, Shape::Bool | Shape::Int(_)) => {
+                let (negated, zero) = (with(BinaryOp::Sub, 0, &operand), self.int(0));
+                let is_negative = self.compare_scalars(CompareOp::Lt, operand.clone(), zero);
+                self.choose(is_negative, negated, operand.converted(Type::INT))
+            }
+            _ => self.prelude_operator(&format!("{op:?}").to_lowercase(), vec![operand]),
+        }
+    }
+
+    /// Compares two numbers, or two characters.
+    pub fn compare_scalars(&mut self, op: CompareOp, left: Term, right: Term) -> Term {
+        let is_unsigned = |term: &Term| matches!(term.ty.shape, Shape::Int(int) if int.is_unsigned_word());
+        if let (Some(a), Some(b)) = (self.constant_int(&left), self.constant_int(&right)) {
+            let exact = |term, value: i64| match is_unsigned(term) {
+                true => i128::from(value.cast_unsigned()),
+                false => i128::from(value),
+            };
+            let result = self.bool(holds(op, exact(&left, a).cmp(&exact(&right, b))));
+            return left.then(right.then(result));
+        }
+        let mut args = [left, right];
+        if args.iter().any(|arg| arg.ty.shape == Shape::Float) {
+            args = args.map(|arg| arg.converted(Type::FLOAT));
+        }
+        Term::prim(Prim::Compare(op), Type::BOOL, args)
+    }
+
+    /// Wraps a number or a character to a sized integer.
+    pub fn truncate(&mut self, value: Term, int: Int) -> Typed {
+        let ty = Type::of(Shape::Int(int));
+        if let Some(known) = self.constant_int(&value) {
+            let spare = 64 - int.bits;
+            let wrapped = match int.signed {
+                true => known << spare >> spare,
+                false => (known.cast_unsigned() << spare >> spare).cast_signed(),
+            };
+            let constant = match int {
+                Int::WORD => Value::Int(wrapped),
+                Int { bits, signed, .. } => Value::Sized { value: wrapped, bits, signed },
+            };
+            return Ok(value.then(self.constant(&constant)?));
+        }
+        match value.ty.shape {
+            Shape::Float => {
+                let whole = Term::prim(Prim::Scalar(Scalar::FloatToInt), Type::INT, [value]);
+                Ok(Term::prim(Prim::Truncate, ty, [whole]))
+            }
+            Shape::Bool | Shape::Char(_) | Shape::Int(Int { bits: ..64, signed: false, .. })
+                if int == Int::WORD =>
+            {
+                Ok(Term::prim(Prim::Truncate, Type::NATURAL, [value]))
+            }
+            Shape::Bool | Shape::Int(_) | Shape::Char(_) => Ok(Term::prim(Prim::Truncate, ty, [value])),
+            _ => refuse("operand", format!("{} is not a number", self.describe(value.ty))),
+        }
+    }
+
+    /// An integer that is used as an index or a count.
+    pub fn index(&mut self, value: Term) -> Typed {
+        match value.ty.shape {
+            Shape::Int(Int { bits: 64, signed: true, .. }) => Ok(value),
+            Shape::Bool | Shape::Int(_) => self.truncate(value, Int::WORD),
+            _ => refuse("operand", format!("an integer is needed, not {}", self.describe(value.ty))),
+        }
+    }
+}
+
+pub fn holds(op: CompareOp, order: std::cmp::Ordering) -> bool {
+    match op {
+        CompareOp::Lt => order.is_lt(),
+        CompareOp::Le => order.is_le(),
+        CompareOp::Gt => order.is_gt(),
+        CompareOp::Ge => order.is_ge(),
+        CompareOp::Ne => order.is_ne(),
+        _ => order.is_eq(),
+    }
+}

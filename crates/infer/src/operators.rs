@@ -1,0 +1,231 @@
+//! Operators: those that are lowered directly, and the way to the prelude for the rest.
+
+use keelback_flow::Overflow;
+use keelback_host::Value;
+use keelback_host::syntax::{BinaryOp, CompareOp};
+use keelback_ir::Scalar;
+
+use crate::engine::{Engine, Typed, refuse};
+use crate::*;
+
+/// The name in the prelude, and the spelling in Python.
+fn names(op: BinaryOp) -> (&'static str, &'static str) {
+    match op {
+        BinaryOp::Add => ("add", "+"),
+        BinaryOp::Sub => ("sub", "-"),
+        BinaryOp::Mul => ("mul", "*"),
+        BinaryOp::Div => ("truediv", "/"),
+        BinaryOp::FloorDiv => ("floordiv", "//"),
+        BinaryOp::Mod => ("mod", "%"),
+        BinaryOp::Pow => ("pow", "**"),
+        BinaryOp::LShift => ("lshift", "<<"),
+        BinaryOp::RShift => ("rshift", ">>"),
+        BinaryOp::And => ("and", "&"),
+        BinaryOp::Or => ("or", "|"),
+        BinaryOp::Xor => ("xor", "^"),
+    }
+}
+
+impl Engine<'_> {
+    fn find_operator(&mut self, ty: Type, name: &str) -> Option<Value> {
+        self.world.prelude(&self.prelude_module(ty), &format!("op_{name}"))
+    }
+
+    fn apply(&mut self, function: &Value, args: Vec<Term>) -> Typed {
+        self.call_constant(function, args.into_iter().map(Into::into).collect())
+    }
+
+    pub fn prelude_operator(&mut self, name: &str, mut args: Vec<Term>) -> Typed {
+        args[0] = self.not_none(args[0].clone())?;
+        let Some(function) = self.find_operator(args[0].ty, name) else {
+            let what = match name {
+                "len" => "has no `len`",
+                "getitem" => "cannot be indexed",
+                "setitem" | "delitem" | "setslice" | "delslice" => "does not let its items change",
+                "getslice" => "cannot be sliced",
+                "contains" => "does not support `in`",
+                _ if name.starts_with("iter") => "cannot be looped over",
+                _ => &format!("does not support the operator `{name}`"),
+            };
+            return refuse("operand", format!("{} {what}", self.describe(args[0].ty)));
+        };
+        self.apply(&function, args)
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: Term, right: Term, in_place: bool, overflow: Overflow) -> Typed {
+        let (name, symbol) = names(op);
+        let are_numbers = left.ty.is_number() && right.ty.is_number();
+        if are_numbers && let Some(result) = self.arithmetic(op, &left, &right, overflow) {
+            return Ok(result);
+        }
+        let (mut left, mut right) = (self.not_none(left)?, self.not_none(right)?);
+        if op == BinaryOp::Mul && left.ty.is_integer() && !right.ty.is_number() {
+            std::mem::swap(&mut left, &mut right);
+        }
+        match (op, left.ty.shape, right.ty.shape) {
+            (BinaryOp::Add, Shape::Tuple(_), Shape::Tuple(_)) => {
+                let items = [self.tuple_items(left)?, self.tuple_items(right)?].concat();
+                return self.tuple(items);
+            }
+            (BinaryOp::Add, ..) if let Some(values) = self.constant_strings(&left, &right) => {
+                let joined = self.world.operate("add", &values);
+                return self.constant(&joined.expect("strings of one type can be added"));
+            }
+            (BinaryOp::Mod, Shape::Char(_) | Shape::Str(_), _) => {
+                return refuse("not-constant", "the format on the left of `%` must be a constant");
+            }
+            _ => {}
+        }
+        let in_place = in_place.then(|| self.find_operator(left.ty, &format!("i{name}"))).flatten();
+        let is_mismatch = overflow == Overflow::Raises
+            || (left.ty.is_number() && !are_numbers)
+            || (op == BinaryOp::Add && left.ty.alphabet().is_some() && right.ty.is_number());
+        match in_place.or_else(|| self.find_operator(left.ty, name)) {
+            Some(function) if !is_mismatch => self.apply(&function, vec![left, right]),
+            _ => self.mismatch(symbol, &left, &right),
+        }
+    }
+
+    fn mismatch(&self, symbol: &str, left: &Term, right: &Term) -> Typed {
+        let (left, right) = (self.describe(left.ty), self.describe(right.ty));
+        refuse("operand", format!("`{symbol}` does not work on {left} and {right}"))
+    }
+
+    fn constant_strings(&self, left: &Term, right: &Term) -> Option<[Value; 2]> {
+        (left.ty.alphabet()? == right.ty.alphabet()?).then_some(())?;
+        Some([self.types.constant(left.ty)?.clone(), self.types.constant(right.ty)?.clone()])
+    }
+
+    pub fn compare(&mut self, op: CompareOp, left: Term, right: Term) -> Typed {
+        use CompareOp::*;
+        let is_equality = matches!(op, Eq | Ne);
+        let by_identity = |ty: Type| matches!(ty.shape, Shape::Never | Shape::Classes(_) | Shape::Constants(_));
+        let is_string = |term: &Term| term.ty.alphabet().is_some();
+        match (op, left.ty.shape, right.ty.shape) {
+            (Is, ..) => return self.is(left, right),
+            (In, ..) => return self.prelude_operator("contains", vec![right, left]),
+            _ if let Some([a, b]) = self.constant_strings(&left, &right) => {
+                return Ok(self.bool(numbers::holds(op, a.cmp(&b))));
+            }
+            (_, Shape::Char(_), Shape::Char(_)) => return Ok(self.compare_scalars(op, left, right)),
+            _ if left.ty.is_number() && right.ty.is_number() => {
+                return Ok(self.compare_scalars(op, left, right));
+            }
+            _ if is_equality && (by_identity(left.ty) || by_identity(right.ty)) => {
+                let same = self.is(left, right)?;
+                return Ok(if op == Eq { same } else { self.not(same) });
+            }
+            _ if left.ty.is_number() || (is_string(&left) && right.ty.is_number()) => {
+                return self.mismatch(&format!("{op:?}").to_lowercase(), &left, &right);
+            }
+            _ => {}
+        }
+        let (left, right) = match is_equality {
+            true => (left, right),
+            false => (self.not_none(left)?, self.not_none(right)?),
+        };
+        let name = format!("{op:?}").to_lowercase();
+        match (self.find_operator(left.ty, &name), op) {
+            (Some(function), _) => self.apply(&function, vec![left, right]),
+            (None, Ne) => self.compare(Eq, left, right).map(|equal| self.not(equal)),
+            (None, Gt) => self.compare(Lt, right, left),
+            (None, Ge) => self.compare(Le, right, left),
+            (None, _) => self.mismatch(&name, &left, &right),
+        }
+    }
+
+    pub fn is_none(&mut self, value: Term) -> Term {
+        match value.ty.nullable && value.ty != Type::NONE {
+            true => Term::prim(Prim::IsNone, Type::BOOL, [value]),
+            false => {
+                let answer = self.bool(value.ty.nullable);
+                value.then(answer)
+            }
+        }
+    }
+
+    pub fn is(&mut self, left: Term, right: Term) -> Typed {
+        use Shape::*;
+        let is_comparable = match (left.ty.shape, right.ty.shape) {
+            _ if left.ty.constant.is_some() && right.ty.constant.is_some() => {
+                return Ok(self.bool(left.ty.constant == right.ty.constant));
+            }
+            (Never, _) => return Ok(self.is_none(right)),
+            (_, Never) => return Ok(self.is_none(left)),
+            (Float, Float) => return Ok(self.compare_scalars(CompareOp::Eq, left, right)),
+            (Char(_), Str(_)) | (Str(_), Char(_)) => return self.compare(CompareOp::Eq, left, right),
+            (Method(_), Method(_)) => return self.mismatch("is", &left, &right),
+            (a, b) => std::mem::discriminant(&a) == std::mem::discriminant(&b),
+        };
+        if is_comparable {
+            return Ok(Term::prim(Prim::Is, Type::BOOL, [left, right]));
+        }
+        let (first, second, no) = (self.is_none(left), self.is_none(right), self.bool(false));
+        self.choose(first, second, no)
+    }
+
+    pub fn not(&mut self, value: Term) -> Term {
+        let no = self.bool(false);
+        self.compare_scalars(CompareOp::Eq, value, no)
+    }
+
+    pub fn truth(&mut self, value: Term) -> Typed {
+        let known = self.types.constant(value.ty).cloned().and_then(|x| self.world.truth(&x));
+        if let Some(known) = known {
+            return Ok(value.then(self.bool(known)));
+        }
+        if value.ty.nullable {
+            let present = value.clone().converted(self.types.not_none(value.ty));
+            let (is_none, no, truth) = (self.is_none(value), self.bool(false), self.truth(present)?);
+            return match self.constant_int(&truth) {
+                Some(1) => Ok(self.not(is_none)),
+                _ => self.choose(is_none, no, truth),
+            };
+        }
+        let size = match value.ty.shape {
+            Shape::Bool => return Ok(value),
+            Shape::Int(_) => value,
+            Shape::Float => {
+                let zero = self.constant(&Value::Float(0))?;
+                return Ok(Term::prim(Prim::Scalar(Scalar::FloatNe), Type::BOOL, [value, zero]));
+            }
+            Shape::Record(_) if let Some(function) = self.find_operator(value.ty, "bool") => {
+                return self.apply(&function, vec![value]);
+            }
+            Shape::Record(_) if self.find_operator(value.ty, "len").is_none() => self.int(1),
+            Shape::Instance(_) if self.has_own_truth(value.ty) => {
+                return self.prelude_operator("bool", vec![value]);
+            }
+            Shape::Str(_) | Shape::List(_) | Shape::Tuple(_) | Shape::Record(_) => self.length(value)?,
+            _ => value.then(self.int(1)),
+        };
+        let zero = self.int(0);
+        Ok(self.compare_scalars(CompareOp::Ne, size, zero))
+    }
+
+    /// The original takes every instance as true, and its programs rely on that.
+    fn has_own_truth(&mut self, ty: Type) -> bool {
+        self.world.is_python3() && (self.has_method(ty, "__bool__") || self.has_method(ty, "__len__"))
+    }
+
+    pub fn has_method(&mut self, ty: Type, name: &str) -> bool {
+        let name = name.into();
+        self.population(ty).into_iter().any(|class| self.member(class, &name).is_some())
+    }
+
+    /// An operation that the flow graph names.
+    pub fn operator(&mut self, name: &str, mut args: Vec<Term>) -> Typed {
+        match name {
+            "index" => self.index(args.remove(0)),
+            "classic_div" => {
+                let are_ints = args.iter().all(|arg| arg.ty.is_integer());
+                let op = if are_ints { BinaryOp::FloorDiv } else { BinaryOp::Div };
+                self.binary(op, args.remove(0), args.remove(0), false, Overflow::Wraps)
+            }
+            _ => {
+                args[0] = self.not_none(args[0].clone())?;
+                self.container_operator(name, args)
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Tuples, and the indexing and iteration of lists and strings.
+
+use keelback_flow::slice_range;
+use keelback_host::Value;
+use keelback_host::syntax::CompareOp;
+use keelback_ir::{Failure, Scalar};
+
+use crate::engine::{Engine, Typed, refuse};
+use crate::*;
+
+/// How deep tuples may nest. A type that nests without end reaches this soon.
+const TUPLE_DEPTH_LIMIT: usize = 32;
+
+impl Engine<'_> {
+    pub fn tuple(&mut self, items: Vec<Term>) -> Typed {
+        let ty = Type::of(self.types.tuple(items.iter().map(|item| item.ty).collect()));
+        if self.nests_deeper(ty, TUPLE_DEPTH_LIMIT) {
+            return refuse("limit", format!("tuples nest over {TUPLE_DEPTH_LIMIT} deep here"));
+        }
+        Ok(Term::prim(Prim::Tuple, ty, items))
+    }
+
+    fn nests_deeper(&self, ty: Type, limit: usize) -> bool {
+        let Shape::Tuple(tuple) = ty.shape else { return false };
+        limit == 0 || self.types.items(tuple).iter().any(|&item| self.nests_deeper(item, limit - 1))
+    }
+
+    pub fn tuple_items(&mut self, tuple: Term) -> Typed<Vec<Term>> {
+        let tuple = self.not_none(tuple)?;
+        let Shape::Tuple(id) = tuple.ty.shape else { unreachable!("it is a tuple") };
+        let item = |(index, &ty)| Term::prim(Prim::TupleItem(index), ty, [tuple.clone()]);
+        Ok(self.types.items(id).iter().enumerate().map(item).collect())
+    }
+
+    pub fn sole_item(&mut self, value: Term) -> Typed {
+        if !matches!(value.ty.shape, Shape::Tuple(_)) {
+            return Ok(value);
+        }
+        match <[Term; 1]>::try_from(self.tuple_items(value)?) {
+            Ok([item]) => Ok(item),
+            Err(items) => refuse("format", format!("the format has 1 field for {} values", items.len())),
+        }
+    }
+
+    pub fn unpack(&mut self, sequence: Term, count: usize) -> Typed {
+        let sequence = self.not_none(sequence)?;
+        if !matches!(sequence.ty.shape, Shape::Tuple(_) | Shape::List(_) | Shape::Str(_)) {
+            return refuse("unpack", format!("{} cannot be unpacked", self.describe(sequence.ty)));
+        }
+        let is_tuple = matches!(sequence.ty.shape, Shape::Tuple(_));
+        let (length, wanted) = (self.length(sequence)?, self.int(count as i64));
+        match self.constant_int(&length) {
+            Some(found) if is_tuple && found != count as i64 => {
+                refuse("unpack", format!("a tuple of {found} items is unpacked into {count}"))
+            }
+            _ => {
+                let fits = self.compare_scalars(CompareOp::Eq, length, wanted);
+                Ok(self.check(fits, Failure::Unpack))
+            }
+        }
+    }
+
+    pub fn new_list(&mut self) -> CellId {
+        match self.made_here(|types| Shape::List(types.new_cell())) {
+            Shape::List(items) => items,
+            _ => unreachable!("a node makes one kind of thing"),
+        }
+    }
+
+    pub fn list(&mut self, items: Vec<Term>) -> Term {
+        let cell = self.new_list();
+        items.iter().for_each(|item| self.write_item(cell, item.ty));
+        Term::prim(Prim::List, Type::of(Shape::List(cell)), items)
+    }
+
+    /// Items are never constants, since a new list starts with zeroes.
+    pub fn write_item(&mut self, list: CellId, ty: Type) {
+        let ty = self.types.not_constant(ty);
+        self.write(list, ty, &"the items of this container");
+    }
+
+    pub fn length(&mut self, value: Term) -> Typed {
+        let value = self.not_none(value)?;
+        let known = match (value.ty.shape, self.types.constant(value.ty)) {
+            (Shape::Char(_), _) => 1,
+            (Shape::Tuple(tuple), _) => self.types.items(tuple).len(),
+            (_, Some(Value::Bytes(bytes))) => bytes.len(),
+            (_, Some(Value::Text(text))) => text.len(),
+            (Shape::Str(_) | Shape::List(_), _) => {
+                return Ok(Term::prim(Prim::Length, Type::NATURAL, [value]));
+            }
+            _ => return self.prelude_operator("len", vec![value]),
+        };
+        Ok(value.then(self.int(known as i64)))
+    }
+
+    /// A list or a string, as an object even if it is one character.
+    pub fn sequence(&mut self, value: Term) -> Typed {
+        let value = self.not_none(value)?;
+        match value.ty.shape {
+            Shape::Char(alphabet) => {
+                let ty = Type { shape: Shape::Str(alphabet), ..value.ty };
+                Ok(value.converted(ty))
+            }
+            Shape::Str(_) | Shape::List(_) => Ok(value),
+            _ => refuse("operand", format!("{} is not a list or a string", self.describe(value.ty))),
+        }
+    }
+
+    pub fn item_type(&mut self, sequence: Type) -> Type {
+        match sequence.shape {
+            Shape::List(items) => self.read(items),
+            Shape::Char(alphabet) | Shape::Str(alphabet) => Type::of(Shape::Char(alphabet)),
+            _ => unreachable!("it is a sequence"),
+        }
+    }
+
+    /// An item at an index that is known to be in range.
+    pub fn item(&mut self, sequence: Term, index: Term) -> Typed {
+        if let Shape::Char(_) = sequence.ty.shape {
+            return Ok(index.then(sequence));
+        }
+        let sequence = self.sequence(sequence)?;
+        Ok(Term::prim(Prim::Item, self.item_type(sequence.ty), [sequence, index]))
+    }
+
+    /// An item as Python gives it.
+    fn python_item(&mut self, sequence: Term, index: Term) -> Typed {
+        if let Shape::Tuple(tuple) = sequence.ty.shape {
+            let items = self.types.items(tuple);
+            let ty = self.join_all(items.iter().copied(), "the items of a tuple with a variable index")?;
+            return Ok(Term::prim(Prim::TupleSelect, ty, [sequence, index]));
+        }
+        let is_number = sequence.ty.alphabet() == Some(Alphabet::Bytes) && self.world.is_python3();
+        let item = self.item(sequence, index)?;
+        if is_number { self.truncate(item.alive()?, Int::WORD) } else { Ok(item) }
+    }
+
+    pub fn set_item(&mut self, sequence: Term, index: Term, value: Term, changes: bool) -> Typed {
+        let sequence = self.sequence(sequence)?;
+        self.store_into(&sequence, value.ty, changes)?;
+        Ok(Term::prim(Prim::SetItem, Type::NONE, [sequence, index, value]))
+    }
+
+    /// Lets a list hold items of this type, or checks that a string can.
+    pub fn store_into(&mut self, sequence: &Term, item: Type, changes: bool) -> Typed<()> {
+        match sequence.ty.shape {
+            Shape::List(items) => {
+                self.types.cell_mut(items).mutated |= changes;
+                self.write_item(items, item);
+            }
+            Shape::Str(_) if item.is_never() || item.is_integer() || matches!(item.shape, Shape::Char(_)) => {}
+            _ => return refuse("operand", format!("a string cannot hold {}", self.describe(item))),
+        }
+        Ok(())
+    }
+
+    fn checked_index(&mut self, sequence: &Term, index: Term) -> Typed {
+        let args = [self.length(unchecked(sequence))?, self.index(index)?];
+        Ok(Term::prim(Prim::Index, Type::NATURAL, args))
+    }
+
+    /// The first operand is not `None`.
+    pub fn container_operator(&mut self, name: &str, args: Vec<Term>) -> Typed {
+        use Shape::*;
+        let container = args[0].clone();
+        let is_sequence = matches!(container.ty.shape, Char(_) | Str(_) | List(_) | Tuple(_));
+        match (name, container.ty.shape, &args[1..]) {
+            ("getitem", Tuple(_), [index]) if let Some(index) = self.constant_int(index) => {
+                let mut items = self.tuple_items(container)?;
+                let length = items.len() as i64;
+                match if index < 0 { index + length } else { index } {
+                    index if (0..length).contains(&index) => Ok(items.swap_remove(index as usize)),
+                    _ => refuse("index", format!("a tuple of {length} items has no index {index}")),
+                }
+            }
+            ("getslice", Tuple(_), bounds) => {
+                let items = self.tuple_items(container)?;
+                let bound = |index: usize| self.types.constant(bounds[index].ty);
+                let range = bound(0).zip(bound(1)).and_then(|(a, b)| slice_range(a, b, items.len()));
+                match range.filter(|_| bounds[2].ty == Type::NONE) {
+                    Some(range) => self.tuple(items[range].to_vec()),
+                    None => refuse("not-constant", "a slice of a tuple needs constant bounds and no step"),
+                }
+            }
+            ("getitem", _, [index]) if is_sequence => {
+                let index = self.checked_index(&container, index.clone())?;
+                self.python_item(container, index)
+            }
+            ("setitem", List(_), [index, value]) => {
+                let index = self.checked_index(&container, index.clone())?;
+                self.set_item(container, index, value.clone(), true)
+            }
+
+            ("iter", Instance(_), _) => self.prelude_operator(name, args),
+            ("iter", ..) => Ok(container),
+            ("iter_start", Generator(_), _) => Ok(self.int(0)),
+            ("iter_more", Generator(_), _) => Ok(Term::prim(Prim::Resume, Type::BOOL, [container])),
+            ("iter_item", Generator(instance), _) => {
+                Ok(Term::prim(Prim::Yielded, self.read(self.instances[instance].result), [container]))
+            }
+            ("iter_step", Generator(_), [cursor]) => Ok(cursor.clone()),
+            ("iter_start", ..) if is_sequence => Ok(self.int(0).converted(Type::NATURAL)),
+            ("iter_more", _, [cursor]) if is_sequence => {
+                let args = [cursor.clone(), self.length(container)?];
+                Ok(Term::prim(Prim::Scalar(Scalar::IntLt), Type::BOOL, args))
+            }
+            ("iter_item", _, [cursor]) if is_sequence => self.python_item(container, cursor.clone()),
+            ("iter_step", _, [cursor]) if is_sequence => {
+                Ok(Term::prim(Prim::Scalar(Scalar::IntAdd), Type::NATURAL, [cursor.clone(), self.int(1)]))
+            }
+            _ => self.prelude_operator(name, args),
+        }
+    }
+}
+
+/// A value without the checks that come before it, for a second use.
+pub fn unchecked(term: &Term) -> Term {
+    match &term.form {
+        Form::Prim(Prim::Sequence, parts) => parts.last().map_or(Term::NONE, unchecked),
+        _ => term.clone(),
+    }
+}

@@ -1,0 +1,185 @@
+//! What inference makes of a node: a typed tree that says how to compute it.
+
+use keelback_flow::{Overflow, Var};
+use keelback_host::syntax::{BinaryOp, CompareOp};
+use keelback_host::{Handle, Name, Value};
+use keelback_ir::{Failure, Hint, Native, Scalar, Storage};
+
+use crate::{CellId, ClassId, InstanceId, Type};
+
+/// A term whose type is a constant is still evaluated, for its effects.
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub ty: Type,
+    pub form: Form,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// The constant of its type.
+    Constant,
+    Var(Var),
+    /// An argument of the innermost [`Dispatch`] or driver callback.
+    Param(usize),
+    /// The object that the innermost [`Prim::Construct`] is making.
+    Constructed,
+    Prim(Prim, Vec<Term>),
+    /// One argument for each parameter of the graph.
+    Call(InstanceId, Vec<Term>),
+    Dispatch(Box<Dispatch>),
+}
+
+/// Chooses a term by the class of an instance, or by which class or constant a value is.
+#[derive(Clone, Debug)]
+pub struct Dispatch {
+    /// The first is the key, which is not `None`.
+    pub args: Vec<Term>,
+    pub targets: Vec<(Vec<Handle>, Term)>,
+}
+
+/// Each comment gives the operands. They are evaluated in order, and are never `None` where an
+/// object is needed.
+#[derive(Clone, Debug)]
+pub enum Prim {
+    /// `(value)`: the same value in another type, wider or narrower.
+    Convert,
+    /// `(terms...)`: the last one's value.
+    Sequence,
+    /// `(condition, then, otherwise)`: evaluates only one of the two.
+    If,
+    /// `(condition)`
+    Check(Failure),
+    /// `(message)`: stops the program.
+    Stop(Failure),
+    /// `(value)`: the same bits in another type.
+    Reinterpret,
+
+    Scalar(Scalar),
+    /// `(left, right)`, integers, in the type of the result.
+    Arithmetic(BinaryOp, Overflow),
+    /// `(left, right)`: two integers, floats or characters.
+    Compare(CompareOp),
+    /// `(integer)`: wraps it to the type of the result.
+    Truncate,
+    /// `(value)`
+    IsNone,
+    /// `(left, right)`, with the same representation.
+    Is,
+
+    Tuple,
+    /// `(tuple)`
+    TupleItem(usize),
+    /// `(tuple, index)`
+    TupleSelect,
+
+    /// `(length)`: a zeroed list or string.
+    NewSequence,
+    /// `(sequence)`
+    Length,
+    /// `(length, index)`: counts a negative index from the end, and checks it.
+    Index,
+    /// `(sequence, index)`
+    Item,
+    /// `(sequence, index, value)`
+    SetItem,
+    /// `(items...)`
+    List,
+    /// `(source, source_start, target, target_start, count)`
+    CopyItems,
+    /// `(sequence, start, count, value)`
+    FillItems,
+    /// `(list, start, count)`
+    ClearItems,
+    /// `(list)`
+    Capacity,
+    /// `(list, capacity)`
+    Reallocate,
+    /// `(list, length)`
+    SetLength,
+
+    NewRecord,
+    /// `(record)`
+    GetSlot(Name),
+    /// `(record, value)`
+    SetSlot(Name),
+
+    /// `(initialiser)`: allocates an instance, and evaluates the initialiser, if there is one.
+    Construct(ClassId),
+    /// `(instance)`: the attribute that this class has or inherits. `checked` tests that it has
+    /// been assigned.
+    GetAttribute { class: ClassId, name: Name, checked: bool },
+    /// `(instance, value)`
+    SetAttribute { class: ClassId, name: Name },
+    /// `(instance)`
+    ClassOf,
+    /// `(instance)`
+    IsInstance(ClassId),
+    /// `(key)`, as for [`Dispatch`]: a constant for each key.
+    Lookup(Vec<(Handle, Value)>),
+
+    /// `(generator)`: runs it to its next `yield`, and gives whether it got there.
+    Resume,
+    /// `(generator)`: what it last yielded.
+    Yielded,
+    /// `(value)`
+    Yield,
+
+    /// `(value)`, which the cell's type holds.
+    Erase(CellId),
+    /// `(erased)`
+    Unerase(CellId),
+    /// `(weak reference)`
+    Dereference,
+    KeepAlive,
+    Native(Native),
+    RawLoad(Storage),
+    RawStore(Storage),
+    Hint(Hint),
+    MergePoint(usize),
+    CanEnterJit(usize),
+}
+
+impl Term {
+    pub const NONE: Term = Term::constant(Type::NONE);
+    pub const POISON: Term = Term::constant(Type::POISON);
+
+    pub(crate) const fn constant(ty: Type) -> Term {
+        Term { ty, form: Form::Constant }
+    }
+
+    /// A primitive, which gives nothing if one of its operands does not.
+    pub(crate) fn prim(prim: Prim, ty: Type, args: impl Into<Vec<Term>>) -> Term {
+        let args = args.into();
+        let strict = if matches!(prim, Prim::If) { &args[..1] } else { &args[..] };
+        let ty = if strict.iter().any(|arg| arg.ty.is_never()) { Type::NEVER } else { ty };
+        Term { ty, form: Form::Prim(prim, args) }
+    }
+
+    pub(crate) fn converted(self, ty: Type) -> Term {
+        if self.ty == ty { self } else { Term::prim(Prim::Convert, ty, [self]) }
+    }
+
+    /// Evaluates `self`, if that can have an effect, then gives `next`.
+    pub(crate) fn then(self, next: Term) -> Term {
+        match self.form {
+            Form::Constant | Form::Var(_) | Form::Param(_) => next,
+            _ => Term::prim(Prim::Sequence, next.ty, [self, next]),
+        }
+    }
+
+    /// Visits every instance that the term calls.
+    pub fn for_each_callee(&self, visit: &mut impl FnMut(InstanceId)) {
+        match &self.form {
+            Form::Prim(_, args) => args.iter().for_each(|arg| arg.for_each_callee(visit)),
+            Form::Call(callee, args) => {
+                args.iter().for_each(|arg| arg.for_each_callee(visit));
+                visit(*callee);
+            }
+            Form::Dispatch(dispatch) => {
+                let targets = dispatch.targets.iter().map(|(_, target)| target);
+                dispatch.args.iter().chain(targets).for_each(|term| term.for_each_callee(visit));
+            }
+            Form::Constant | Form::Var(_) | Form::Param(_) | Form::Constructed => {}
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Runs inference to its end, and decides which errors are real.
+
+use cranelift_entity::EntitySet;
+use keelback_diagnostics::Diagnostic;
+use keelback_host::Value;
+
+use crate::engine::{Engine, Stop, Typed};
+use crate::instances::Site;
+use crate::*;
+
+impl Engine<'_> {
+    pub fn run(mut self) -> Result<Program, Vec<Diagnostic>> {
+        let root = match self.start() {
+            Ok(Term { form: Form::Call(root, _), .. }) => root,
+            Err(Stop::Refused(error)) => return Err(vec![*error]),
+            _ => unreachable!("the prelude's `main` is a plain function"),
+        };
+        let mut errors = Vec::new();
+        let reachable = loop {
+            self.reach_fixed_point();
+            let (reachable, mut refused) = self.survey(root);
+            // An attribute may be missing only because another error hides its assignment.
+            if refused.iter().any(|(_, error)| error.code != "no-attribute") {
+                refused.retain(|(_, error)| error.code != "no-attribute");
+            }
+            if refused.is_empty() {
+                break reachable;
+            }
+            for (site, error) in refused {
+                errors.push(self.locate(Some(site), error));
+                self.instances[site.instance].outcomes[site.node] = Outcome::Poisoned;
+                self.enqueue(site);
+            }
+        };
+        errors.extend(self.real_clashes(&reachable));
+        if !errors.is_empty() {
+            errors.sort_by(|a, b| (&a.location, a.code).cmp(&(&b.location, b.code)));
+            errors.dedup_by(|a, b| (&a.location, a.code) == (&b.location, b.code));
+            return Err(errors);
+        }
+        Ok(Program {
+            dialect: self.world.dialect,
+            types: self.types,
+            classes: self.classes,
+            instances: self.instances,
+            reachable,
+            drivers: self.drivers,
+            erasures: self.erasures,
+            seen_by: self.seen_by,
+            failure_classes: self.failure_classes,
+            has_prebuilt_weak_refs: self.has_prebuilt_weak_refs,
+        })
+    }
+
+    fn start(&mut self) -> Typed {
+        let entry_point = self.constant(&Value::Object(self.world.host.entry_point()))?;
+        self.call_prelude("startup", "main", vec![entry_point])
+    }
+
+    /// The instances that can run, and the errors in them.
+    fn survey(&mut self, root: InstanceId) -> (Vec<InstanceId>, Vec<(Site, Diagnostic)>) {
+        let (mut reachable, mut refused, mut seen) = (Vec::new(), Vec::new(), EntitySet::new());
+        let mut pending = vec![(root, None)];
+        let finalizers = self.classes.all().filter_map(|(_, class)| class.finalizer.as_ref());
+        for callback in finalizers.chain(self.drivers.iter().flat_map(Driver::callbacks)) {
+            callback.for_each_callee(&mut |callee| pending.push((callee, None)));
+        }
+        pending.reverse();
+        while let Some((id, caller)) = pending.pop() {
+            if !seen.insert(id) {
+                continue;
+            }
+            reachable.push(id);
+            let instance = &mut self.instances[id];
+            instance.caller = caller.or(instance.caller);
+            for node in instance.live_nodes() {
+                let site = Site { instance: id, node };
+                match &instance.outcomes[node] {
+                    Outcome::Typed(term) => {
+                        term.for_each_callee(&mut |callee| pending.push((callee, Some(site))));
+                    }
+                    Outcome::Refused(error) => refused.push((site, (**error).clone())),
+                    Outcome::Unreached | Outcome::Poisoned => {}
+                }
+            }
+        }
+        (reachable, refused)
+    }
+
+    /// Leaves out the clashes in specialisations that were made for a passing type, unless their
+    /// poison has spread to code that can run.
+    fn real_clashes(&mut self, reachable: &[InstanceId]) -> Vec<Diagnostic> {
+        let mut clashes = std::mem::take(&mut self.clashes);
+        let can_run = EntitySet::from_iter(reachable.iter().copied());
+        let is_real = |site: &Option<Site>| site.is_none_or(|site| can_run.contains(site.instance));
+        let is_poisoned =
+            |&id: &InstanceId| self.instances[id].types.values().any(|&ty| ty == Type::POISON);
+        if clashes.iter().any(|(site, _)| is_real(site)) || !reachable.iter().any(is_poisoned) {
+            clashes.retain(|(site, _)| is_real(site));
+        }
+        clashes.into_iter().map(|(site, error)| self.locate(site, error)).collect()
+    }
+
+    fn locate(&mut self, site: Option<Site>, mut error: Diagnostic) -> Diagnostic {
+        let origin = site.map(|site| self.origin_of(site));
+        let inside = origin.map(|origin| self.instances[origin.instance].location(origin.span));
+        error.location = origin.and_then(|origin| self.program_location(origin));
+        if error.location.is_none() {
+            let entry_point = self.world.describe(self.world.host.entry_point());
+            if let keelback_host::Object::Function(entry_point) = &*entry_point {
+                error.location = Some(entry_point.location.clone());
+            }
+        }
+        if let Some(inside) = inside.filter(|inside| Some(inside) != error.location.as_ref())
+            && error.code != "rejected"
+        {
+            error.labels.push((inside, "which leads here, in the library".into()));
+        }
+        error
+    }
+}
