@@ -260,7 +260,11 @@ impl<'a, 'h> Builder<'a, 'h> {
             let slot = self.slot(name);
             self.bind(slot, value);
         }
-        result
+        if kind != ComprehensionKind::List {
+            return result;
+        }
+        // A copy has not been resized, so hints that need a bare array apply to it.
+        self.get_item(vec![result, Arg::NONE, Arg::NONE, Arg::NONE], true)
     }
 
     fn clauses(&mut self, elements: &'a [Expr], clauses: &'a [Clause], add: Walk<'_, 'a, 'h>) {

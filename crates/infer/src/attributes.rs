@@ -192,10 +192,7 @@ impl Engine<'_> {
             }
             let ty = self.type_of(&default)?;
             self.write(cell, ty, &what);
-            let defaults = &mut self.classes.attributes[attribute].defaults;
-            if !defaults.iter().any(|(known, _)| *known == exact) {
-                defaults.push((exact, default));
-            }
+            self.classes[exact].defaults.insert(name.clone(), default);
         }
         let checked = may_be_unset && self.world.is_python3() && !self.in_library();
         self.classes.attributes[attribute].is_tracked |= checked;
@@ -223,14 +220,12 @@ impl Engine<'_> {
             owner: class,
             cell: self.types.new_cell(),
             writers: Vec::new(),
-            defaults: Vec::new(),
             is_tracked: false,
         };
         let is_below = |old: &mut AttributeId| self.classes.extends(self.classes[*old].owner, class);
         for old in namesakes.attributes.extract_if(.., is_below).collect::<Vec<_>>() {
             let old = &mut self.classes.attributes[old];
             placed.writers.append(&mut old.writers);
-            placed.defaults.append(&mut old.defaults);
             placed.is_tracked |= old.is_tracked;
             let (cell, owner) = (old.cell, self.classes[class].name.clone());
             self.unify(placed.cell, cell, &format_args!("`{name}`, used through `{owner}`,"));

@@ -1,6 +1,6 @@
 //! The class tree, which classes have instances, and where attributes live.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -34,6 +34,8 @@ pub struct Class {
     pub subclasses: Vec<ClassId>,
     /// This class and those below it, as far as they have instances.
     pub population: Vec<ClassId>,
+    /// The class attributes that its own instances start with, since they may be assigned.
+    pub defaults: BTreeMap<Name, Value>,
     /// The call of `__del__` on `Param(0)`.
     pub finalizer: Option<Term>,
     /// The attributes that no instance is ever seen without; `None` while there is no instance.
@@ -50,8 +52,6 @@ pub struct Attribute {
     pub cell: CellId,
     /// The classes through which it is assigned. Only they and their subclasses have it.
     pub writers: Vec<ClassId>,
-    /// The class attributes that instances start with.
-    pub defaults: Vec<(ClassId, Value)>,
     /// Some read must find out whether it has been assigned.
     pub is_tracked: bool,
 }
@@ -140,12 +140,19 @@ impl Classes {
         namesakes.attributes.iter().copied().find(|&found| self.extends(class, self[found].owner))
     }
 
-    /// The attributes that something reads, in a fixed order.
-    pub fn attributes_in_use(&self) -> Vec<AttributeId> {
-        let read = self.namesakes.values().filter(|namesakes| !namesakes.read_through.is_empty());
-        let mut all: Vec<_> = read.flat_map(|namesakes| namesakes.attributes.clone()).collect();
+    /// Every attribute, in a fixed order.
+    pub fn attributes(&self) -> Vec<AttributeId> {
+        let mut all: Vec<_> = self.namesakes.values().flat_map(|x| x.attributes.clone()).collect();
         all.sort();
         all
+    }
+
+    /// Whether some instance of the class or of a subclass is known to get this attribute.
+    pub fn is_assigned(&self, class: ClassId, name: &Name) -> bool {
+        self[class].population.iter().any(|&exact| {
+            self.attribute(exact, name).is_some()
+                || self[exact].initialised.as_ref().is_some_and(|names| names.contains(name))
+        })
     }
 
     /// Whether the program can read this attribute of an instance of exactly this class.

@@ -93,8 +93,9 @@ impl<'h> Engine<'h> {
         args.swap(0, key);
         let mut inner = params(&args);
         inner.swap(0, key);
+        let members = self.types.members(set);
         let target = |&member| Ok((vec![member], with(self, &Value::Object(member), inner.clone())?));
-        let targets = self.types.members(set).iter().map(target).collect::<Typed<_>>()?;
+        let targets = members.iter().map(target).collect::<Typed<_>>()?;
         self.dispatch(args, targets)
     }
 

@@ -66,7 +66,12 @@ impl Engine<'_> {
         if args.is_empty() {
             return refuse("jit-hint", format!("`{hint}` needs a driver"));
         }
-        let index = self.driver(&args.remove(0).value)?;
+        let driver = args.remove(0).value;
+        let handle = self.types.constant(driver.ty).and_then(Value::handle);
+        if handle.is_some_and(|handle| self.setting(handle, "active") == Value::Bool(false)) {
+            return Ok(Term::NONE);
+        }
+        let index = self.driver(&driver)?;
         let declared = &self.drivers[index].declaration;
         let names: Vec<_> = declared.greens.iter().chain(declared.reds.iter().flatten()).collect();
         let mismatch = |problem: String| {

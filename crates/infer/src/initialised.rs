@@ -68,7 +68,8 @@ impl Engine<'_> {
         (info.star_args.is_none() || info.is_library).then_some(())?;
         let indexed = self.graph(function, &vec![None; info.params.len()]).ok()?;
         let graph = &indexed.graph;
-        let aliases = EntitySet::from_iter([graph.blocks[graph.entry()].params[param]]);
+        let mut aliases = EntitySet::new();
+        aliases.insert(graph.blocks[graph.entry()].params[param]);
         let mut tracker =
             Tracker { class, depth, aliases, methods: SecondaryMap::new(), summary: Summary::default() };
         let mut at_entry = SecondaryMap::<BlockId, Option<Names>>::new();

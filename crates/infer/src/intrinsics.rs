@@ -77,7 +77,9 @@ impl Engine<'_> {
                 let ty = match hint.result() {
                     HintResult::Nothing => Type::NONE,
                     HintResult::False => Type::BOOL,
-                    HintResult::FirstOperand => rest.first().map_or(Type::NONE, |first| first.ty),
+                    HintResult::FirstOperand => {
+                        rest.first().map_or(Type::NONE, |first| self.types.not_constant(first.ty))
+                    }
                 };
                 Ok(Term::prim(Prim::Hint(hint), ty, rest))
             }

@@ -5,7 +5,7 @@ use keelback_host::syntax::{BinaryOp, CompareOp};
 use keelback_host::{Handle, Name, Value};
 use keelback_ir::{Failure, Hint, Native, Scalar, Storage};
 
-use crate::{CellId, ClassId, InstanceId, Type};
+use crate::{CellId, ClassId, InstanceId, Shape, Type};
 
 /// A term whose type is a constant is still evaluated, for its effects.
 #[derive(Clone, Debug)]
@@ -167,10 +167,15 @@ impl Term {
         }
     }
 
-    /// Visits every instance that the term calls.
+    /// Visits every instance that the term calls or resumes.
     pub fn for_each_callee(&self, visit: &mut impl FnMut(InstanceId)) {
         match &self.form {
-            Form::Prim(_, args) => args.iter().for_each(|arg| arg.for_each_callee(visit)),
+            Form::Prim(prim, args) => {
+                args.iter().for_each(|arg| arg.for_each_callee(visit));
+                if let (Prim::Resume, Some(Shape::Generator(body))) = (prim, args.first().map(|x| x.ty.shape)) {
+                    visit(body);
+                }
+            }
             Form::Call(callee, args) => {
                 args.iter().for_each(|arg| arg.for_each_callee(visit));
                 visit(*callee);

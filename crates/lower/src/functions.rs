@@ -1,0 +1,165 @@
+//! Lowers an instance, block by block.
+
+use keelback_flow::{self as flow, Node, Op as FlowOp};
+use keelback_infer::{Form, Instance, InstanceId, Outcome, Shape, Term, Type};
+use keelback_ir::*;
+
+use crate::builder::{Builder, Lowered};
+use crate::{Lowering, exposure, hints};
+
+impl Lowering<'_, '_> {
+    /// What a call of the instance gives.
+    pub fn result_type(&self, id: InstanceId) -> Type {
+        let instance = &self.program.instances[id];
+        match instance.function().is_generator {
+            true => Type::of(Shape::Generator(id)),
+            false => self.program.types.held_by(instance.result),
+        }
+    }
+
+    pub fn param_types(&self, id: InstanceId) -> Vec<Type> {
+        let instance = &self.program.instances[id];
+        instance.params().iter().map(|&param| instance.types[param]).collect()
+    }
+
+    pub fn new_function(&self, name: String, params: &[Type], result: Type) -> Function {
+        let kinds: Vec<_> = params.iter().filter_map(|&param| self.kind(param)).collect();
+        Function::new(name, &kinds, self.kind(result))
+    }
+
+    pub fn declare(&mut self, id: InstanceId) {
+        let source = self.program.instances[id].function();
+        let mut function = self.new_function(source.name.to_string(), &self.param_types(id), self.result_type(id));
+        function.attributes = hints::function_attributes(source);
+        self.functions.insert(id, self.module.functions.push(function));
+    }
+
+    pub fn define(&mut self, id: InstanceId) {
+        if self.program.instances[id].function().is_generator {
+            return self.define_generator(id);
+        }
+        let (target, handlers) = (self.functions[&id], self.exposure.around(id));
+        let function = self.module.functions[target].clone();
+        let types = self.param_types(id);
+        let mut builder = Builder::new(self, function, handlers);
+        let args = builder.incoming(&types);
+        builder.body(id, &args);
+        self.module.functions[target] = builder.finish();
+    }
+}
+
+impl<'p> Builder<'_, 'p, '_> {
+    /// The function's parameters, with a stand-in for each that has no representation.
+    pub fn incoming(&self, types: &[Type]) -> Vec<Operand> {
+        let mut params = self.function.params().iter();
+        let param = |&ty| self.lowering.kind(ty).and_then(|_| params.next()).copied();
+        types.iter().map(param).map(|param| param.map_or(crate::prebuilt::VOID, Operand::Var)).collect()
+    }
+
+    pub fn source(&self) -> &'p Instance {
+        &self.lowering.program.instances[self.instance.expect("only an instance has a graph")]
+    }
+
+    /// Lowers the instance's graph, starting in the current block.
+    pub fn body(&mut self, id: InstanceId, args: &[Operand]) {
+        self.instance = Some(id);
+        let source = self.source();
+        source.params().iter().zip(args).for_each(|(&param, &arg)| self.vars[param] = arg);
+        self.blocks[source.graph().entry()] = Some(self.block);
+        self.pending.push(source.graph().entry());
+        while let Some(block) = self.pending.pop() {
+            self.block = self.flow_block(block);
+            source.graph().blocks[block].nodes.iter().try_for_each(|&node| self.node(node));
+        }
+        self.catch = None;
+    }
+
+    /// Whether a block's parameter needs one in the IR.
+    fn passed_kind(&self, ty: Type) -> Option<Kind> {
+        self.lowering.kind(ty).filter(|_| ty.constant.is_none())
+    }
+
+    pub fn flow_block(&mut self, block: flow::BlockId) -> BlockId {
+        if let Some(lowered) = self.blocks[block] {
+            return lowered;
+        }
+        let (source, lowered) = (self.source(), self.new_block());
+        for &param in &source.graph().blocks[block].params {
+            if let Some(kind) = self.passed_kind(source.types[param]) {
+                let value = self.function.values.push(kind);
+                self.function.blocks[lowered].params.push(value);
+                self.vars[param] = value.into();
+            }
+        }
+        self.pending.push(block);
+        *self.blocks[block].insert(lowered)
+    }
+
+    fn node(&mut self, id: flow::NodeId) -> Lowered<()> {
+        let source = self.source();
+        let (node, function) = (&source.graph().nodes[id], source.function());
+        self.catch = node.catch.clone();
+        if !function.is_library {
+            self.pos = self.lowering.position(Position {
+                file: source.graph().file.clone(),
+                function: (*function.name).into(),
+                line: node.span.line,
+                column: node.span.column,
+                inlined_at: None,
+            });
+        }
+        let Outcome::Typed(term) = &source.outcomes[id] else {
+            unreachable!("inference has typed each node that can run, also in `{}`", function.name)
+        };
+        match node.op {
+            FlowOp::Jump(target, _) => self.jump(node, target),
+            FlowOp::Branch { then, otherwise } => match self.value(term)? {
+                Operand::Int(known) => self.jump(node, if known != 0 { then } else { otherwise }),
+                condition => {
+                    let [then, otherwise] = [then, otherwise].map(|block| Edge::to(self.flow_block(block)));
+                    self.exit(Exit::Branch { condition, then, otherwise })
+                }
+            },
+            FlowOp::Return if function.is_generator => self.exit(Exit::Return(Some(Operand::Int(0)))),
+            FlowOp::Return => self.return_term(term, self.lowering.program.types.held_by(source.result)),
+            FlowOp::Raise => self.raise(term),
+            FlowOp::FailAssertion => {
+                let message = self.message(term)?;
+                self.fail(Failure::Assertion, message)
+            }
+            _ => self.value(term).map(|value| self.vars[node.result] = value),
+        }
+    }
+
+    pub fn return_term(&mut self, term: &Term, ty: Type) -> Lowered<()> {
+        let value = self.value_as(term, ty)?;
+        self.exit(Exit::Return(self.function.result.map(|_| value)))
+    }
+
+    fn jump(&mut self, node: &Node, target: flow::BlockId) -> Lowered<()> {
+        let source = self.source();
+        let mut args = Vec::new();
+        for (&param, arg) in source.graph().blocks[target].params.iter().zip(&node.args) {
+            let ty = source.types[param];
+            match arg {
+                _ if self.passed_kind(ty).is_none() => {}
+                &flow::Arg::Var(var) => {
+                    args.push(self.value_as(&Term { ty: source.types[var], form: Form::Var(var) }, ty)?);
+                }
+                flow::Arg::Const(value) => args.push(self.lowering.constant(value, ty)),
+                flow::Arg::Unbound => unreachable!("inference refuses it"),
+            }
+        }
+        let target = self.flow_block(target);
+        self.exit(Exit::Jump(Edge { target, args }))
+    }
+
+    fn raise(&mut self, term: &Term) -> Lowered<()> {
+        let (exception, program) = (self.value(term)?, self.lowering.program);
+        let Shape::Instance(class) = term.ty.shape else { unreachable!("only instances are raised") };
+        if self.catch.is_some() || self.handlers().any(|handler| exposure::can_catch(program, handler, class)) {
+            return self.throw(exception);
+        }
+        self.exit(Exit::Trap(Failure::Uncaught, exception))
+    }
+}

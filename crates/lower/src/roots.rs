@@ -1,0 +1,76 @@
+//! The functions that the runtime calls: the entry, finalizers and the JIT's callbacks.
+
+use std::rc::Rc;
+
+use keelback_infer::{Form, Shape, Term, Type};
+use keelback_ir::{self as ir, Exit, Failure, FuncId, Function, Kind, Operand};
+
+use crate::Lowering;
+use crate::builder::Builder;
+
+impl Lowering<'_, '_> {
+    pub fn add_roots(&mut self) {
+        let program = self.program;
+        let main = program.reachable[0];
+        let args = self.param_types(main).into_iter().map(|ty| Term { ty, form: Form::Constant });
+        let call = Term { ty: self.result_type(main), form: Form::Call(main, args.collect()) };
+        self.module.entry = Some(self.wrap("start", &[], &call, Type::INT));
+
+        for (id, class) in program.classes.all() {
+            let Some(call) = &class.finalizer else { continue };
+            let finalizer = self.finalizer(call, Type::of(Shape::Instance(id)));
+            if let ir::Shape::Struct { finalizer: slot, .. } = &mut self.module.types[self.layouts.classes[&id]].shape {
+                *slot = Some(finalizer);
+            }
+        }
+
+        for driver in &program.drivers {
+            let greens = driver.variables.get(..driver.declaration.greens.len()).unwrap_or_default();
+            let location = driver.get_printable_location.as_ref().and_then(|call| {
+                Some(self.wrap("location", greens, call, Type::of(Shape::Str(call.ty.alphabet()?))))
+            });
+            let unroll = driver.should_unroll_one_iteration.as_ref();
+            let declaration = ir::Driver {
+                get_printable_location: location,
+                should_unroll_one_iteration: unroll.map(|call| self.wrap("should_unroll", greens, call, Type::BOOL)),
+                ..driver.declaration.clone()
+            };
+            self.module.drivers.push(declaration);
+        }
+
+        if program.failure_classes.contains_key(&Failure::StackOverflow)
+            && let Operand::Object(exception) = self.exception(Failure::StackOverflow)
+        {
+            self.module.stack_overflow = Some(exception);
+        }
+    }
+
+    /// A function that evaluates a term. It takes a word even for a type with one value.
+    fn wrap(&mut self, name: &str, params: &[Type], term: &Term, result: Type) -> FuncId {
+        let kinds: Vec<_> = params.iter().map(|&ty| self.kind(ty).unwrap_or(Kind::Int)).collect();
+        let function = Function::new(name.into(), &kinds, self.kind(result));
+        let mut builder = Builder::new(self, function, Rc::default());
+        let values = builder.function.params().iter().map(|&param| Operand::Var(param));
+        builder.params = values.zip(params.iter().copied()).collect();
+        builder.return_term(term, result);
+        let function = builder.finish();
+        self.module.functions.push(function)
+    }
+
+    /// As in Python, an exception from `__del__` goes no further.
+    fn finalizer(&mut self, call: &Term, object: Type) -> FuncId {
+        // The call was typed when its class got its first instance, before its result was known.
+        let ty = match call.form {
+            Form::Call(callee, _) => self.result_type(callee),
+            _ => call.ty,
+        };
+        let inner = self.wrap("finalize", &[object], &Term { ty, form: call.form.clone() }, Type::NONE);
+        let mut builder = Builder::new(self, Function::new("finalizer".into(), &[Kind::Ref], None), Rc::default());
+        builder.effect(ir::Op::Call(inner), &[builder.function.params()[0].into()]);
+        let (exception, done) = (builder.function.values.push(Kind::Ref), builder.new_block());
+        builder.exit_to(Exit::Catch { exception, returned: ir::Edge::to(done), raised: ir::Edge::to(done) }, done);
+        builder.exit::<()>(Exit::Return(None));
+        let function = builder.finish();
+        self.module.functions.push(function)
+    }
+}
