@@ -100,20 +100,20 @@ impl Engine<'_> {
             (_, []) | (Op::Truth | Op::Compare(keelback_host::syntax::CompareOp::Is), _) => return,
             (Op::Call(_), [0]) => method.map(|method| (method, 0)),
             _ if method.is_some() => None,
-            (Op::Narrow { .. }, [0]) => return drop(tracker.aliases.insert(node.result)),
+            (Op::Narrow { .. }, [0]) => return _ = tracker.aliases.insert(node.result),
             (Op::GetAttr(name) | Op::SetAttr(name), [0]) => match (member(name), &node.op) {
                 (Some((_, object)), _) if matches!(*object, Object::Property { .. }) => None,
                 (Some((function, object)), Op::GetAttr(_)) if matches!(*object, Object::Function(_)) => {
                     return tracker.methods[node.result] = Some(function);
                 }
                 (_, Op::GetAttr(_)) if assigned.contains(name) => return,
-                (_, Op::GetAttr(_)) => return drop(tracker.summary.read_early.insert(name.clone())),
-                _ => return drop(assigned.insert(name.clone())),
+                (_, Op::GetAttr(_)) => return _ = tracker.summary.read_early.insert(name.clone()),
+                _ => return _ = assigned.insert(name.clone()),
             },
             (Op::Call(passing), &[index]) if passing[..index].iter().all(|x| *x == Passing::Positional) => {
                 let callee = node.args[0].constant();
                 if callee.is_some_and(|callee| self.is_hint(callee)) {
-                    return drop(tracker.aliases.insert(node.result));
+                    return _ = tracker.aliases.insert(node.result);
                 }
                 callee.and_then(Value::handle).map(|callee| (callee, index - 1))
             }
