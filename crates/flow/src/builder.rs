@@ -48,7 +48,8 @@ pub fn build(
     builder.here = Some(Path { block: entry, bindings: Rc::default() });
     let mut values = Vec::new();
     for (index, constant) in bound.iter().enumerate() {
-        let name = function.params.get(index).map(|param| &param.name).or(function.star_args.as_ref());
+        let name =
+            function.params.get(index).map(|param| &param.name).or(function.star_args.as_ref());
         let param = builder.add_param(entry, name.cloned());
         values.push(constant.clone().map_or(param, Arg::Const));
     }
@@ -251,7 +252,8 @@ impl Builder<'_, '_> {
             return value.clone();
         }
         let narrowed = self.emit(Op::Narrow { test, holds }, vec![value.clone(), other.clone()]);
-        if let Some(path) = self.here.as_mut().filter(|path| path.bindings.iter().any(holds_value)) {
+        if let Some(path) = self.here.as_mut().filter(|path| path.bindings.iter().any(holds_value))
+        {
             for binding in Rc::make_mut(&mut path.bindings).iter_mut() {
                 if holds_value(binding) {
                     binding.0 = narrowed.clone();

@@ -50,14 +50,18 @@ impl<'a> Builder<'a, '_> {
                 }) if consumes => {
                     all.push((Passing::Positional, self.comprehension(*kind, elements, clauses)));
                 }
-                Argument::Positional(value) => all.push((Passing::Positional, self.expression(value))),
+                Argument::Positional(value) => {
+                    all.push((Passing::Positional, self.expression(value)))
+                }
                 Argument::Keyword(name, value) => {
                     all.push((Passing::Keyword(name.clone()), self.expression(value)));
                 }
                 Argument::Star(tuple) => {
                     let tuple = self.expression(tuple);
                     match self.tuple_items(&tuple) {
-                        Some(items) => all.extend(items.into_iter().map(|x| (Passing::Positional, x))),
+                        Some(items) => {
+                            all.extend(items.into_iter().map(|x| (Passing::Positional, x)))
+                        }
                         None => all.push((Passing::Star, tuple)),
                     }
                 }
@@ -138,9 +142,14 @@ impl<'a> Builder<'a, '_> {
                 if let Some(node) = self.definition(operand).filter(|&node| Some(node) == last) {
                     let op = &mut self.graph.nodes[node].op;
                     if let Op::Operator("classic_div") = op {
-                        *op = Op::Binary { op: FloorDiv, in_place: false, overflow: Overflow::Wraps };
+                        *op =
+                            Op::Binary { op: FloorDiv, in_place: false, overflow: Overflow::Wraps };
                     }
-                    if let Op::Binary { op: Add | Sub | Mul | FloorDiv | Mod | LShift, overflow, .. }
+                    if let Op::Binary {
+                        op: Add | Sub | Mul | FloorDiv | Mod | LShift,
+                        overflow,
+                        ..
+                    }
                     | Op::Unary(UnaryOp::Neg | UnaryOp::Abs, overflow) = op
                     {
                         *overflow = Overflow::Raises;

@@ -69,7 +69,9 @@ impl<'a> Builder<'a, '_> {
             },
             ExprKind::And(items) => self.boolean_value(items, false),
             ExprKind::Or(items) => self.boolean_value(items, true),
-            ExprKind::Not(operand) if matches!(operand.kind, ExprKind::And(_) | ExprKind::Or(_)) => {
+            ExprKind::Not(operand)
+                if matches!(operand.kind, ExprKind::And(_) | ExprKind::Or(_)) =>
+            {
                 let outcomes = self.condition(expression);
                 self.outcome_value(outcomes)
             }
@@ -220,7 +222,9 @@ impl<'a> Builder<'a, '_> {
             (BinaryOp::Div, _) if !self.true_division => {
                 self.emit(Op::Operator("classic_div"), vec![left, right])
             }
-            _ => self.emit(Op::Binary { op, in_place, overflow: self.overflow() }, vec![left, right]),
+            _ => {
+                self.emit(Op::Binary { op, in_place, overflow: self.overflow() }, vec![left, right])
+            }
         }
     }
 

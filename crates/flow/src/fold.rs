@@ -9,8 +9,28 @@ use crate::{Arg, Passing, Specialize, UnaryOp};
 
 /// Builtins whose result depends on their arguments alone.
 const PURE_BUILTINS: &[&str] = &[
-    "len", "ord", "chr", "unichr", "int", "long", "float", "bool", "str", "unicode", "repr", "hex",
-    "oct", "min", "max", "pow", "divmod", "type", "isinstance", "issubclass", "hasattr", "getattr",
+    "len",
+    "ord",
+    "chr",
+    "unichr",
+    "int",
+    "long",
+    "float",
+    "bool",
+    "str",
+    "unicode",
+    "repr",
+    "hex",
+    "oct",
+    "min",
+    "max",
+    "pow",
+    "divmod",
+    "type",
+    "isinstance",
+    "issubclass",
+    "hasattr",
+    "getattr",
     "callable",
 ];
 
@@ -30,7 +50,10 @@ pub fn slice_range(start: &Value, stop: &Value, length: usize) -> Option<std::op
 }
 
 impl Builder<'_, '_> {
-    fn immutable_constants<'v>(&mut self, args: impl IntoIterator<Item = &'v Arg>) -> Option<Vec<Value>> {
+    fn immutable_constants<'v>(
+        &mut self,
+        args: impl IntoIterator<Item = &'v Arg>,
+    ) -> Option<Vec<Value>> {
         let immutable = |arg: &Arg| arg.constant().filter(|x| self.world.is_immutable(x)).cloned();
         args.into_iter().map(immutable).collect()
     }
@@ -148,7 +171,8 @@ impl Builder<'_, '_> {
     }
 
     pub fn fold_call(&mut self, callee: &Value, args: &[Arg]) -> Option<Value> {
-        let values: Vec<_> = args.iter().map(|arg| arg.constant().cloned()).collect::<Option<_>>()?;
+        let values: Vec<_> =
+            args.iter().map(|arg| arg.constant().cloned()).collect::<Option<_>>()?;
         let mut object = self.world.object(callee)?;
         if let Object::BoundMethod { function, .. } = *object {
             object = self.world.describe(function);

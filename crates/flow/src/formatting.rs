@@ -96,7 +96,12 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    pub fn formatted(&mut self, value: &'a Expr, conversion: Option<char>, spec: Option<&'a Expr>) -> Arg {
+    pub fn formatted(
+        &mut self,
+        value: &'a Expr,
+        conversion: Option<char>,
+        spec: Option<&'a Expr>,
+    ) -> Arg {
         let value = self.expression(value);
         let conversion = Arg::Const(self.world.string(&String::from_iter(conversion)));
         let spec = spec.map_or(Arg::Const(self.world.string("")), |spec| self.expression(spec));

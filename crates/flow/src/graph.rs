@@ -77,7 +77,11 @@ pub enum Op {
     GetAttr(Name),
     /// `(object, value)`
     SetAttr(Name),
-    Binary { op: BinaryOp, in_place: bool, overflow: Overflow },
+    Binary {
+        op: BinaryOp,
+        in_place: bool,
+        overflow: Overflow,
+    },
     Unary(UnaryOp, Overflow),
     /// Never `IsNot` or `NotIn`.
     Compare(CompareOp),
@@ -95,14 +99,20 @@ pub enum Op {
     /// `(class or instance)`: the instance that `raise` raises.
     Exception,
     /// `(value, other)`: the value, where a test has shown something about it.
-    Narrow { test: Test, holds: bool },
+    Narrow {
+        test: Test,
+        holds: bool,
+    },
     Yield,
     Invalid(Box<Diagnostic>),
 
     /// One argument for each of the target's parameters, and where each was assigned.
     Jump(BlockId, Vec<Span>),
     /// `(bool)`. The targets have no parameters.
-    Branch { then: BlockId, otherwise: BlockId },
+    Branch {
+        then: BlockId,
+        otherwise: BlockId,
+    },
     Return,
     Raise,
     /// `(message)`, a constant.
@@ -150,7 +160,12 @@ impl Graph {
     }
 
     pub fn location(&self, span: Span) -> Location {
-        Location { file: self.file.clone(), line: span.line, column: span.column, width: span.width }
+        Location {
+            file: self.file.clone(),
+            line: span.line,
+            column: span.column,
+            width: span.width,
+        }
     }
 }
 

@@ -9,7 +9,10 @@ use crate::{Arg, Catch, Catches, Op};
 
 /// A statement that the walk is inside.
 pub enum Frame<'a> {
-    Loop { breaks: Vec<Path>, continues: Vec<Path> },
+    Loop {
+        breaks: Vec<Path>,
+        continues: Vec<Path>,
+    },
     Guard(Guard<'a>),
     /// An `except` block, with the exception that a bare `raise` raises again.
     Handling(Arg),

@@ -166,8 +166,8 @@ impl<'a, 'h> Builder<'a, 'h> {
                         return self.cursor(range, state);
                     }
                 };
-                let [start, stop] =
-                    [start, stop.clone()].map(|bound| self.emit(Op::Operator("index"), vec![bound]));
+                let [start, stop] = [start, stop.clone()]
+                    .map(|bound| self.emit(Op::Operator("index"), vec![bound]));
                 return Source::Range { counter: self.state_slot(start, state), stop, step };
             }
         }

@@ -172,7 +172,8 @@ impl<'a> Builder<'a, '_> {
         match message {
             // A Python 3 handler may read the message. The original never computes one.
             Some(message) if self.world.is_python3() => {
-                let (class, message) = (self.world.builtin("AssertionError"), self.expression(message));
+                let (class, message) =
+                    (self.world.builtin("AssertionError"), self.expression(message));
                 let exception = self.call_positional(Arg::Const(class), vec![message]);
                 self.leave(Op::Raise, vec![exception]);
             }

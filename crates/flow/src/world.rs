@@ -96,7 +96,9 @@ impl<'h> World<'h> {
     pub fn class_attribute(&mut self, class: &Value, name: &str) -> Result<Value, Raised> {
         match class.handle().and_then(|class| self.class_member(class, name)) {
             Some((member, true)) => Ok(member),
-            None if name == "__init__" => Ok(self.prelude("objects", "init").unwrap_or(Value::None)),
+            None if name == "__init__" => {
+                Ok(self.prelude("objects", "init").unwrap_or(Value::None))
+            }
             _ => self.host.attribute(class, name),
         }
     }

@@ -12,7 +12,10 @@ fn is_mask(arg: &Arg, world: &mut World) -> bool {
         Some(Value::Int(mask)) => *mask >= 0,
         Some(Value::Sized { signed, .. }) => !signed,
         Some(other) => {
-            matches!(world.object(other).as_deref(), Some(Object::BigInt { fits_unsigned: true, .. }))
+            matches!(
+                world.object(other).as_deref(),
+                Some(Object::BigInt { fits_unsigned: true, .. })
+            )
         }
         None => false,
     }
@@ -20,7 +23,8 @@ fn is_mask(arg: &Arg, world: &mut World) -> bool {
 
 fn truncates(callee: &Arg, world: &mut World) -> bool {
     callee.constant().is_some_and(|callee| {
-        world.mark(callee, "_keelback_wrapping_").is_some() || world.sized_int_class(callee).is_some()
+        world.mark(callee, "_keelback_wrapping_").is_some()
+            || world.sized_int_class(callee).is_some()
     })
 }
 
@@ -38,9 +42,13 @@ pub fn let_masked_arithmetic_wrap(graph: &mut Graph, world: &mut World) {
                 }
                 continue;
             }
-            (Op::Binary { op: And, .. }, [a, b]) if is_mask(a, world) || is_mask(b, world) => continue,
+            (Op::Binary { op: And, .. }, [a, b]) if is_mask(a, world) || is_mask(b, world) => {
+                continue;
+            }
             (Op::Call(_), [callee, Arg::Var(_)]) if truncates(callee, world) => continue,
-            (Op::Binary { overflow: Overflow::Raises, .. } | Op::Unary(_, Overflow::Raises), _) => 0,
+            (Op::Binary { overflow: Overflow::Raises, .. } | Op::Unary(_, Overflow::Raises), _) => {
+                0
+            }
             (Op::Binary { op: Add | Sub | Mul | And | Or | Xor, .. }, _) => 2,
             (Op::Binary { op: LShift, .. } | Op::Narrow { .. }, _) => 1,
             (Op::Unary(UnaryOp::Neg | UnaryOp::Invert, _), _) => 1,

@@ -43,7 +43,10 @@ impl Engine<'_> {
     }
 
     fn no_attribute(&self, ty: Type, name: &str) -> Diagnostic {
-        Diagnostic::error("no-attribute", format!("{} has no attribute `{name}`", self.describe(ty)))
+        Diagnostic::error(
+            "no-attribute",
+            format!("{} has no attribute `{name}`", self.describe(ty)),
+        )
     }
 
     fn bind_method(&mut self, receiver: Term, name: &Name) -> Term {
@@ -59,16 +62,17 @@ impl Engine<'_> {
 
     fn get_constant_attribute(&mut self, object: Term, name: &Name) -> Typed {
         let (mut found, mut absence) = (false, String::new());
-        let term = self.split(vec![object], 0, &mut |this, member, _| {
-            match this.world.class_attribute(member, name) {
-                Ok(value) => {
-                    found = true;
-                    this.constant(&value)
-                }
-                Err(Raised(why)) => {
-                    absence = why;
-                    Ok(this.fail(Failure::MissingAttribute))
-                }
+        let term = self.split(vec![object], 0, &mut |this, member, _| match this
+            .world
+            .class_attribute(member, name)
+        {
+            Ok(value) => {
+                found = true;
+                this.constant(&value)
+            }
+            Err(Raised(why)) => {
+                absence = why;
+                Ok(this.fail(Failure::MissingAttribute))
             }
         })?;
         if found { Ok(term) } else { refuse("no-attribute", absence) }
@@ -103,7 +107,9 @@ impl Engine<'_> {
                 Meaning::Method => Ok(this.bind_method(object, name)),
                 Meaning::Constant(value) => this.constant(value),
                 Meaning::Property(Some(getter)) => this.call_function(*getter, vec![object.into()]),
-                Meaning::Property(None) | Meaning::Missing => Ok(this.fail(Failure::MissingAttribute)),
+                Meaning::Property(None) | Meaning::Missing => {
+                    Ok(this.fail(Failure::MissingAttribute))
+                }
             }
         })
     }
@@ -118,7 +124,11 @@ impl Engine<'_> {
     fn is_defined_below(&mut self, class: ClassId, name: &Name) -> bool {
         self.member(class, name).is_some()
             || self.classes.attribute(class, name).is_some()
-            || self.classes[class].subclasses.clone().iter().any(|&sub| self.is_defined_below(sub, name))
+            || self.classes[class]
+                .subclasses
+                .clone()
+                .iter()
+                .any(|&sub| self.is_defined_below(sub, name))
     }
 
     /// Sorts the classes that a value can have by what the attribute is for them.
@@ -137,7 +147,10 @@ impl Engine<'_> {
             return Meaning::Property(*getter);
         }
         let is_assigned = self.classes.attribute(class, name).is_some_and(|attribute| {
-            self.classes[attribute].writers.iter().any(|&writer| self.classes.extends(class, writer))
+            self.classes[attribute]
+                .writers
+                .iter()
+                .any(|&writer| self.classes.extends(class, writer))
         });
         match (member, object.as_deref()) {
             _ if is_assigned => Meaning::Field,
@@ -164,9 +177,12 @@ impl Engine<'_> {
         namesakes.read_through.push(class);
         for &exact in &self.classes[class].population {
             for &object in &self.classes[exact].prebuilt {
-                let Object::Instance { attributes, .. } = &*self.world.describe(object) else { continue };
+                let Object::Instance { attributes, .. } = &*self.world.describe(object) else {
+                    continue;
+                };
                 if let Some((_, value)) = attributes.iter().find(|(found, _)| found == name) {
-                    self.prebuilt.push((Prebuilt::Attribute(exact, name.clone(), value.clone()), self.site));
+                    self.prebuilt
+                        .push((Prebuilt::Attribute(exact, name.clone(), value.clone()), self.site));
                 }
             }
         }
@@ -188,7 +204,10 @@ impl Engine<'_> {
                 continue;
             };
             if let Some(Object::Function(_)) = self.world.object(&default).as_deref() {
-                return refuse("unsupported", format!("`{name}` is both a method and an attribute"));
+                return refuse(
+                    "unsupported",
+                    format!("`{name}` is both a method and an attribute"),
+                );
             }
             let ty = self.type_of(&default)?;
             self.write(cell, ty, &what);
@@ -222,7 +241,8 @@ impl Engine<'_> {
             writers: Vec::new(),
             is_tracked: false,
         };
-        let is_below = |old: &mut AttributeId| self.classes.extends(self.classes[*old].owner, class);
+        let is_below =
+            |old: &mut AttributeId| self.classes.extends(self.classes[*old].owner, class);
         for old in namesakes.attributes.extract_if(.., is_below).collect::<Vec<_>>() {
             let old = &mut self.classes.attributes[old];
             placed.writers.append(&mut old.writers);
@@ -241,7 +261,8 @@ impl Engine<'_> {
         let Attribute { cell, ref writers, .. } = self.classes[attribute];
         if !writers.iter().any(|&writer| self.classes.extends(class, writer)) {
             self.classes.attributes[attribute].writers.push(class);
-            let namesakes = self.classes.namesakes.get_mut(&(self.classes.top(class), name.clone()));
+            let namesakes =
+                self.classes.namesakes.get_mut(&(self.classes.top(class), name.clone()));
             let watchers = namesakes.map(|namesakes| std::mem::take(&mut namesakes.watchers));
             self.wake(watchers.unwrap_or_default());
         }
@@ -261,18 +282,23 @@ impl Engine<'_> {
                         _ => None,
                     }
                 });
-                self.by_class(vec![object, value], groups, &mut |this, _, property, args| {
-                    match (property, args[0].ty.shape) {
-                        (None, Shape::Instance(class)) => {
-                            this.assign_attribute(class, name, args[1].ty);
-                            Ok(Term::prim(Prim::SetAttribute { class, name: name.clone() }, Type::NONE, args))
-                        }
-                        (Some(Some(setter)), _) => {
-                            let args = args.into_iter().map(Into::into).collect();
-                            Ok(this.call_function(*setter, args)?.then(Term::NONE))
-                        }
-                        _ => refuse("read-only", format!("the property `{name}` has no setter")),
+                self.by_class(vec![object, value], groups, &mut |this, _, property, args| match (
+                    property,
+                    args[0].ty.shape,
+                ) {
+                    (None, Shape::Instance(class)) => {
+                        this.assign_attribute(class, name, args[1].ty);
+                        Ok(Term::prim(
+                            Prim::SetAttribute { class, name: name.clone() },
+                            Type::NONE,
+                            args,
+                        ))
                     }
+                    (Some(Some(setter)), _) => {
+                        let args = args.into_iter().map(Into::into).collect();
+                        Ok(this.call_function(*setter, args)?.then(Term::NONE))
+                    }
+                    _ => refuse("read-only", format!("the property `{name}` has no setter")),
                 })
             }
             Shape::Record(record) if name.starts_with('_') => {
@@ -281,8 +307,10 @@ impl Engine<'_> {
                 Ok(Term::prim(Prim::SetSlot(name.clone()), Type::NONE, [object, value]))
             }
             _ => {
-                let message = format!("`{name}` cannot be assigned on {}", self.describe(object.ty));
-                let help = "modules, classes and frozen objects are constants once the target is imported";
+                let message =
+                    format!("`{name}` cannot be assigned on {}", self.describe(object.ty));
+                let help =
+                    "modules, classes and frozen objects are constants once the target is imported";
                 Err(Diagnostic::error("read-only", message).help(help).into())
             }
         }

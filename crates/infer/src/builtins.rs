@@ -10,8 +10,18 @@ use crate::calls::Callable;
 use crate::engine::{Engine, Typed, refuse};
 use crate::*;
 
-pub const NAMES: &[&str] =
-    &["isinstance", "issubclass", "type", "len", "bool", "ord", "abs", "getattr", "setattr", "hasattr"];
+pub const NAMES: &[&str] = &[
+    "isinstance",
+    "issubclass",
+    "type",
+    "len",
+    "bool",
+    "ord",
+    "abs",
+    "getattr",
+    "setattr",
+    "hasattr",
+];
 
 impl Engine<'_> {
     pub fn builtin(&mut self, name: &str, args: Vec<Argument>) -> Typed {
@@ -24,14 +34,17 @@ impl Engine<'_> {
             ("bool", [value]) => self.truth(value.clone()),
             ("abs", [value]) => {
                 use keelback_flow::{Overflow, UnaryOp};
-                let overflow = if self.world.is_python3() { Overflow::Fails } else { Overflow::Wraps };
+                let overflow =
+                    if self.world.is_python3() { Overflow::Fails } else { Overflow::Wraps };
                 self.unary(UnaryOp::Abs, value.clone(), overflow)
             }
             ("ord", [value]) => self.ord(value.clone()),
             ("type", [value]) => self.type_as_value(value.clone()),
             ("isinstance", [value, class]) => self.is_instance(value.clone(), class.clone()),
             ("issubclass", [_, _]) => self.ask_host(name, args),
-            ("getattr", [object, name]) => self.get_attribute(object.clone(), &self.attribute_name(name)?),
+            ("getattr", [object, name]) => {
+                self.get_attribute(object.clone(), &self.attribute_name(name)?)
+            }
             ("getattr", [object, name, default]) => {
                 let name = self.attribute_name(name)?;
                 let is_present = self.has(object.clone(), &name)?.alive()?;
@@ -52,7 +65,9 @@ impl Engine<'_> {
     fn attribute_name(&self, name: &Term) -> Typed<Name> {
         self.constant_text(name).map(Name::from).ok_or_else(|| {
             let help = "loop over `unrolling_iterable(names)`, or use `specialize.arg`";
-            Diagnostic::error("not-constant", "the name of an attribute must be a constant").help(help).into()
+            Diagnostic::error("not-constant", "the name of an attribute must be a constant")
+                .help(help)
+                .into()
         })
     }
 
@@ -74,7 +89,8 @@ impl Engine<'_> {
                 this.ask_host("hasattr", vec![object, name])
             }
             _ => {
-                let method = this.world.prelude(&this.prelude_module(object.ty), &format!("method_{name}"));
+                let method =
+                    this.world.prelude(&this.prelude_module(object.ty), &format!("method_{name}"));
                 Ok(this.bool(method.is_some()))
             }
         })
@@ -83,7 +99,8 @@ impl Engine<'_> {
     /// Calls a builtin in the host, for each combination of the classes or constants given.
     fn ask_host(&mut self, name: &str, args: Vec<Term>) -> Typed {
         let Some(open) = args.iter().position(|arg| arg.ty.constant.is_none()) else {
-            let values: Vec<_> = args.iter().filter_map(|arg| self.types.constant(arg.ty).cloned()).collect();
+            let values: Vec<_> =
+                args.iter().filter_map(|arg| self.types.constant(arg.ty).cloned()).collect();
             let builtin = self.world.builtin(name);
             return match self.world.host.call(&builtin, &values) {
                 Ok(answer) => self.constant(&answer),
@@ -92,7 +109,10 @@ impl Engine<'_> {
             };
         };
         if !matches!(args[open].ty.shape, Shape::Classes(_) | Shape::Constants(_)) {
-            return refuse("operand", format!("`{name}` does not work on {}", self.describe(args[open].ty)));
+            return refuse(
+                "operand",
+                format!("`{name}` does not work on {}", self.describe(args[open].ty)),
+            );
         }
         self.split(args, open, &mut |this, _, args| this.ask_host(name, args))
     }
@@ -105,7 +125,10 @@ impl Engine<'_> {
         }
         let value = self.not_none(value)?;
         if value.ty.alphabet().is_none() {
-            return refuse("operand", format!("`ord` needs a character, not {}", self.describe(value.ty)));
+            return refuse(
+                "operand",
+                format!("`ord` needs a character, not {}", self.describe(value.ty)),
+            );
         }
         let (length, one, zero) = (self.length(value.clone())?, self.int(1), self.int(0));
         let is_single = self.compare_scalars(CompareOp::Eq, length, one);
@@ -167,7 +190,8 @@ impl Engine<'_> {
 
     fn is_instance_of(&mut self, value: Term, class: &Value) -> Typed {
         let handle = class.handle().expect("a class is an object");
-        let answer = match (value.ty.shape, self.world.builtin_name(class), self.classes.id(handle)) {
+        let answer = match (value.ty.shape, self.world.builtin_name(class), self.classes.id(handle))
+        {
             (_, Some(name), _) if &*name == "object" => true,
             (Shape::Classes(_) | Shape::Constants(_), ..) => {
                 let class = self.constant(class)?;
@@ -175,7 +199,8 @@ impl Engine<'_> {
             }
             (Shape::Instance(_), _, Some(base)) => {
                 let population = self.population(value.ty);
-                let matching = population.iter().filter(|&&x| self.classes.extends(x, base)).count();
+                let matching =
+                    population.iter().filter(|&&x| self.classes.extends(x, base)).count();
                 if matching != 0 && matching != population.len() {
                     return Ok(Term::prim(Prim::IsInstance(base), Type::BOOL, [value]));
                 }

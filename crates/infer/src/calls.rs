@@ -77,7 +77,9 @@ impl Engine<'_> {
             }
             _ => match self.world.prelude(&self.prelude_module(callee.ty), "op_call") {
                 Some(function) => self.call_constant(&function, named(with(callee, args))),
-                None => refuse("not-callable", format!("{} cannot be called", self.describe(callee.ty))),
+                None => {
+                    refuse("not-callable", format!("{} cannot be called", self.describe(callee.ty)))
+                }
             },
         }
     }
@@ -99,7 +101,9 @@ impl Engine<'_> {
         let is_poisoned = args.iter().any(|arg| arg.value.ty == Type::POISON);
         let handle = callee.handle();
         match (handle.map_or(Ok(Callable::Nothing), |handle| self.callable(handle))?, handle) {
-            (Callable::Function(function, specialize), _) => self.invoke(function, &specialize, args),
+            (Callable::Function(function, specialize), _) => {
+                self.invoke(function, &specialize, args)
+            }
             (Callable::Class, Some(class)) => self.construct(class, args),
             (Callable::Bound(function, receiver), _) => {
                 args.insert(0, self.constant(&receiver)?.into());
@@ -131,13 +135,19 @@ impl Engine<'_> {
         }
         let (value, object) = (Value::Object(handle), self.world.describe(handle));
         let callable = match &*object {
-            _ if let Some(name) = self.world.intrinsic_name(&value) => Callable::Intrinsic(name.into()),
-            Object::BoundMethod { function, receiver } => Callable::Bound(*function, receiver.clone()),
+            _ if let Some(name) = self.world.intrinsic_name(&value) => {
+                Callable::Intrinsic(name.into())
+            }
+            Object::BoundMethod { function, receiver } => {
+                Callable::Bound(*function, receiver.clone())
+            }
             Object::StaticMethod(function) => Callable::Replaced(function.clone()),
             Object::Builtin { name } if builtins::NAMES.contains(&&**name) => {
                 Callable::Builtin(name.clone())
             }
-            _ if let Some(replacement) = self.replacement(&value) => Callable::Replaced(replacement),
+            _ if let Some(replacement) = self.replacement(&value) => {
+                Callable::Replaced(replacement)
+            }
             Object::Function(function) => match Specialize::of(function) {
                 Ok(specialize) => Callable::Function(handle, specialize),
                 Err(mark) => return refuse("unsupported", format!("`{mark}` cannot be compiled")),
@@ -146,9 +156,11 @@ impl Engine<'_> {
                 Callable::SizedInt(Int::sized(bits, signed))
             }
             Object::Class(_) => Callable::Class,
-            Object::Frozen { .. } => {
-                self.world.host.attribute(&value, "__call__").map_or(Callable::Nothing, Callable::Replaced)
-            }
+            Object::Frozen { .. } => self
+                .world
+                .host
+                .attribute(&value, "__call__")
+                .map_or(Callable::Nothing, Callable::Replaced),
             _ => Callable::Nothing,
         };
         self.callables.insert(handle, callable.clone());
@@ -192,7 +204,10 @@ impl Engine<'_> {
             return self.constant(&result);
         }
         if function.not_rpython {
-            let error = Diagnostic::error("not-rpython", format!("`{}` is marked as not RPython", function.name));
+            let error = Diagnostic::error(
+                "not-rpython",
+                format!("`{}` is marked as not RPython", function.name),
+            );
             return Err(error.label(function.location.clone(), "defined here").into());
         }
         let key = (handle, self.key(function, specialize, &args)?);
@@ -229,9 +244,13 @@ impl Engine<'_> {
             | Specialize::AllTypes(numbers) => {
                 for (number, ty) in chosen(numbers) {
                     key.values[number] = self.types.constant(ty).cloned();
-                    if ty.constant.is_none() && !matches!(specialize, Specialize::ValuesIfConstant(_)) {
+                    if ty.constant.is_none()
+                        && !matches!(specialize, Specialize::ValuesIfConstant(_))
+                    {
                         let name = &function.name;
-                        let message = format!("`{name}` is specialised on argument {number}, which is not a constant");
+                        let message = format!(
+                            "`{name}` is specialised on argument {number}, which is not a constant"
+                        );
                         return refuse("not-constant", message);
                     }
                 }
@@ -240,7 +259,8 @@ impl Engine<'_> {
                 }
             }
             Specialize::Types(numbers) => {
-                key.shapes = chosen(numbers).into_iter().map(|(_, ty)| self.key_shape(ty)).collect();
+                key.shapes =
+                    chosen(numbers).into_iter().map(|(_, ty)| self.key_shape(ty)).collect();
             }
             Specialize::Site => {
                 key.site = self.site;
@@ -292,14 +312,22 @@ impl Engine<'_> {
         Ok(self.graphs.entry(key).or_insert(Rc::new(IndexedGraph::new(graph))).clone())
     }
 
-    fn new_instance(&mut self, handle: Handle, bound: &[Option<Value>], is_copy: bool) -> Typed<InstanceId> {
+    fn new_instance(
+        &mut self,
+        handle: Handle,
+        bound: &[Option<Value>],
+        is_copy: bool,
+    ) -> Typed<InstanceId> {
         let graph = self.graph(handle, bound)?;
         let mut instance = Instance::new(self.world.describe(handle), graph, self.types.new_cell());
         instance.caller = self.site;
         let caller_depth = self.site.map_or(0, |site| self.instances[site.instance].depth);
         instance.depth = if is_copy { caller_depth + 1 } else { 0 };
         if instance.depth > SPECIALISATION_DEPTH_LIMIT || self.instances.len() > INSTANCE_LIMIT {
-            return refuse("limit", format!("`{}` is specialised without end", instance.function().name));
+            return refuse(
+                "limit",
+                format!("`{}` is specialised without end", instance.function().name),
+            );
         }
         Ok(self.instances.push(instance))
     }
@@ -321,7 +349,10 @@ impl Engine<'_> {
         };
         if !matches!(args[open].ty.shape, Shape::Bool | Shape::Classes(_) | Shape::Constants(_)) {
             let found = self.describe(args[open].ty);
-            return refuse("not-constant", format!("the memo function {name} needs constants, not {found}"));
+            return refuse(
+                "not-constant",
+                format!("the memo function {name} needs constants, not {found}"),
+            );
         }
         self.split(args, open, &mut |this, _, args| this.memo(function, args))
     }

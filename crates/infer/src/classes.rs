@@ -185,7 +185,12 @@ impl Engine<'_> {
             }
         };
         let (name, base) = (info.name.clone(), Some(base));
-        let id = self.classes.classes.push(Class { name, handle: Some(handle), base, ..Class::default() });
+        let id = self.classes.classes.push(Class {
+            name,
+            handle: Some(handle),
+            base,
+            ..Class::default()
+        });
         self.classes.ids.insert(handle, id);
         base.into_iter().for_each(|base| self.classes[base].subclasses.push(id));
         Ok(id)
@@ -241,11 +246,18 @@ impl Engine<'_> {
     }
 
     /// Only the attributes that the program reads are typed, so the others may hold anything.
-    pub fn add_prebuilt_instance(&mut self, class: ClassId, object: Handle, attributes: &[(Name, Value)]) {
+    pub fn add_prebuilt_instance(
+        &mut self,
+        class: ClassId,
+        object: Handle,
+        attributes: &[(Name, Value)],
+    ) {
         self.instantiate(class, &attributes.iter().map(|(name, _)| name.clone()).collect());
         self.classes[class].prebuilt.push(object);
-        for (name, value) in attributes.iter().filter(|(name, _)| self.classes.is_read(class, name)) {
-            self.prebuilt.push((Prebuilt::Attribute(class, name.clone(), value.clone()), self.site));
+        for (name, value) in attributes.iter().filter(|(name, _)| self.classes.is_read(class, name))
+        {
+            self.prebuilt
+                .push((Prebuilt::Attribute(class, name.clone(), value.clone()), self.site));
         }
     }
 }

@@ -108,10 +108,12 @@ impl Engine<'_> {
                 self.class(handle)?;
                 return Ok(self.types.one_of(Shape::Classes, vec![handle]));
             }
-            Object::BoundMethod { function, receiver } => match self.as_method(*function, receiver)? {
-                Some(method) => method,
-                None => return Ok(self.types.one_of(Shape::Constants, vec![handle])),
-            },
+            Object::BoundMethod { function, receiver } => {
+                match self.as_method(*function, receiver)? {
+                    Some(method) => method,
+                    None => return Ok(self.types.one_of(Shape::Constants, vec![handle])),
+                }
+            }
             &Object::BigInt { low, fits_unsigned } => {
                 let value = low.cast_signed();
                 return match (fits_unsigned, self.world.is_python3()) {
@@ -128,7 +130,8 @@ impl Engine<'_> {
     /// Types a prebuilt bound method like one that is bound at run time, where it can.
     fn as_method(&mut self, function: Handle, receiver: &Value) -> Typed<Option<Shape>> {
         let (object, info) = (self.world.object(receiver), self.world.describe(function));
-        let (Some(Object::Instance { class, .. }), Object::Function(info)) = (object.as_deref(), &*info)
+        let (Some(Object::Instance { class, .. }), Object::Function(info)) =
+            (object.as_deref(), &*info)
         else {
             return Ok(None);
         };
@@ -141,7 +144,10 @@ impl Engine<'_> {
 
     pub fn erasure(&mut self, identity: &Value) -> Typed<CellId> {
         let Some(identity) = identity.handle() else {
-            return refuse("not-constant", "the identity of an erased type must be a frozen object");
+            return refuse(
+                "not-constant",
+                "the identity of an erased type must be a frozen object",
+            );
         };
         Ok(*self.erasures.entry(identity).or_insert_with(|| self.types.new_cell()))
     }
@@ -155,7 +161,8 @@ impl Engine<'_> {
     fn try_type_contents(&mut self, prebuilt: Prebuilt) -> Typed<()> {
         match prebuilt {
             Prebuilt::Items(cell, list) => {
-                let (Object::List(items) | Object::Unrolled(items)) = &*self.world.describe(list) else {
+                let (Object::List(items) | Object::Unrolled(items)) = &*self.world.describe(list)
+                else {
                     unreachable!("only lists have items")
                 };
                 let what = "the items of this prebuilt container";

@@ -72,11 +72,13 @@ impl Engine<'_> {
             Shape::Never if ty.nullable => return "None".into(),
             Shape::Never | Shape::Poison => "?".into(),
             Shape::Int(int) if int.is_unsigned_word() => "r_uint".into(),
-            Shape::Char(alphabet) | Shape::Str(alphabet) => match (alphabet, self.world.is_python3()) {
-                (Alphabet::Bytes, true) => "bytes".into(),
-                (Alphabet::Text, false) => "unicode".into(),
-                _ => "str".into(),
-            },
+            Shape::Char(alphabet) | Shape::Str(alphabet) => {
+                match (alphabet, self.world.is_python3()) {
+                    (Alphabet::Bytes, true) => "bytes".into(),
+                    (Alphabet::Text, false) => "unicode".into(),
+                    _ => "str".into(),
+                }
+            }
             Shape::Tuple(tuple) => {
                 let items: Vec<_> = self.types.items(tuple).iter().copied().map(inner).collect();
                 format!("tuple[{}]", items.join(", "))

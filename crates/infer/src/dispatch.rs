@@ -23,7 +23,10 @@ pub fn group<K: PartialEq>(
 }
 
 fn params(args: &[Term]) -> Vec<Term> {
-    args.iter().enumerate().map(|(index, arg)| Term { ty: arg.ty, form: Form::Param(index) }).collect()
+    args.iter()
+        .enumerate()
+        .map(|(index, arg)| Term { ty: arg.ty, form: Form::Param(index) })
+        .collect()
 }
 
 fn is_failure(term: &Term) -> bool {
@@ -54,7 +57,9 @@ impl<'h> Engine<'h> {
         }
         let (ty, is_none) = (self.types.not_none(value.ty), self.is_none(value.clone()));
         let is_present = self.not(is_none);
-        self.check(is_present, Failure::NoneAttribute).alive().map(|check| check.then(value.converted(ty)))
+        self.check(is_present, Failure::NoneAttribute)
+            .alive()
+            .map(|check| check.then(value.converted(ty)))
     }
 
     pub fn choose(&mut self, condition: Term, then: Term, otherwise: Term) -> Typed {
@@ -80,7 +85,8 @@ impl<'h> Engine<'h> {
             return Ok(args[key].clone().then(with(self, &value, args)?));
         }
         if ty.nullable {
-            let (is_none, none) = (self.is_none(args[key].clone()), with(self, &Value::None, args.clone())?);
+            let (is_none, none) =
+                (self.is_none(args[key].clone()), with(self, &Value::None, args.clone())?);
             args[key] = args[key].clone().converted(self.types.not_none(ty));
             let others = self.split(args, key, each)?;
             return self.choose(is_none, none, others);
@@ -94,7 +100,8 @@ impl<'h> Engine<'h> {
         let mut inner = params(&args);
         inner.swap(0, key);
         let members = self.types.members(set);
-        let target = |&member| Ok((vec![member], with(self, &Value::Object(member), inner.clone())?));
+        let target =
+            |&member| Ok((vec![member], with(self, &Value::Object(member), inner.clone())?));
         let targets = members.iter().map(target).collect::<Typed<_>>()?;
         self.dispatch(args, targets)
     }
@@ -106,12 +113,14 @@ impl<'h> Engine<'h> {
         groups: Vec<(Vec<ClassId>, K)>,
         each: ForClasses<'_, 'h, K>,
     ) -> Typed {
-        let mut with = |this: &mut Self, (classes, key): &(Vec<ClassId>, K), mut args: Vec<Term>| {
-            let base = classes.iter().fold(classes[0], |base, &x| this.classes.common_base(base, x));
-            let ty = Type { shape: Shape::Instance(base), ..args[0].ty };
-            args[0] = args[0].clone().converted(ty);
-            settled(each(this, classes, key, args))
-        };
+        let mut with =
+            |this: &mut Self, (classes, key): &(Vec<ClassId>, K), mut args: Vec<Term>| {
+                let base =
+                    classes.iter().fold(classes[0], |base, &x| this.classes.common_base(base, x));
+                let ty = Type { shape: Shape::Instance(base), ..args[0].ty };
+                args[0] = args[0].clone().converted(ty);
+                settled(each(this, classes, key, args))
+            };
         match &groups[..] {
             [] => return Ok(args.swap_remove(0).then(Term::constant(Type::NEVER))),
             [only] => {
@@ -152,9 +161,11 @@ impl<'h> Engine<'h> {
 
     fn dispatch(&mut self, mut args: Vec<Term>, targets: Vec<(Vec<Handle>, Term)>) -> Typed {
         let types = targets.iter().map(|(_, target)| target.ty);
-        let ty = self.join_all(types, "the result, which depends on the class or function used,")?;
+        let ty =
+            self.join_all(types, "the result, which depends on the class or function used,")?;
         let constant = |(keys, target): &(Vec<Handle>, Term)| {
-            let value = self.types.constant(target.ty).filter(|_| matches!(target.form, Form::Constant))?;
+            let value =
+                self.types.constant(target.ty).filter(|_| matches!(target.form, Form::Constant))?;
             Some(keys.iter().map(|&key| (key, value.clone())).collect::<Vec<_>>())
         };
         Ok(match targets.iter().map(constant).collect::<Option<Vec<_>>>() {

@@ -46,7 +46,10 @@ impl Engine<'_> {
         let declaration = keelback_ir::Driver {
             name: self.setting(handle, "name").to_text().unwrap_or_default(),
             greens: self.names(handle, "greens").unwrap_or_default(),
-            virtualizable: reds.iter().flatten().position(|red| Some(red) == virtualizable.as_ref()),
+            virtualizable: reds
+                .iter()
+                .flatten()
+                .position(|red| Some(red) == virtualizable.as_ref()),
             reds,
             is_recursive: self.setting(handle, "is_recursive") == Value::Bool(true),
             ..Default::default()
@@ -97,7 +100,8 @@ impl Engine<'_> {
         let [location, unroll] = ["get_printable_location", "should_unroll_one_iteration"]
             .map(|name| self.callback(index, name, greens));
         let (location, unroll) = (location?, unroll?);
-        let unroll = unroll.map(|call| settled(call.alive().and_then(|x| self.truth(x)))).transpose()?;
+        let unroll =
+            unroll.map(|call| settled(call.alive().and_then(|x| self.truth(x)))).transpose()?;
         let driver = &mut self.drivers[index];
         driver.variables = variables;
         (driver.get_printable_location, driver.should_unroll_one_iteration) = (location, unroll);
@@ -111,6 +115,7 @@ impl Engine<'_> {
             return Ok(None);
         }
         let param = |(index, &ty)| Term { ty, form: Form::Param(index) }.into();
-        settled(self.call_constant(&function, greens.iter().enumerate().map(param).collect())).map(Some)
+        settled(self.call_constant(&function, greens.iter().enumerate().map(param).collect()))
+            .map(Some)
     }
 }

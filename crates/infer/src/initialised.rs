@@ -56,7 +56,13 @@ impl Engine<'_> {
         &names.unwrap_or_default() - &summary.read_early
     }
 
-    fn summary(&mut self, class: ClassId, function: Handle, param: usize, depth: usize) -> Option<Rc<Summary>> {
+    fn summary(
+        &mut self,
+        class: ClassId,
+        function: Handle,
+        param: usize,
+        depth: usize,
+    ) -> Option<Rc<Summary>> {
         if let Some(summary) = self.summaries.get(&(class, function, param)) {
             return Some(summary.clone());
         }
@@ -70,8 +76,13 @@ impl Engine<'_> {
         let graph = &indexed.graph;
         let mut aliases = EntitySet::new();
         aliases.insert(graph.blocks[graph.entry()].params[param]);
-        let mut tracker =
-            Tracker { class, depth, aliases, methods: SecondaryMap::new(), summary: Summary::default() };
+        let mut tracker = Tracker {
+            class,
+            depth,
+            aliases,
+            methods: SecondaryMap::new(),
+            summary: Summary::default(),
+        };
         let mut at_entry = SecondaryMap::<BlockId, Option<Names>>::new();
         at_entry[graph.entry()] = Some(Names::new());
         // Only a loop's back edge leads to an earlier block, and it cannot have assigned less.
@@ -82,12 +93,18 @@ impl Engine<'_> {
                 self.track(&mut tracker, node, &mut assigned);
             }
         }
-        Some(self.summaries.entry((class, function, param)).or_insert(tracker.summary.into()).clone())
+        Some(
+            self.summaries
+                .entry((class, function, param))
+                .or_insert(tracker.summary.into())
+                .clone(),
+        )
     }
 
     fn track(&mut self, tracker: &mut Tracker, node: &Node, assigned: &mut Names) {
         let holds = |arg: &Arg| {
-            arg.var().is_some_and(|var| tracker.aliases.contains(var) || tracker.methods[var].is_some())
+            arg.var()
+                .is_some_and(|var| tracker.aliases.contains(var) || tracker.methods[var].is_some())
         };
         let uses: Vec<_> = (0..node.args.len()).filter(|&index| holds(&node.args[index])).collect();
         let method = node.args.first().and_then(Arg::var).and_then(|var| tracker.methods[var]);
@@ -100,26 +117,41 @@ impl Engine<'_> {
             (_, []) | (Op::Truth | Op::Compare(keelback_host::syntax::CompareOp::Is), _) => return,
             (Op::Call(_), [0]) => method.map(|method| (method, 0)),
             _ if method.is_some() => None,
-            (Op::Narrow { .. }, [0]) => return _ = tracker.aliases.insert(node.result),
+            (Op::Narrow { .. }, [0]) => {
+                tracker.aliases.insert(node.result);
+                return;
+            }
             (Op::GetAttr(name) | Op::SetAttr(name), [0]) => match (member(name), &node.op) {
                 (Some((_, object)), _) if matches!(*object, Object::Property { .. }) => None,
-                (Some((function, object)), Op::GetAttr(_)) if matches!(*object, Object::Function(_)) => {
+                (Some((function, object)), Op::GetAttr(_))
+                    if matches!(*object, Object::Function(_)) =>
+                {
                     return tracker.methods[node.result] = Some(function);
                 }
                 (_, Op::GetAttr(_)) if assigned.contains(name) => return,
-                (_, Op::GetAttr(_)) => return _ = tracker.summary.read_early.insert(name.clone()),
-                _ => return _ = assigned.insert(name.clone()),
+                (_, Op::GetAttr(_)) => {
+                    tracker.summary.read_early.insert(name.clone());
+                    return;
+                }
+                _ => {
+                    assigned.insert(name.clone());
+                    return;
+                }
             },
-            (Op::Call(passing), &[index]) if passing[..index].iter().all(|x| *x == Passing::Positional) => {
+            (Op::Call(passing), &[index])
+                if passing[..index].iter().all(|x| *x == Passing::Positional) =>
+            {
                 let callee = node.args[0].constant();
                 if callee.is_some_and(|callee| self.is_hint(callee)) {
-                    return _ = tracker.aliases.insert(node.result);
+                    tracker.aliases.insert(node.result);
+                    return;
                 }
                 callee.and_then(Value::handle).map(|callee| (callee, index - 1))
             }
             _ => None,
         };
-        let summary = callee.and_then(|(f, param)| self.summary(tracker.class, f, param, tracker.depth));
+        let summary =
+            callee.and_then(|(f, param)| self.summary(tracker.class, f, param, tracker.depth));
         let Some(inner) = summary else {
             intersect(&mut tracker.summary.at_escape, assigned);
             if let Op::Return = node.op {

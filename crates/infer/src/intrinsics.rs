@@ -56,21 +56,29 @@ impl Engine<'_> {
             }
             ("reject", [_], Some(message), _) => refuse("rejected", message),
             ("ovfcheck", ..) => refuse("ovfcheck", "`ovfcheck` must be called by its name"),
-            ("check", [condition, _], _, Some(failure)) if let Some(failure) = Failure::named(failure) => {
+            ("check", [condition, _], _, Some(failure))
+                if let Some(failure) = Failure::named(failure) =>
+            {
                 let condition = self.truth(condition.clone())?;
                 Ok(self.check(condition, failure))
             }
-            ("fail", [_, message], Some(failure), _) if let Some(failure) = Failure::named(failure) => {
+            ("fail", [_, message], Some(failure), _)
+                if let Some(failure) = Failure::named(failure) =>
+            {
                 let message = match message.ty.shape {
                     Shape::Never => Term::NONE,
                     _ => self.sequence(message.clone())?,
                 };
                 Ok(Term::prim(Prim::Stop(failure), Type::NEVER, [message]))
             }
-            ("native", [_, rest @ ..], Some(native), _) if let Some(native) = Native::named(native) => {
+            ("native", [_, rest @ ..], Some(native), _)
+                if let Some(native) = Native::named(native) =>
+            {
                 self.native(native, rest)
             }
-            ("scalar", [_, rest @ ..], Some(scalar), _) if let Some(scalar) = Scalar::named(scalar) => {
+            ("scalar", [_, rest @ ..], Some(scalar), _)
+                if let Some(scalar) = Scalar::named(scalar) =>
+            {
                 self.scalar(scalar, rest)
             }
             ("jit_hint", [_, rest @ ..], Some(hint), _) if let Some(hint) = Hint::named(hint) => {
@@ -138,7 +146,10 @@ impl Engine<'_> {
     }
 
     fn wrong_operand(&self, found: Type) -> Typed {
-        refuse("operand", format!("{} is of the wrong type for this operation", self.describe(found)))
+        refuse(
+            "operand",
+            format!("{} is of the wrong type for this operation", self.describe(found)),
+        )
     }
 
     fn scalar(&mut self, scalar: Scalar, args: &[Term]) -> Typed {
@@ -147,11 +158,14 @@ impl Engine<'_> {
         }
         let operand = |(kind, arg): (&Kind, &Term)| match kind {
             Kind::Float if arg.ty.is_number() => Ok(arg.clone().converted(Type::FLOAT)),
-            Kind::Int if arg.ty.is_integer() || matches!(arg.ty.shape, Shape::Char(_)) => Ok(arg.clone()),
+            Kind::Int if arg.ty.is_integer() || matches!(arg.ty.shape, Shape::Char(_)) => {
+                Ok(arg.clone())
+            }
             _ => self.wrong_operand(arg.ty),
         };
         let operands = scalar.params().iter().zip(args).map(operand).collect::<Typed<Vec<_>>>()?;
-        let is_comparison = ["_eq", "_ne", "_lt", "_le"].iter().any(|end| scalar.name().ends_with(end));
+        let is_comparison =
+            ["_eq", "_ne", "_lt", "_le"].iter().any(|end| scalar.name().ends_with(end));
         let ty = match scalar.result() {
             _ if is_comparison => Type::BOOL,
             Kind::Float => Type::FLOAT,
@@ -168,14 +182,22 @@ impl Engine<'_> {
             }
             ("to_byte" | "to_char", [code], ..) => {
                 let alphabet = if name == "to_byte" { Alphabet::Bytes } else { Alphabet::Text };
-                Ok(Term::prim(Prim::Truncate, Type::of(Shape::Char(alphabet)), [self.index(code.clone())?]))
+                Ok(Term::prim(
+                    Prim::Truncate,
+                    Type::of(Shape::Char(alphabet)),
+                    [self.index(code.clone())?],
+                ))
             }
             ("raw_load", [address, offset, _, _], _, Some(bits), Some(signed))
                 if let Some(storage) = raw_storage(bits, signed != 0) =>
             {
                 let int = Type::of(Shape::Int(Int::sized(bits as u8, signed != 0)));
                 let args = [self.index(address.clone())?, self.index(offset.clone())?];
-                Ok(Term::prim(Prim::RawLoad(storage), if bits == 0 { Type::FLOAT } else { int }, args))
+                Ok(Term::prim(
+                    Prim::RawLoad(storage),
+                    if bits == 0 { Type::FLOAT } else { int },
+                    args,
+                ))
             }
             ("raw_store", [address, offset, _, value], _, Some(bits), _)
                 if let Some(storage) = raw_storage(bits, true) =>
@@ -221,7 +243,9 @@ impl Engine<'_> {
                 Ok(Term::prim(Prim::Native(Native::weak_ref_new), Type::of(shape), [target]))
             }
             ("keep_alive", [_], _) => Ok(Term::prim(Prim::KeepAlive, Type::NONE, args)),
-            ("identity_of", [value], _) if matches!(value.ty.shape, Shape::Classes(_) | Shape::Constants(_)) => {
+            ("identity_of", [value], _)
+                if matches!(value.ty.shape, Shape::Classes(_) | Shape::Constants(_)) =>
+            {
                 Ok(Term::prim(Prim::Reinterpret, Type::INT, args))
             }
             ("allocate", [class], _) if let Shape::Classes(_) = class.ty.shape => {
@@ -272,7 +296,12 @@ impl Engine<'_> {
             }
             ("item", _) => return self.item(args.remove(0), args.remove(0)),
             ("set_item" | "init_item", _) => {
-                return self.set_item(args.remove(0), args.remove(0), args.remove(0), name == "set_item");
+                return self.set_item(
+                    args.remove(0),
+                    args.remove(0),
+                    args.remove(0),
+                    name == "set_item",
+                );
             }
             ("as_item", _) => {
                 self.store_into(&args[0], args[1].ty, false)?;
@@ -291,7 +320,10 @@ impl Engine<'_> {
             ("never_resized", Shape::List(list)) => {
                 self.read(list);
                 if self.types.cell(list).resized {
-                    return refuse("rejected", "this list is declared never to be resized, but it is");
+                    return refuse(
+                        "rejected",
+                        "this list is declared never to be resized, but it is",
+                    );
                 }
                 return Ok(Term::NONE);
             }

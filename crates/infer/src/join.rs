@@ -83,7 +83,9 @@ impl Engine<'_> {
         for ty in types {
             match ty.shape {
                 Shape::Classes(set) if !ty.nullable => classes.extend(&*self.types.members(set)),
-                Shape::Constants(set) if !ty.nullable => constants.extend(&*self.types.members(set)),
+                Shape::Constants(set) if !ty.nullable => {
+                    constants.extend(&*self.types.members(set))
+                }
                 _ => rest.push(ty),
             }
         }

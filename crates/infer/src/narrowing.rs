@@ -22,10 +22,13 @@ impl Engine<'_> {
             (Test::Compare(Is | Eq), true) if other == Type::NONE => only_none(ty),
             (Test::Compare(Is | Eq), false) if other == Type::NONE => self.types.not_none(ty),
             (Test::Compare(Is), _) => self.narrow_by_identity(ty, other, holds),
-            (Test::Compare(Ge), true) | (Test::Compare(Lt), false) => natural_if(ty, other.is_natural()),
-            (Test::Compare(Gt), true) | (Test::Compare(Le), false) => {
-                natural_if(ty, other.is_natural() || self.types.constant(other) == Some(&Value::Int(-1)))
+            (Test::Compare(Ge), true) | (Test::Compare(Lt), false) => {
+                natural_if(ty, other.is_natural())
             }
+            (Test::Compare(Gt), true) | (Test::Compare(Le), false) => natural_if(
+                ty,
+                other.is_natural() || self.types.constant(other) == Some(&Value::Int(-1)),
+            ),
             (Test::Compare(_), _) => ty,
             (Test::IsInstance | Test::HasClass, _) => self.narrow_by_class(ty, other, holds),
         }
@@ -40,8 +43,12 @@ impl Engine<'_> {
             if holds { Some(narrowed) } else { self.join(narrowed, only_none(ty)) }
         };
         match (ty.shape, other.shape, known) {
-            (Shape::Classes(set), _, Some(known)) => filter(Shape::Classes, set, known).unwrap_or(ty),
-            (Shape::Constants(set), _, Some(known)) => filter(Shape::Constants, set, known).unwrap_or(ty),
+            (Shape::Classes(set), _, Some(known)) => {
+                filter(Shape::Classes, set, known).unwrap_or(ty)
+            }
+            (Shape::Constants(set), _, Some(known)) => {
+                filter(Shape::Constants, set, known).unwrap_or(ty)
+            }
             (Shape::Instance(wide), Shape::Instance(narrow), _)
                 if holds && ty.constant.is_none() && self.classes.extends(narrow, wide) =>
             {
@@ -63,13 +70,19 @@ impl Engine<'_> {
         let mut possible = self.population(ty);
         possible.retain(|&exact| bases.iter().any(|&base| self.classes.extends(exact, base)));
         let lowest = possible.into_iter().reduce(|a, b| self.classes.common_base(a, b));
-        lowest.map_or(Type::NEVER, |class| Type { shape: Shape::Instance(class), nullable: false, ..ty })
+        lowest.map_or(Type::NEVER, |class| Type {
+            shape: Shape::Instance(class),
+            nullable: false,
+            ..ty
+        })
     }
 
     /// The classes that the second argument of `isinstance` can name, if all are the program's.
     fn classes_in(&self, tested: Type) -> Option<Vec<ClassId>> {
         match tested.shape {
-            Shape::Classes(set) => self.types.members(set).iter().map(|&x| self.classes.id(x)).collect(),
+            Shape::Classes(set) => {
+                self.types.members(set).iter().map(|&x| self.classes.id(x)).collect()
+            }
             Shape::Tuple(tuple) => {
                 let each: Option<Vec<_>> =
                     self.types.items(tuple).iter().map(|&item| self.classes_in(item)).collect();
@@ -82,7 +95,9 @@ impl Engine<'_> {
 
 fn natural_if(ty: Type, is_natural: bool) -> Type {
     match ty.shape {
-        Shape::Int(int) if is_natural => Type { shape: Shape::Int(Int { natural: true, ..int }), ..ty },
+        Shape::Int(int) if is_natural => {
+            Type { shape: Shape::Int(Int { natural: true, ..int }), ..ty }
+        }
         _ => ty,
     }
 }

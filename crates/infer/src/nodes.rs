@@ -55,7 +55,9 @@ impl Engine<'_> {
 
     fn operand(&mut self, instance: InstanceId, arg: &Arg) -> Typed {
         match arg {
-            Arg::Var(var) => Ok(Term { ty: self.instances[instance].types[*var], form: Form::Var(*var) }),
+            Arg::Var(var) => {
+                Ok(Term { ty: self.instances[instance].types[*var], form: Form::Var(*var) })
+            }
             Arg::Const(value) => self.constant(value),
             Arg::Unbound => Ok(Term::POISON),
         }
@@ -101,7 +103,11 @@ impl Engine<'_> {
             }
             Op::Invalid(error) => Err(Stop::Refused(error.clone())),
             Op::Yield => {
-                self.write(self.instances[instance].result, args[0].ty, &"what this function yields");
+                self.write(
+                    self.instances[instance].result,
+                    args[0].ty,
+                    &"what this function yields",
+                );
                 Ok(Term::prim(Prim::Yield, Type::NONE, args))
             }
             Op::Jump(_, spans) => self.jump(instance, node, spans, &args),
@@ -138,9 +144,11 @@ impl Engine<'_> {
             return Ok(Term::NONE);
         };
         let name = indexed.graph.vars[params[index]].as_deref().unwrap_or("a local");
-        let mut error = Diagnostic::error("unbound", format!("`{name}` is not assigned on every path"));
+        let mut error =
+            Diagnostic::error("unbound", format!("`{name}` is not assigned on every path"));
         if let Some(&user) = indexed.users[params[index]].first() {
-            error = error.label(indexed.graph.location(indexed.graph.nodes[user].span), "needed here");
+            error =
+                error.label(indexed.graph.location(indexed.graph.nodes[user].span), "needed here");
         }
         self.clashes.push((self.site, error.help("give it a value before the paths part")));
         Ok(Term::NONE)
@@ -152,7 +160,9 @@ impl Engine<'_> {
         for (passing, value) in passing.iter().zip(args) {
             match (passing, value.ty.shape) {
                 (Passing::Positional, _) => spread.push(value.into()),
-                (Passing::Keyword(name), _) => spread.push(Argument { name: Some(name.clone()), value }),
+                (Passing::Keyword(name), _) => {
+                    spread.push(Argument { name: Some(name.clone()), value })
+                }
                 (Passing::Star, Shape::Tuple(_)) => {
                     spread.extend(self.tuple_items(value)?.into_iter().map(Argument::from));
                 }
@@ -174,7 +184,9 @@ impl Engine<'_> {
         let base = self.builtin_class("BaseException");
         match value.ty.shape {
             Shape::Instance(class) if self.classes.extends(class, base) => Ok(value),
-            _ => refuse("not-an-exception", format!("{} cannot be raised", self.describe(value.ty))),
+            _ => {
+                refuse("not-an-exception", format!("{} cannot be raised", self.describe(value.ty)))
+            }
         }
     }
 

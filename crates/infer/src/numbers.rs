@@ -30,7 +30,13 @@ fn fold(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
 
 impl Engine<'_> {
     /// `None` for what the prelude does.
-    pub fn arithmetic(&mut self, op: BinaryOp, left: &Term, right: &Term, overflow: Overflow) -> Option<Term> {
+    pub fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        left: &Term,
+        right: &Term,
+        overflow: Overflow,
+    ) -> Option<Term> {
         use BinaryOp::*;
         let (left, right) = (left.clone(), right.clone());
         if left.ty.shape == Shape::Float || right.ty.shape == Shape::Float || op == Div {
@@ -54,7 +60,8 @@ impl Engine<'_> {
         let ty = match op {
             And | Or | Xor if are_bools => Type::BOOL,
             _ if int.signed
-                && let (Some(a), Some(b)) = (self.constant_int(&left), self.constant_int(&right))
+                && let (Some(a), Some(b)) =
+                    (self.constant_int(&left), self.constant_int(&right))
                 && let Some(result) = fold(op, a, b) =>
             {
                 return Some(left.then(right.then(self.int(result))));
@@ -107,7 +114,8 @@ impl Engine<'_> {
 
     /// Compares two numbers, or two characters.
     pub fn compare_scalars(&mut self, op: CompareOp, left: Term, right: Term) -> Term {
-        let is_unsigned = |term: &Term| matches!(term.ty.shape, Shape::Int(int) if int.is_unsigned_word());
+        let is_unsigned =
+            |term: &Term| matches!(term.ty.shape, Shape::Int(int) if int.is_unsigned_word());
         if let (Some(a), Some(b)) = (self.constant_int(&left), self.constant_int(&right)) {
             let exact = |term, value: i64| match is_unsigned(term) {
                 true => i128::from(value.cast_unsigned()),
@@ -148,7 +156,9 @@ impl Engine<'_> {
             {
                 Ok(Term::prim(Prim::Truncate, Type::NATURAL, [value]))
             }
-            Shape::Bool | Shape::Int(_) | Shape::Char(_) => Ok(Term::prim(Prim::Truncate, ty, [value])),
+            Shape::Bool | Shape::Int(_) | Shape::Char(_) => {
+                Ok(Term::prim(Prim::Truncate, ty, [value]))
+            }
             _ => refuse("operand", format!("{} is not a number", self.describe(value.ty))),
         }
     }
@@ -158,7 +168,9 @@ impl Engine<'_> {
         match value.ty.shape {
             Shape::Int(Int { bits: 64, signed: true, .. }) => Ok(value),
             Shape::Bool | Shape::Int(_) => self.truncate(value, Int::WORD),
-            _ => refuse("operand", format!("an integer is needed, not {}", self.describe(value.ty))),
+            _ => {
+                refuse("operand", format!("an integer is needed, not {}", self.describe(value.ty)))
+            }
         }
     }
 }

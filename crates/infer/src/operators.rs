@@ -52,7 +52,14 @@ impl Engine<'_> {
         self.apply(&function, args)
     }
 
-    pub fn binary(&mut self, op: BinaryOp, left: Term, right: Term, in_place: bool, overflow: Overflow) -> Typed {
+    pub fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: Term,
+        right: Term,
+        in_place: bool,
+        overflow: Overflow,
+    ) -> Typed {
         let (name, symbol) = names(op);
         let are_numbers = left.ty.is_number() && right.ty.is_number();
         if are_numbers && let Some(result) = self.arithmetic(op, &left, &right, overflow) {
@@ -99,7 +106,8 @@ impl Engine<'_> {
     pub fn compare(&mut self, op: CompareOp, left: Term, right: Term) -> Typed {
         use CompareOp::*;
         let is_equality = matches!(op, Eq | Ne);
-        let by_identity = |ty: Type| matches!(ty.shape, Shape::Never | Shape::Classes(_) | Shape::Constants(_));
+        let by_identity =
+            |ty: Type| matches!(ty.shape, Shape::Never | Shape::Classes(_) | Shape::Constants(_));
         let is_string = |term: &Term| term.ty.alphabet().is_some();
         match (op, left.ty.shape, right.ty.shape) {
             (Is, ..) => return self.is(left, right),
@@ -153,7 +161,9 @@ impl Engine<'_> {
             (Never, _) => return Ok(self.is_none(right)),
             (_, Never) => return Ok(self.is_none(left)),
             (Float, Float) => return Ok(self.compare_scalars(CompareOp::Eq, left, right)),
-            (Char(_), Str(_)) | (Str(_), Char(_)) => return self.compare(CompareOp::Eq, left, right),
+            (Char(_), Str(_)) | (Str(_), Char(_)) => {
+                return self.compare(CompareOp::Eq, left, right);
+            }
             (Method(_), Method(_)) => return self.mismatch("is", &left, &right),
             (a, b) => std::mem::discriminant(&a) == std::mem::discriminant(&b),
         };
@@ -176,7 +186,8 @@ impl Engine<'_> {
         }
         if value.ty.nullable {
             let present = value.clone().converted(self.types.not_none(value.ty));
-            let (is_none, no, truth) = (self.is_none(value), self.bool(false), self.truth(present)?);
+            let (is_none, no, truth) =
+                (self.is_none(value), self.bool(false), self.truth(present)?);
             return match self.constant_int(&truth) {
                 Some(1) => Ok(self.not(is_none)),
                 _ => self.choose(is_none, no, truth),
@@ -196,7 +207,9 @@ impl Engine<'_> {
             Shape::Instance(_) if self.has_own_truth(value.ty) => {
                 return self.prelude_operator("bool", vec![value]);
             }
-            Shape::Str(_) | Shape::List(_) | Shape::Tuple(_) | Shape::Record(_) => self.length(value)?,
+            Shape::Str(_) | Shape::List(_) | Shape::Tuple(_) | Shape::Record(_) => {
+                self.length(value)?
+            }
             _ => value.then(self.int(1)),
         };
         let zero = self.int(0);
@@ -205,7 +218,8 @@ impl Engine<'_> {
 
     /// The original takes every instance as true, and its programs rely on that.
     fn has_own_truth(&mut self, ty: Type) -> bool {
-        self.world.is_python3() && (self.has_method(ty, "__bool__") || self.has_method(ty, "__len__"))
+        self.world.is_python3()
+            && (self.has_method(ty, "__bool__") || self.has_method(ty, "__len__"))
     }
 
     pub fn has_method(&mut self, ty: Type, name: &str) -> bool {

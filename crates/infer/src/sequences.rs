@@ -38,7 +38,9 @@ impl Engine<'_> {
         }
         match <[Term; 1]>::try_from(self.tuple_items(value)?) {
             Ok([item]) => Ok(item),
-            Err(items) => refuse("format", format!("the format has 1 field for {} values", items.len())),
+            Err(items) => {
+                refuse("format", format!("the format has 1 field for {} values", items.len()))
+            }
         }
     }
 
@@ -103,7 +105,9 @@ impl Engine<'_> {
                 Ok(value.converted(ty))
             }
             Shape::Str(_) | Shape::List(_) => Ok(value),
-            _ => refuse("operand", format!("{} is not a list or a string", self.describe(value.ty))),
+            _ => {
+                refuse("operand", format!("{} is not a list or a string", self.describe(value.ty)))
+            }
         }
     }
 
@@ -128,7 +132,8 @@ impl Engine<'_> {
     fn python_item(&mut self, sequence: Term, index: Term) -> Typed {
         if let Shape::Tuple(tuple) = sequence.ty.shape {
             let items = self.types.items(tuple);
-            let ty = self.join_all(items.iter().copied(), "the items of a tuple with a variable index")?;
+            let ty =
+                self.join_all(items.iter().copied(), "the items of a tuple with a variable index")?;
             return Ok(Term::prim(Prim::TupleSelect, ty, [sequence, index]));
         }
         let is_number = sequence.ty.alphabet() == Some(Alphabet::Bytes) && self.world.is_python3();
@@ -149,7 +154,9 @@ impl Engine<'_> {
                 self.types.cell_mut(items).mutated |= changes;
                 self.write_item(items, item);
             }
-            Shape::Str(_) if item.is_never() || item.is_integer() || matches!(item.shape, Shape::Char(_)) => {}
+            Shape::Str(_)
+                if item.is_never() || item.is_integer() || matches!(item.shape, Shape::Char(_)) => {
+            }
             _ => return refuse("operand", format!("a string cannot hold {}", self.describe(item))),
         }
         Ok(())
@@ -177,10 +184,14 @@ impl Engine<'_> {
             ("getslice", Tuple(_), bounds) => {
                 let items = self.tuple_items(container)?;
                 let bound = |index: usize| self.types.constant(bounds[index].ty);
-                let range = bound(0).zip(bound(1)).and_then(|(a, b)| slice_range(a, b, items.len()));
+                let range =
+                    bound(0).zip(bound(1)).and_then(|(a, b)| slice_range(a, b, items.len()));
                 match range.filter(|_| bounds[2].ty == Type::NONE) {
                     Some(range) => self.tuple(items[range].to_vec()),
-                    None => refuse("not-constant", "a slice of a tuple needs constant bounds and no step"),
+                    None => refuse(
+                        "not-constant",
+                        "a slice of a tuple needs constant bounds and no step",
+                    ),
                 }
             }
             ("getitem", _, [index]) if is_sequence => {
@@ -196,19 +207,25 @@ impl Engine<'_> {
             ("iter", ..) => Ok(container),
             ("iter_start", Generator(_), _) => Ok(self.int(0)),
             ("iter_more", Generator(_), _) => Ok(Term::prim(Prim::Resume, Type::BOOL, [container])),
-            ("iter_item", Generator(instance), _) => {
-                Ok(Term::prim(Prim::Yielded, self.read(self.instances[instance].result), [container]))
-            }
+            ("iter_item", Generator(instance), _) => Ok(Term::prim(
+                Prim::Yielded,
+                self.read(self.instances[instance].result),
+                [container],
+            )),
             ("iter_step", Generator(_), [cursor]) => Ok(cursor.clone()),
             ("iter_start", ..) if is_sequence => Ok(self.int(0).converted(Type::NATURAL)),
             ("iter_more", _, [cursor]) if is_sequence => {
                 let args = [cursor.clone(), self.length(container)?];
                 Ok(Term::prim(Prim::Scalar(Scalar::IntLt), Type::BOOL, args))
             }
-            ("iter_item", _, [cursor]) if is_sequence => self.python_item(container, cursor.clone()),
-            ("iter_step", _, [cursor]) if is_sequence => {
-                Ok(Term::prim(Prim::Scalar(Scalar::IntAdd), Type::NATURAL, [cursor.clone(), self.int(1)]))
+            ("iter_item", _, [cursor]) if is_sequence => {
+                self.python_item(container, cursor.clone())
             }
+            ("iter_step", _, [cursor]) if is_sequence => Ok(Term::prim(
+                Prim::Scalar(Scalar::IntAdd),
+                Type::NATURAL,
+                [cursor.clone(), self.int(1)],
+            )),
             _ => self.prelude_operator(name, args),
         }
     }

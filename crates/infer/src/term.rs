@@ -107,9 +107,16 @@ pub enum Prim {
     Construct(ClassId),
     /// `(instance)`: the attribute that this class has or inherits. `checked` tests that it has
     /// been assigned.
-    GetAttribute { class: ClassId, name: Name, checked: bool },
+    GetAttribute {
+        class: ClassId,
+        name: Name,
+        checked: bool,
+    },
     /// `(instance, value)`
-    SetAttribute { class: ClassId, name: Name },
+    SetAttribute {
+        class: ClassId,
+        name: Name,
+    },
     /// `(instance)`
     ClassOf,
     /// `(instance)`
@@ -172,7 +179,9 @@ impl Term {
         match &self.form {
             Form::Prim(prim, args) => {
                 args.iter().for_each(|arg| arg.for_each_callee(visit));
-                if let (Prim::Resume, Some(Shape::Generator(body))) = (prim, args.first().map(|x| x.ty.shape)) {
+                if let (Prim::Resume, Some(Shape::Generator(body))) =
+                    (prim, args.first().map(|x| x.ty.shape))
+                {
                     visit(body);
                 }
             }

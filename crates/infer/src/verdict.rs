@@ -92,7 +92,8 @@ impl Engine<'_> {
     fn real_clashes(&mut self, reachable: &[InstanceId]) -> Vec<Diagnostic> {
         let mut clashes = std::mem::take(&mut self.clashes);
         let can_run = rustc_hash::FxHashSet::from_iter(reachable);
-        let is_real = |site: &Option<Site>| site.is_none_or(|site| can_run.contains(&site.instance));
+        let is_real =
+            |site: &Option<Site>| site.is_none_or(|site| can_run.contains(&site.instance));
         let is_poisoned =
             |&id: &InstanceId| self.instances[id].types.values().any(|&ty| ty == Type::POISON);
         if clashes.iter().any(|(site, _)| is_real(site)) || !reachable.iter().any(is_poisoned) {

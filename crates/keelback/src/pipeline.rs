@@ -55,8 +55,18 @@ impl Pipeline<'_> {
     }
 
     /// Gives no module if there is an error.
-    fn front_end(&self, _host: &mut Python) -> (Option<Module>, Vec<Diagnostic>) {
-        not_available("type inference")
+    fn front_end(&self, host: &mut Python) -> (Option<Module>, Vec<Diagnostic>) {
+        let jit = self.options.level == Level::Jit;
+        let program =
+            match self.console.stage("inferring types", || keelback_infer::infer(host, jit)) {
+                Ok(program) => program,
+                Err(errors) => return (None, errors),
+            };
+        let (module, warnings) =
+            self.console.stage("lowering", || keelback_lower::lower(&program, host));
+        // Freeing it takes longer than ending the process does.
+        std::mem::forget(program);
+        (Some(module), if jit { warnings } else { Vec::new() })
     }
 
     pub fn optimize(&self, module: &mut Module, stop_after: Option<Pass>) {

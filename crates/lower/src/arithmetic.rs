@@ -28,7 +28,14 @@ impl Builder<'_, '_, '_> {
         }
     }
 
-    pub fn arithmetic(&mut self, op: BinaryOp, overflow: Overflow, left: &Term, right: &Term, ty: Type) -> Lowered {
+    pub fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        overflow: Overflow,
+        left: &Term,
+        right: &Term,
+        ty: Type,
+    ) -> Lowered {
         let (a, b) = (self.value(left)?, self.value(right)?);
         let is_signed = !matches!(ty.shape, Shape::Int(int) if !int.signed);
         let overflow = if is_signed { overflow } else { Overflow::Wraps };
@@ -67,14 +74,31 @@ impl Builder<'_, '_, '_> {
         if overflow == Overflow::Wraps {
             return self.scalar(op.wrapping(), &[a, b]);
         }
-        let (result, fits, cold) = (self.function.values.push(Kind::Int), self.new_block(), self.new_block());
-        self.exit_to(Exit::Checked { op, result, args: [a, b], fits: Edge::to(fits), overflows: Edge::to(cold) }, cold);
+        let (result, fits, cold) =
+            (self.function.values.push(Kind::Int), self.new_block(), self.new_block());
+        self.exit_to(
+            Exit::Checked {
+                op,
+                result,
+                args: [a, b],
+                fits: Edge::to(fits),
+                overflows: Edge::to(cold),
+            },
+            cold,
+        );
         self.overflowed(overflow);
         self.block = fits;
         result.into()
     }
 
-    fn divide(&mut self, wants_remainder: bool, is_signed: bool, a: Operand, b: Operand, overflow: Overflow) -> Lowered {
+    fn divide(
+        &mut self,
+        wants_remainder: bool,
+        is_signed: bool,
+        a: Operand,
+        b: Operand,
+        overflow: Overflow,
+    ) -> Lowered {
         let is_nonzero = match b {
             Int(known) => Int((known != 0).into()),
             _ => self.scalar(Scalar::IntNe, &[b, Int(0)]),
@@ -96,7 +120,14 @@ impl Builder<'_, '_, '_> {
     }
 
     /// A count of 64 or more shifts every bit out.
-    fn shift(&mut self, is_left: bool, is_signed: bool, a: Operand, count: Operand, overflow: Overflow) -> Operand {
+    fn shift(
+        &mut self,
+        is_left: bool,
+        is_signed: bool,
+        a: Operand,
+        count: Operand,
+        overflow: Overflow,
+    ) -> Operand {
         let scalar = match (is_left, is_signed) {
             (true, _) => Scalar::IntShl,
             (false, true) => Scalar::IntShr,
@@ -105,7 +136,8 @@ impl Builder<'_, '_, '_> {
         let mut result = self.scalar(scalar, &[a, count]);
         if !matches!(count, Int(0..64)) {
             let is_small = self.scalar(Scalar::UintLt, &[count, Int(64)]);
-            let rest = if scalar == Scalar::IntShr { self.scalar(scalar, &[a, Int(63)]) } else { Int(0) };
+            let rest =
+                if scalar == Scalar::IntShr { self.scalar(scalar, &[a, Int(63)]) } else { Int(0) };
             result = self.scalar(Scalar::IntSelect, &[is_small, result, rest]);
         }
         if is_left && overflow != Overflow::Wraps {

@@ -7,10 +7,10 @@ use keelback_flow::{self as flow, Catch};
 use keelback_infer::{InstanceId, Type};
 use keelback_ir::*;
 
+use crate::Lowering;
 use crate::exposure::{self, Handlers};
 use crate::layouts::Slot;
 use crate::prebuilt::VOID;
-use crate::Lowering;
 
 /// A value, or `None` if control never gets past computing it.
 pub type Lowered<T = Operand> = Option<T>;
@@ -38,7 +38,11 @@ pub struct Builder<'l, 'p, 'h> {
 }
 
 impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
-    pub fn new(lowering: &'l mut Lowering<'p, 'h>, function: Function, outer_handlers: Handlers) -> Self {
+    pub fn new(
+        lowering: &'l mut Lowering<'p, 'h>,
+        function: Function,
+        outer_handlers: Handlers,
+    ) -> Self {
         Builder {
             lowering,
             block: function.entry(),
@@ -120,7 +124,10 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
         let target = self.function.add_block(kind.as_slice());
         for (block, value) in ends {
             self.block = block;
-            self.exit_to(Exit::Jump(Edge { target, args: kind.map(|_| value).into_iter().collect() }), target);
+            self.exit_to(
+                Exit::Jump(Edge { target, args: kind.map(|_| value).into_iter().collect() }),
+                target,
+            );
         }
         Some(self.function.blocks[target].params.first().map_or(VOID, |&param| param.into()))
     }
@@ -179,7 +186,9 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
         match condition {
             Operand::Int(0) => return self.fail(failure, Operand::Null),
             Operand::Int(_) => {}
-            _ if self.raises(failure) => self.unless(condition, |this| this.fail(failure, Operand::Null)),
+            _ if self.raises(failure) => {
+                self.unless(condition, |this| this.fail(failure, Operand::Null))
+            }
             _ => drop(self.effect(Op::Check(failure), &[condition])),
         }
         Some(VOID)

@@ -26,7 +26,9 @@ impl Builder<'_, '_, '_> {
                 let high = self.scalar(Scalar::FloatMul, &[high, Operand::float(2f64.powi(32))]);
                 self.scalar(Scalar::FloatAdd, &[high, low])
             }
-            (Shape::Bool | Shape::Int(_), Shape::Float) => self.scalar(Scalar::IntToFloat, &[value]),
+            (Shape::Bool | Shape::Int(_), Shape::Float) => {
+                self.scalar(Scalar::IntToFloat, &[value])
+            }
             (Shape::Char(alphabet), Shape::Str(_)) => {
                 let ty = string_type(alphabet);
                 let string = self.emit(Op::NewArray(ty), &[Operand::Int(1)], Some(Kind::Ref));
@@ -36,7 +38,8 @@ impl Builder<'_, '_, '_> {
             (Shape::Tuple(_), Shape::Tuple(_)) if from.nullable => {
                 let is_none = self.scalar(Scalar::RefEq, &[value, Operand::Null]);
                 let present = |this: &mut Self| Some(this.convert(value, Type::of(from.shape), to));
-                self.choose(is_none, Some(kind), |_| Some(Operand::Null), present).unwrap_or(Operand::Null)
+                self.choose(is_none, Some(kind), |_| Some(Operand::Null), present)
+                    .unwrap_or(Operand::Null)
             }
             (Shape::Tuple(old), Shape::Tuple(new)) => {
                 let (old, new) = (types.items(old), types.items(new));
@@ -54,7 +57,8 @@ impl Builder<'_, '_, '_> {
 
     pub fn new_tuple(&mut self, items: &[Operand], types: &[Type]) -> Operand {
         let (ty, slots) = self.lowering.tuple_layout(types);
-        let fields: Vec<_> = slots.iter().zip(items).filter_map(|(slot, &item)| Some(((*slot)?, item))).collect();
+        let fields: Vec<_> =
+            slots.iter().zip(items).filter_map(|(slot, &item)| Some(((*slot)?, item))).collect();
         if fields.iter().all(|(_, item)| item.var().is_none()) {
             return self.lowering.shared_object(ty, fields);
         }

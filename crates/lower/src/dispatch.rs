@@ -14,7 +14,9 @@ use crate::terms::param_index;
 fn mark_params(term: &Term, used: &mut [bool]) {
     match &term.form {
         Form::Param(index) => used[*index] = true,
-        Form::Prim(_, args) | Form::Call(_, args) => args.iter().for_each(|arg| mark_params(arg, used)),
+        Form::Prim(_, args) | Form::Call(_, args) => {
+            args.iter().for_each(|arg| mark_params(arg, used))
+        }
         Form::Dispatch(inner) => inner.args.iter().for_each(|arg| mark_params(arg, used)),
         Form::Constant | Form::Var(_) | Form::Constructed => {}
     }
@@ -39,7 +41,9 @@ impl Builder<'_, '_, '_> {
 
     pub fn lookup(&mut self, entries: &[(Handle, Value)], key: &Term, ty: Type) -> Lowered {
         let value = self.word(key)?;
-        let Some(kind) = self.lowering.kind(ty).filter(|_| ty.constant.is_none()) else { return Some(VOID) };
+        let Some(kind) = self.lowering.kind(ty).filter(|_| ty.constant.is_none()) else {
+            return Some(VOID);
+        };
         let entry = |(member, constant): &(Handle, Value)| {
             (self.lowering.key(*member, key.ty), self.lowering.constant(constant, ty))
         };
@@ -61,8 +65,12 @@ impl Builder<'_, '_, '_> {
         }
         let mut entries = Vec::new();
         for (members, target) in &dispatch.targets {
-            let function = self.direct_target(target, &types, ty).unwrap_or_else(|| self.thunk(target, &types, ty));
-            entries.extend(members.iter().map(|&member| (self.lowering.key(member, key_type), Some(function))));
+            let function = self
+                .direct_target(target, &types, ty)
+                .unwrap_or_else(|| self.thunk(target, &types, ty));
+            entries.extend(
+                members.iter().map(|&member| (self.lowering.key(member, key_type), Some(function))),
+            );
         }
         let (first, dense) = spread(&entries, None);
         let table = self.lowering.table(Table { first, entries: Entries::Functions(dense) });
@@ -78,17 +86,25 @@ impl Builder<'_, '_, '_> {
             mark_params(target, &mut used);
             let Form::Call(callee, args) = &target.form else { continue };
             for (arg, wanted) in args.iter().zip(self.lowering.param_types(*callee)) {
-                if let Some(index) = param_index(arg).filter(|&index| index > 0 && types[index].constant.is_some()) {
+                if let Some(index) =
+                    param_index(arg).filter(|&index| index > 0 && types[index].constant.is_some())
+                {
                     types[index] = wanted;
                 }
             }
         }
-        types.into_iter().zip(used).map(|(ty, is_used)| if is_used { ty } else { Type::NEVER }).collect()
+        types
+            .into_iter()
+            .zip(used)
+            .map(|(ty, is_used)| if is_used { ty } else { Type::NEVER })
+            .collect()
     }
 
     /// The function that a target calls, if it takes and gives just what the table's caller does.
     fn direct_target(&self, target: &Term, passed: &[Type], result: Type) -> Option<FuncId> {
-        let (Form::Call(callee, args), lowering) = (&target.form, &*self.lowering) else { return None };
+        let (Form::Call(callee, args), lowering) = (&target.form, &*self.lowering) else {
+            return None;
+        };
         let mut offered = (0..passed.len()).filter(|&index| lowering.kind(passed[index]).is_some());
         for (arg, wanted) in args.iter().zip(lowering.param_types(*callee)) {
             if lowering.kind(wanted).is_some() {

@@ -28,7 +28,9 @@ impl Exposure {
         }
         let mut exposure = SecondaryMap::<InstanceId, Handlers>::new();
         for finalizer in program.classes.all().filter_map(|(_, class)| class.finalizer.as_ref()) {
-            finalizer.for_each_callee(&mut |callee| exposure[callee] = Rc::new([Catches::Everything].into()));
+            finalizer.for_each_callee(&mut |callee| {
+                exposure[callee] = Rc::new([Catches::Everything].into())
+            });
         }
         let mut pending: Vec<_> = program.reachable.iter().rev().copied().collect();
         while let Some(caller) = pending.pop() {
@@ -65,5 +67,7 @@ pub fn sees(program: &Program, handler: &Catches, failure: Failure) -> bool {
 pub fn can_catch(program: &Program, handler: &Catches, raised: ClassId) -> bool {
     let Catches::Class(caught) = *handler else { return true };
     let classes = &program.classes;
-    classes.id(caught).is_some_and(|caught| classes.extends(raised, caught) || classes.extends(caught, raised))
+    classes
+        .id(caught)
+        .is_some_and(|caught| classes.extends(raised, caught) || classes.extends(caught, raised))
 }

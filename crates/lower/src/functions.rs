@@ -29,7 +29,8 @@ impl Lowering<'_, '_> {
 
     pub fn declare(&mut self, id: InstanceId) {
         let source = self.program.instances[id].function();
-        let mut function = self.new_function(source.name.to_string(), &self.param_types(id), self.result_type(id));
+        let mut function =
+            self.new_function(source.name.to_string(), &self.param_types(id), self.result_type(id));
         function.attributes = hints::function_attributes(source);
         self.functions.insert(id, self.module.functions.push(function));
     }
@@ -53,7 +54,11 @@ impl<'p> Builder<'_, 'p, '_> {
     pub fn incoming(&self, types: &[Type]) -> Vec<Operand> {
         let mut params = self.function.params().iter();
         let param = |&ty| self.lowering.kind(ty).and_then(|_| params.next()).copied();
-        types.iter().map(param).map(|param| param.map_or(crate::prebuilt::VOID, Operand::Var)).collect()
+        types
+            .iter()
+            .map(param)
+            .map(|param| param.map_or(crate::prebuilt::VOID, Operand::Var))
+            .collect()
     }
 
     pub fn source(&self) -> &'p Instance {
@@ -116,12 +121,17 @@ impl<'p> Builder<'_, 'p, '_> {
             FlowOp::Branch { then, otherwise } => match self.value(term)? {
                 Operand::Int(known) => self.jump(node, if known != 0 { then } else { otherwise }),
                 condition => {
-                    let [then, otherwise] = [then, otherwise].map(|block| Edge::to(self.flow_block(block)));
+                    let [then, otherwise] =
+                        [then, otherwise].map(|block| Edge::to(self.flow_block(block)));
                     self.exit(Exit::Branch { condition, then, otherwise })
                 }
             },
-            FlowOp::Return if function.is_generator => self.exit(Exit::Return(Some(Operand::Int(0)))),
-            FlowOp::Return => self.return_term(term, self.lowering.program.types.held_by(source.result)),
+            FlowOp::Return if function.is_generator => {
+                self.exit(Exit::Return(Some(Operand::Int(0))))
+            }
+            FlowOp::Return => {
+                self.return_term(term, self.lowering.program.types.held_by(source.result))
+            }
             FlowOp::Raise => self.raise(term),
             FlowOp::FailAssertion => {
                 let message = self.message(term)?;
@@ -144,7 +154,9 @@ impl<'p> Builder<'_, 'p, '_> {
             match arg {
                 _ if self.passed_kind(ty).is_none() => {}
                 &flow::Arg::Var(var) => {
-                    args.push(self.value_as(&Term { ty: source.types[var], form: Form::Var(var) }, ty)?);
+                    args.push(
+                        self.value_as(&Term { ty: source.types[var], form: Form::Var(var) }, ty)?,
+                    );
                 }
                 flow::Arg::Const(value) => args.push(self.lowering.constant(value, ty)),
                 flow::Arg::Unbound => unreachable!("inference refuses it"),
@@ -156,8 +168,12 @@ impl<'p> Builder<'_, 'p, '_> {
 
     fn raise(&mut self, term: &Term) -> Lowered<()> {
         let (exception, program) = (self.value(term)?, self.lowering.program);
-        let Shape::Instance(class) = term.ty.shape else { unreachable!("only instances are raised") };
-        if self.catch.is_some() || self.handlers().any(|handler| exposure::can_catch(program, handler, class)) {
+        let Shape::Instance(class) = term.ty.shape else {
+            unreachable!("only instances are raised")
+        };
+        if self.catch.is_some()
+            || self.handlers().any(|handler| exposure::can_catch(program, handler, class))
+        {
             return self.throw(exception);
         }
         self.exit(Exit::Trap(Failure::Uncaught, exception))

@@ -32,11 +32,17 @@ impl Lowering<'_, '_> {
         }
         let (instance, hints) = (&self.program.instances[id], FieldHints::default());
         let ty = self.module.add_struct("generator".into(), None);
-        let resume = Function::new(instance.function().name.to_string(), &[Kind::Ref], Some(Kind::Int));
+        let resume =
+            Function::new(instance.function().name.to_string(), &[Kind::Ref], Some(Kind::Int));
         let frame = Frame {
             ty,
             state: Some(self.add_field(ty, "state", Storage::I64, hints)),
-            yielded: self.add_slot(ty, "yielded", self.program.types.held_by(instance.result), hints),
+            yielded: self.add_slot(
+                ty,
+                "yielded",
+                self.program.types.held_by(instance.result),
+                hints,
+            ),
             resume: self.module.functions.push(resume),
         };
         *self.layouts.frames.entry(id).or_insert(frame)
@@ -44,8 +50,12 @@ impl Lowering<'_, '_> {
 
     pub fn define_generator(&mut self, id: InstanceId) {
         let (frame, types, create) = (self.frame(id), self.param_types(id), self.functions[&id]);
-        let slots: Vec<_> = types.iter().map(|&ty| self.add_slot(frame.ty, "argument", ty, FieldHints::default())).collect();
-        let (function, handlers) = (self.module.functions[create].clone(), self.exposure.around(id));
+        let slots: Vec<_> = types
+            .iter()
+            .map(|&ty| self.add_slot(frame.ty, "argument", ty, FieldHints::default()))
+            .collect();
+        let (function, handlers) =
+            (self.module.functions[create].clone(), self.exposure.around(id));
         let attributes = function.attributes.clone();
 
         let mut builder = Builder::new(self, function, handlers.clone());
@@ -75,7 +85,8 @@ impl Builder<'_, '_, '_> {
     pub fn generator_prim(&mut self, prim: &Prim, operand: &Term) -> Lowered {
         if let (Prim::Yield, Some(id)) = (prim, self.instance) {
             let (frame, next) = (self.lowering.frame(id), self.new_block());
-            let value = self.value_as(operand, self.lowering.program.types.held_by(self.source().result))?;
+            let value =
+                self.value_as(operand, self.lowering.program.types.held_by(self.source().result))?;
             self.set(self.frame_object(), frame.yielded, value);
             self.yields.push(self.block);
             self.exit_to(Exit::Jump(Edge::to(next)), next);
@@ -94,12 +105,19 @@ impl Builder<'_, '_, '_> {
         let object = self.frame_object();
         let mut cases = vec![(0, Edge::to(start))];
         for (state, block) in (1..).zip(std::mem::take(&mut self.yields)) {
-            let Exit::Jump(edge) = self.function.blocks[block].exit.clone() else { unreachable!("a yield jumps") };
+            let Exit::Jump(edge) = self.function.blocks[block].exit.clone() else {
+                unreachable!("a yield jumps")
+            };
             self.block = block;
             let mut slots = Vec::new();
             for &value in &edge.args {
                 let storage = word_storage(self.function.kind_of(value));
-                slots.push(Some(self.lowering.add_field(frame.ty, "saved", storage, FieldHints::default())));
+                slots.push(Some(self.lowering.add_field(
+                    frame.ty,
+                    "saved",
+                    storage,
+                    FieldHints::default(),
+                )));
                 self.set(object, slots[slots.len() - 1], value);
             }
             self.set(object, frame.state, Operand::Int(state));
@@ -121,16 +139,21 @@ impl Builder<'_, '_, '_> {
 fn pass_live_values_as_params(function: &mut Function) {
     let liveness = Liveness::of(function, &Cfg::of(function));
     let frame = function.params()[0];
-    let needs = |block| liveness.live_in(block).iter().copied().filter(move |&value| value != frame);
+    let needs =
+        |block| liveness.live_in(block).iter().copied().filter(move |&value| value != frame);
     for (id, block) in function.blocks.iter_mut() {
         let mut renamed = FxHashMap::default();
         for value in needs(id) {
-            block.params.push(*renamed.entry(value).or_insert(function.values.push(function.values[value])));
+            block.params.push(
+                *renamed.entry(value).or_insert(function.values.push(function.values[value])),
+            );
         }
         for edge in block.exit.edges_mut() {
             edge.args.extend(needs(edge.target).map(Operand::Var));
         }
-        for operand in block.insts.iter_mut().flat_map(|inst| &mut inst.args).chain(block.exit.operands_mut()) {
+        for operand in
+            block.insts.iter_mut().flat_map(|inst| &mut inst.args).chain(block.exit.operands_mut())
+        {
             if let Some(&new) = operand.var().and_then(|value| renamed.get(&value)) {
                 *operand = new.into();
             }

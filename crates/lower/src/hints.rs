@@ -49,7 +49,12 @@ impl Lowering<'_, '_> {
 
     fn declared(&mut self, class: ClassId, list: &str) -> Vec<Declared> {
         let items = self.own_member(class, list).and_then(|list| self.world.items(&list));
-        items.iter().flatten().filter_map(Value::to_text).map(|text| Declared::parse(&text)).collect()
+        items
+            .iter()
+            .flatten()
+            .filter_map(Value::to_text)
+            .map(|text| Declared::parse(&text))
+            .collect()
     }
 
     /// What the class and its bases say of a field.
@@ -69,7 +74,9 @@ impl Lowering<'_, '_> {
                 };
             }
         }
-        if hints.mutability == Mutability::Mutable && self.own_member(class, "_immutable_") == Some(Value::Bool(true)) {
+        if hints.mutability == Mutability::Mutable
+            && self.own_member(class, "_immutable_") == Some(Value::Bool(true))
+        {
             hints.mutability = Mutability::Immutable;
         }
         hints
@@ -79,12 +86,20 @@ impl Lowering<'_, '_> {
     pub fn field_hints(&mut self, attribute: &Attribute, ty: Type) -> FieldHints {
         let classes = &self.program.classes;
         let is_topmost = |writer: &&ClassId| {
-            !attribute.writers.iter().any(|other| other != *writer && classes.extends(**writer, *other))
+            !attribute
+                .writers
+                .iter()
+                .any(|other| other != *writer && classes.extends(**writer, *other))
         };
         let writers = attribute.writers.iter().filter(is_topmost);
         let each: Vec<_> = writers.map(|&writer| self.hints_in(writer, &attribute.name)).collect();
-        let mut hints = each.first().copied().filter(|first| each.iter().all(|x| x == first)).unwrap_or_default();
-        let is_array = matches!(ty.shape, Shape::List(list) if !self.program.types.cell(list).resized);
+        let mut hints = each
+            .first()
+            .copied()
+            .filter(|first| each.iter().all(|x| x == first))
+            .unwrap_or_default();
+        let is_array =
+            matches!(ty.shape, Shape::List(list) if !self.program.types.cell(list).resized);
         hints.immutable_items &= is_array;
         hints.virtualizable_items &= is_array;
         hints
@@ -96,8 +111,13 @@ impl Lowering<'_, '_> {
             let Some(handle) = class.handle else { continue };
             let Object::Class(info) = &*self.world.describe(handle) else { continue };
             for Declared { name, .. } in self.declared(id, "_immutable_fields_") {
-                if !classes.is_assigned(id, &name.as_str().into()) && self.world.class_member(handle, &name).is_none() {
-                    let message = format!("`_immutable_fields_` of `{}` names `{name}`, which nothing assigns", class.name);
+                if !classes.is_assigned(id, &name.as_str().into())
+                    && self.world.class_member(handle, &name).is_none()
+                {
+                    let message = format!(
+                        "`_immutable_fields_` of `{}` names `{name}`, which nothing assigns",
+                        class.name
+                    );
                     let warning = Diagnostic::warning("unknown-field", message);
                     self.warnings.push(Diagnostic { location: info.location.clone(), ..warning });
                 }

@@ -115,7 +115,13 @@ impl Lowering<'_, '_> {
         }
     }
 
-    pub fn add_field(&mut self, owner: TypeId, name: &str, storage: Storage, hints: FieldHints) -> FieldId {
+    pub fn add_field(
+        &mut self,
+        owner: TypeId,
+        name: &str,
+        storage: Storage,
+        hints: FieldHints,
+    ) -> FieldId {
         self.module.add_field(Field { name: name.into(), owner, storage, hints })
     }
 
@@ -128,16 +134,26 @@ impl Lowering<'_, '_> {
         let mut pending = vec![ClassId::OBJECT];
         while let Some(id) = pending.pop() {
             let base = classes[id].base.map(|base| self.layouts.classes[&base]);
-            self.layouts.classes.insert(id, self.module.add_struct(classes[id].name.to_string(), base));
+            self.layouts
+                .classes
+                .insert(id, self.module.add_struct(classes[id].name.to_string(), base));
             pending.extend(classes[id].subclasses.iter().rev());
         }
         for id in classes.attributes() {
             let attribute = &classes[id];
-            let (owner, ty) = (self.layouts.classes[&attribute.owner], self.program.types.held_by(attribute.cell));
+            let (owner, ty) = (
+                self.layouts.classes[&attribute.owner],
+                self.program.types.held_by(attribute.cell),
+            );
             let hints = self.field_hints(attribute, ty);
             let value = self.add_slot(owner, &attribute.name, ty, hints);
             let flag = attribute.is_tracked.then(|| {
-                self.add_field(owner, &format!("{}_is_set", attribute.name), Storage::U8, FieldHints::default())
+                self.add_field(
+                    owner,
+                    &format!("{}_is_set", attribute.name),
+                    Storage::U8,
+                    FieldHints::default(),
+                )
             });
             self.layouts.attributes.insert(id, AttributeLayout { value, flag });
         }
@@ -176,7 +192,9 @@ impl Lowering<'_, '_> {
         }
         let ty = self.module.add_struct("tuple".into(), None);
         let slot = |(index, kind): (usize, &Option<Kind>)| {
-            kind.map(|kind| self.add_field(ty, &format!("item{index}"), word_storage(kind), IMMUTABLE))
+            kind.map(|kind| {
+                self.add_field(ty, &format!("item{index}"), word_storage(kind), IMMUTABLE)
+            })
         };
         let slots = kinds.iter().enumerate().map(slot).collect();
         self.layouts.tuples.entry(kinds).or_insert((ty, slots)).clone()

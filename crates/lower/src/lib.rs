@@ -61,6 +61,11 @@ pub fn lower(program: &Program, host: &mut dyn Host) -> (Module, Vec<Diagnostic>
     program.reachable.iter().for_each(|&instance| lowering.define(instance));
     lowering.add_roots();
     lowering.fill_prebuilt_objects();
+    if cfg!(debug_assertions)
+        && let Err(error) = keelback_ir::verify(&lowering.module)
+    {
+        panic!("lowering made a malformed module: {error}");
+    }
     (lowering.module, lowering.warnings)
 }
 
@@ -70,6 +75,9 @@ impl Lowering<'_, '_> {
     }
 
     fn position(&mut self, position: Position) -> PosId {
-        *self.positions.entry(position).or_insert_with_key(|key| self.module.positions.push(key.clone()))
+        *self
+            .positions
+            .entry(position)
+            .or_insert_with_key(|key| self.module.positions.push(key.clone()))
     }
 }

@@ -13,8 +13,10 @@ impl Builder<'_, '_, '_> {
         match (prim, args, shape) {
             (&Prim::Construct(class), ..) => self.construct(class, args.first()),
             (Prim::GetAttribute { class, name, checked }, [object], _) => {
-                let attribute = program.classes.attribute(*class, name).expect("inference placed it");
-                let (layout, object) = (self.lowering.layouts.attributes[&attribute], self.value(object)?);
+                let attribute =
+                    program.classes.attribute(*class, name).expect("inference placed it");
+                let (layout, object) =
+                    (self.lowering.layouts.attributes[&attribute], self.value(object)?);
                 if *checked {
                     let flag = self.get(object, layout.flag);
                     let is_set = self.scalar(Scalar::IntNe, &[flag, Operand::Int(0)]);
@@ -23,9 +25,12 @@ impl Builder<'_, '_, '_> {
                 Some(self.get(object, layout.value))
             }
             (Prim::SetAttribute { class, name }, [object, value], _) => {
-                let attribute = program.classes.attribute(*class, name).expect("inference placed it");
-                let (layout, object) = (self.lowering.layouts.attributes[&attribute], self.value(object)?);
-                let value = self.value_as(value, program.types.held_by(program.classes[attribute].cell))?;
+                let attribute =
+                    program.classes.attribute(*class, name).expect("inference placed it");
+                let (layout, object) =
+                    (self.lowering.layouts.attributes[&attribute], self.value(object)?);
+                let value =
+                    self.value_as(value, program.types.held_by(program.classes[attribute].cell))?;
                 self.set(object, layout.flag, Operand::Int(1));
                 Some(self.set(object, layout.value, value))
             }
@@ -43,11 +48,13 @@ impl Builder<'_, '_, '_> {
                 Some(self.allocate(ty))
             }
             (Prim::GetSlot(name), [object], Shape::Record(record)) => {
-                let (object, (slot, _)) = (self.value(object)?, self.lowering.record_slot(record, name));
+                let (object, (slot, _)) =
+                    (self.value(object)?, self.lowering.record_slot(record, name));
                 Some(self.get(object, slot))
             }
             (Prim::SetSlot(name), [object, value], Shape::Record(record)) => {
-                let (object, (slot, held)) = (self.value(object)?, self.lowering.record_slot(record, name));
+                let (object, (slot, held)) =
+                    (self.value(object)?, self.lowering.record_slot(record, name));
                 let value = self.value_as(value, held)?;
                 Some(self.set(object, slot, value))
             }
@@ -106,7 +113,8 @@ impl Builder<'_, '_, '_> {
     }
 
     fn select_item(&mut self, tuple: Operand, items: &[Type], index: Operand, ty: Type) -> Lowered {
-        let cases: Vec<_> = (0..items.len() as i64).map(|case| (case, Edge::to(self.new_block()))).collect();
+        let cases: Vec<_> =
+            (0..items.len() as i64).map(|case| (case, Edge::to(self.new_block()))).collect();
         let default = Edge::to(self.new_block());
         self.exit::<()>(Exit::Switch { value: index, cases: cases.clone(), default });
         let end = |(position, (_, edge)): (usize, (i64, Edge))| {
@@ -120,12 +128,19 @@ impl Builder<'_, '_, '_> {
     }
 
     fn dereference(&mut self, reference: Operand) -> Lowered {
-        let ordinary = |this: &mut Self| Some(this.emit(Op::Native(Native::weak_ref_get), &[reference], Some(Kind::Ref)));
+        let ordinary = |this: &mut Self| {
+            Some(this.emit(Op::Native(Native::weak_ref_get), &[reference], Some(Kind::Ref)))
+        };
         if !self.lowering.program.has_prebuilt_weak_refs {
             return ordinary(self);
         }
         let (prebuilt, target) = self.lowering.prebuilt_weak_ref();
         let is_prebuilt = self.emit(Op::IsInstance(prebuilt), &[reference], Some(Kind::Int));
-        self.choose(is_prebuilt, Some(Kind::Ref), |this| Some(this.get(reference, Some(target))), ordinary)
+        self.choose(
+            is_prebuilt,
+            Some(Kind::Ref),
+            |this| Some(this.get(reference, Some(target))),
+            ordinary,
+        )
     }
 }

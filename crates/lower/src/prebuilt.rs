@@ -44,22 +44,35 @@ impl Lowering<'_, '_> {
         match (value, self.underlying(ty).shape) {
             (Value::None, _) => Operand::zero(kind),
             (&Value::Bool(value), _) => number(value.into(), u8::from(value).into()),
-            (&Value::Sized { value, bits: 64, signed: false }, _) => number(value, value.cast_unsigned() as f64),
+            (&Value::Sized { value, bits: 64, signed: false }, _) => {
+                number(value, value.cast_unsigned() as f64)
+            }
             (&(Value::Int(value) | Value::Sized { value, .. }), _) => number(value, value as f64),
             (&Value::Float(bits), _) => Operand::Float(bits),
             (Value::Bytes(bytes), Shape::Char(_)) => Operand::Int(bytes[0].into()),
             (Value::Text(text), Shape::Char(_)) => Operand::Int(text[0].into()),
-            (Value::Bytes(bytes), _) => self.string(value, Alphabet::Bytes, || Contents::Bytes(bytes.to_vec())),
+            (Value::Bytes(bytes), _) => {
+                self.string(value, Alphabet::Bytes, || Contents::Bytes(bytes.to_vec()))
+            }
             (Value::Text(text), _) => self.string(value, Alphabet::Text, || {
                 Contents::Items(text.iter().map(|&point| Operand::Int(point.into())).collect())
             }),
-            (&Value::Object(handle), Shape::Classes(_) | Shape::Constants(_)) => Operand::Int(self.key(handle, ty)),
+            (&Value::Object(handle), Shape::Classes(_) | Shape::Constants(_)) => {
+                Operand::Int(self.key(handle, ty))
+            }
             (&Value::Object(handle), _) => self.object(handle, self.underlying(ty)),
         }
     }
 
-    fn string(&mut self, value: &Value, alphabet: Alphabet, contents: impl FnOnce() -> Contents) -> Operand {
-        let new = || self.module.objects.push(ir::Object { ty: string_type(alphabet), contents: contents() });
+    fn string(
+        &mut self,
+        value: &Value,
+        alphabet: Alphabet,
+        contents: impl FnOnce() -> Contents,
+    ) -> Operand {
+        let new = || {
+            self.module.objects.push(ir::Object { ty: string_type(alphabet), contents: contents() })
+        };
         Operand::Object(*self.prebuilt.objects.entry(value.clone()).or_insert_with(new))
     }
 
@@ -77,7 +90,8 @@ impl Lowering<'_, '_> {
 
     fn tuple(&mut self, values: &[Value], types: &[Type]) -> Operand {
         let (ty, slots) = self.tuple_layout(types);
-        let field = |((value, &ty), slot): ((&Value, &Type), Slot)| Some((slot?, self.constant(value, ty)));
+        let field =
+            |((value, &ty), slot): ((&Value, &Type), Slot)| Some((slot?, self.constant(value, ty)));
         let fields = values.iter().zip(types).zip(slots).filter_map(field).collect();
         self.shared_object(ty, fields)
     }
@@ -87,7 +101,9 @@ impl Lowering<'_, '_> {
             return Operand::Object(object);
         }
         let heap_type = match (&*self.world.describe(handle), ty.shape) {
-            (&Object::BigInt { low, .. }, _) => return self.constant(&Value::Int(low.cast_signed()), ty),
+            (&Object::BigInt { low, .. }, _) => {
+                return self.constant(&Value::Int(low.cast_signed()), ty);
+            }
             (Object::BoundMethod { receiver, .. }, _) => return self.constant(receiver, ty),
             (Object::Tuple(items), Shape::Tuple(tuple)) => {
                 return self.tuple(items, &self.program.types.items(tuple));
@@ -102,7 +118,10 @@ impl Lowering<'_, '_> {
             (&Object::Instance { class, .. }, _) => TypeId::from_u32(self.key(class, ty) as u32),
             (other, _) => unreachable!("{other:?} is not of the type {ty:?}"),
         };
-        let object = self.module.objects.push(ir::Object { ty: heap_type, contents: Contents::Fields(Vec::new()) });
+        let object = self
+            .module
+            .objects
+            .push(ir::Object { ty: heap_type, contents: Contents::Fields(Vec::new()) });
         self.prebuilt.objects.insert(Value::Object(handle), object);
         self.prebuilt.unfilled.push((object, handle, ty));
         Operand::Object(object)
@@ -120,13 +139,21 @@ impl Lowering<'_, '_> {
     }
 
     /// The fields that an instance starts with: its own attributes, or else its class's.
-    pub fn initial_fields(&mut self, class: ClassId, own: &[(Name, Value)]) -> Vec<(FieldId, Operand)> {
+    pub fn initial_fields(
+        &mut self,
+        class: ClassId,
+        own: &[(Name, Value)],
+    ) -> Vec<(FieldId, Operand)> {
         let classes = &self.program.classes;
         let own = own.iter().filter(|(name, _)| classes.is_read(class, name));
-        let own: Vec<_> = own.filter_map(|(name, value)| Some((classes.attribute(class, name)?, value))).collect();
+        let own: Vec<_> = own
+            .filter_map(|(name, value)| Some((classes.attribute(class, name)?, value)))
+            .collect();
         let defaults = classes[class].defaults.iter();
-        let defaults = defaults.filter_map(|(name, value)| Some((classes.attribute(class, name)?, value)));
-        let defaults = defaults.filter(|(id, _)| own.iter().all(|(overridden, _)| overridden != id));
+        let defaults =
+            defaults.filter_map(|(name, value)| Some((classes.attribute(class, name)?, value)));
+        let defaults =
+            defaults.filter(|(id, _)| own.iter().all(|(overridden, _)| overridden != id));
         let mut fields = Vec::new();
         for (id, value) in defaults.chain(own.iter().copied()) {
             let layout = self.layouts.attributes[&id];
@@ -156,7 +183,8 @@ impl Lowering<'_, '_> {
                     Contents::Fields(vec![(self.prebuilt_weak_ref().1, target)])
                 }
                 (Object::Instance { class, attributes }, _) => {
-                    let class = self.program.classes.id(*class).expect("inference has seen its class");
+                    let class =
+                        self.program.classes.id(*class).expect("inference has seen its class");
                     Contents::Fields(self.initial_fields(class, attributes))
                 }
                 _ => unreachable!("only these are left unfilled"),
@@ -166,7 +194,8 @@ impl Lowering<'_, '_> {
 
     fn list_contents(&mut self, items: &[Value], ty: Type) -> Contents {
         let layout = self.sequence_layout(ty);
-        let contents = Contents::Items(items.iter().map(|item| self.constant(item, layout.item)).collect());
+        let contents =
+            Contents::Items(items.iter().map(|item| self.constant(item, layout.item)).collect());
         let Some(header) = layout.header else { return contents };
         let array = self.module.objects.push(ir::Object { ty: layout.array, contents });
         let length = Operand::Int(items.len() as i64);

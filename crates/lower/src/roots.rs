@@ -19,20 +19,24 @@ impl Lowering<'_, '_> {
         for (id, class) in program.classes.all() {
             let Some(call) = &class.finalizer else { continue };
             let finalizer = self.finalizer(call, Type::of(Shape::Instance(id)));
-            if let ir::Shape::Struct { finalizer: slot, .. } = &mut self.module.types[self.layouts.classes[&id]].shape {
+            if let ir::Shape::Struct { finalizer: slot, .. } =
+                &mut self.module.types[self.layouts.classes[&id]].shape
+            {
                 *slot = Some(finalizer);
             }
         }
 
         for driver in &program.drivers {
-            let greens = driver.variables.get(..driver.declaration.greens.len()).unwrap_or_default();
+            let greens =
+                driver.variables.get(..driver.declaration.greens.len()).unwrap_or_default();
             let location = driver.get_printable_location.as_ref().and_then(|call| {
                 Some(self.wrap("location", greens, call, Type::of(Shape::Str(call.ty.alphabet()?))))
             });
             let unroll = driver.should_unroll_one_iteration.as_ref();
             let declaration = ir::Driver {
                 get_printable_location: location,
-                should_unroll_one_iteration: unroll.map(|call| self.wrap("should_unroll", greens, call, Type::BOOL)),
+                should_unroll_one_iteration: unroll
+                    .map(|call| self.wrap("should_unroll", greens, call, Type::BOOL)),
                 ..driver.declaration.clone()
             };
             self.module.drivers.push(declaration);
@@ -64,11 +68,19 @@ impl Lowering<'_, '_> {
             Form::Call(callee, _) => self.result_type(callee),
             _ => call.ty,
         };
-        let inner = self.wrap("finalize", &[object], &Term { ty, form: call.form.clone() }, Type::NONE);
-        let mut builder = Builder::new(self, Function::new("finalizer".into(), &[Kind::Ref], None), Rc::default());
+        let inner =
+            self.wrap("finalize", &[object], &Term { ty, form: call.form.clone() }, Type::NONE);
+        let mut builder = Builder::new(
+            self,
+            Function::new("finalizer".into(), &[Kind::Ref], None),
+            Rc::default(),
+        );
         builder.effect(ir::Op::Call(inner), &[builder.function.params()[0].into()]);
         let (exception, done) = (builder.function.values.push(Kind::Ref), builder.new_block());
-        builder.exit_to(Exit::Catch { exception, returned: ir::Edge::to(done), raised: ir::Edge::to(done) }, done);
+        builder.exit_to(
+            Exit::Catch { exception, returned: ir::Edge::to(done), raised: ir::Edge::to(done) },
+            done,
+        );
         builder.exit::<()>(Exit::Return(None));
         let function = builder.finish();
         self.module.functions.push(function)

@@ -104,7 +104,10 @@ impl Builder<'_, '_, '_> {
     }
 
     fn array(&mut self, sequence: Sequence) -> Operand {
-        sequence.layout.header.map_or(sequence.object, |header| self.get(sequence.object, Some(header.items)))
+        sequence
+            .layout
+            .header
+            .map_or(sequence.object, |header| self.get(sequence.object, Some(header.items)))
     }
 
     fn length(&mut self, sequence: Sequence) -> Operand {
@@ -119,12 +122,24 @@ impl Builder<'_, '_, '_> {
         kind.map_or(VOID, |_| self.emit(Op::GetItem(layout.array), &[array, index], kind))
     }
 
-    fn set_item(&mut self, layout: SequenceLayout, array: Operand, index: Operand, item: Operand) -> Operand {
+    fn set_item(
+        &mut self,
+        layout: SequenceLayout,
+        array: Operand,
+        index: Operand,
+        item: Operand,
+    ) -> Operand {
         let kind = self.lowering.kind(layout.item);
         kind.map_or(VOID, |_| self.effect(Op::SetItem(layout.array), &[array, index, item]))
     }
 
-    fn fill(&mut self, sequence: Sequence, start: Operand, count: Operand, item: Operand) -> Operand {
+    fn fill(
+        &mut self,
+        sequence: Sequence,
+        start: Operand,
+        count: Operand,
+        item: Operand,
+    ) -> Operand {
         let (array, layout) = (self.array(sequence), sequence.layout);
         match count {
             Int(1) => self.set_item(layout, array, start, item),
@@ -133,7 +148,12 @@ impl Builder<'_, '_, '_> {
         }
     }
 
-    fn copy(&mut self, (source, from): (Sequence, Operand), (target, to): (Sequence, Operand), count: Operand) -> Operand {
+    fn copy(
+        &mut self,
+        (source, from): (Sequence, Operand),
+        (target, to): (Sequence, Operand),
+        count: Operand,
+    ) -> Operand {
         let (old, new) = (source.layout, target.layout);
         if old.item.is_never() || self.lowering.kind(new.item).is_none() {
             return VOID;
@@ -151,7 +171,8 @@ impl Builder<'_, '_, '_> {
         self.exit_to(Exit::Jump(Edge { target: head, args: vec![Int(0)] }), head);
         let more = self.scalar(Scalar::IntLt, &[done, count]);
         let finished = self.branch(more);
-        let [from, to, next] = [from, to, Int(1)].map(|start| self.scalar(Scalar::IntAdd, &[start, done]));
+        let [from, to, next] =
+            [from, to, Int(1)].map(|start| self.scalar(Scalar::IntAdd, &[start, done]));
         let item = self.get_item(old, source, from);
         let item = self.convert(item, old.item, new.item);
         self.set_item(new, target, to, item);

@@ -33,7 +33,9 @@ impl Builder<'_, '_, '_> {
     /// Like [`Self::value`], but a class or constant has its number even if it is the only one.
     pub fn word(&mut self, term: &Term) -> Lowered {
         match term.ty.shape {
-            Shape::Classes(_) | Shape::Constants(_) => self.value_as(term, Type { constant: None, ..term.ty }),
+            Shape::Classes(_) | Shape::Constants(_) => {
+                self.value_as(term, Type { constant: None, ..term.ty })
+            }
             _ => self.value(term),
         }
     }
@@ -51,7 +53,9 @@ impl Builder<'_, '_, '_> {
         match &term.form {
             Form::Constant => Some(VOID),
             Form::Var(var) => Some(self.vars[*var]),
-            Form::Param(index) => Some(self.convert(self.params[*index].0, self.params[*index].1, term.ty)),
+            Form::Param(index) => {
+                Some(self.convert(self.params[*index].0, self.params[*index].1, term.ty))
+            }
             Form::Constructed => Some(self.constructed),
             Form::Call(callee, args) => self.call_instance(*callee, args),
             Form::Dispatch(dispatch) => self.dispatch(dispatch, term.ty),
@@ -89,7 +93,9 @@ impl Builder<'_, '_, '_> {
                 Some(self.effect(Op::MergePoint(DriverId::new(driver)), &operands))
             }
             (&Prim::CanEnterJit(driver), _) => self.can_enter_jit(driver, args),
-            (&Prim::Hint(hint), [first, ..]) if hint.result() == HintResult::FirstOperand && kind.is_none() => {
+            (&Prim::Hint(hint), [first, ..])
+                if hint.result() == HintResult::FirstOperand && kind.is_none() =>
+            {
                 self.value(first)
             }
             (&Prim::Hint(hint), _) => simple(Op::Hint(hint)),
@@ -111,7 +117,12 @@ impl Builder<'_, '_, '_> {
             }
             (Prim::If, [condition, then, otherwise]) => {
                 let condition = self.value(condition)?;
-                self.choose(condition, kind, |this| this.value_as(then, ty), |this| this.value_as(otherwise, ty))
+                self.choose(
+                    condition,
+                    kind,
+                    |this| this.value_as(then, ty),
+                    |this| this.value_as(otherwise, ty),
+                )
             }
             (&Prim::Check(failure), [condition]) => {
                 let condition = self.value(condition)?;
@@ -129,14 +140,18 @@ impl Builder<'_, '_, '_> {
                 let (left, right) = (self.word(left)?, self.word(right)?);
                 Some(self.identical(left, right))
             }
-            (&Prim::Arithmetic(op, overflow), [left, right]) => self.arithmetic(op, overflow, left, right, ty),
+            (&Prim::Arithmetic(op, overflow), [left, right]) => {
+                self.arithmetic(op, overflow, left, right, ty)
+            }
             (&Prim::Compare(op), [left, right]) => self.compare(op, left, right),
             (Prim::Truncate, [value]) => {
                 let value = self.value(value)?;
                 Some(self.truncate(value, ty))
             }
             (Prim::Lookup(entries), [key]) => self.lookup(entries, key, ty),
-            (Prim::Resume | Prim::Yielded | Prim::Yield, [operand]) => self.generator_prim(prim, operand),
+            (Prim::Resume | Prim::Yielded | Prim::Yield, [operand]) => {
+                self.generator_prim(prim, operand)
+            }
             _ => self.object_prim(prim, args, ty),
         }
     }
@@ -149,7 +164,9 @@ impl Builder<'_, '_, '_> {
     /// Passes each variable as the merge point takes it.
     fn can_enter_jit(&mut self, driver: usize, args: &[Term]) -> Lowered {
         let wanted = &self.lowering.program.drivers[driver].variables;
-        let operand = |(index, arg): (usize, &Term)| self.value_as(arg, wanted.get(index).copied().unwrap_or(arg.ty));
+        let operand = |(index, arg): (usize, &Term)| {
+            self.value_as(arg, wanted.get(index).copied().unwrap_or(arg.ty))
+        };
         let operands = args.iter().enumerate().map(operand).collect::<Lowered<Vec<_>>>()?;
         Some(self.effect(Op::CanEnterJit(DriverId::new(driver)), &operands))
     }
@@ -159,7 +176,9 @@ impl Builder<'_, '_, '_> {
 pub fn param_index(term: &Term) -> Option<usize> {
     match &term.form {
         Form::Param(index) => Some(*index),
-        Form::Prim(Prim::Convert, args) if matches!(term.ty.shape, Shape::Instance(_)) => param_index(&args[0]),
+        Form::Prim(Prim::Convert, args) if matches!(term.ty.shape, Shape::Instance(_)) => {
+            param_index(&args[0])
+        }
         _ => None,
     }
 }

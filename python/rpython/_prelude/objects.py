@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Iterator
 
 
+@inline
+@generic
+def init(instance):
+    # type: (Any) -> None
+    """`object.__init__`."""
+
+
 @generic
 def weak_reference(target):
     # type: (Any) -> Any
