@@ -115,6 +115,10 @@ def _own_attributes(instance):
 def _attributes(instance, shape):
     # type: (object, _Shape) -> dict[str, Any]
     attributes = dict(_own_attributes(instance))
+    if isinstance(instance, BaseException):
+        from rpython._prelude import exceptions
+
+        attributes.update(exceptions.prebuilt(instance))
     for name, slot in shape.slots:
         try:
             attributes[name] = slot.__get__(instance)

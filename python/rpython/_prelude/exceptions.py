@@ -82,3 +82,17 @@ MEMBERS = {
 if PY3:
     MEMBERS["BaseException"].update(_message="", __str__=_message, __repr__=_call_that_makes)
     MEMBERS["KeyError"] = {"__init__": _keep_key}
+
+
+def prebuilt(error):
+    # type: (BaseException) -> dict[str, object]
+    """The fields that the `__init__` here would have given an exception made at import time."""
+    fields = {}  # type: dict[str, object]
+    if PY3 and error.args:
+        builtin = next(cls for cls in type(error).__mro__ if cls.__module__ == "builtins")
+        fields["_message"] = builtin.__str__(error)  # type: ignore[call-arg]
+    if isinstance(error, EnvironmentError) and isinstance(error.errno, int):
+        fields.update(errno=error.errno, strerror=error.strerror, filename=error.filename)
+    if isinstance(error, SystemExit) and isinstance(error.code, int):
+        fields["code"] = error.code
+    return fields
