@@ -17,36 +17,52 @@ const INTS: &[i64] =
     &[0, 1, -1, 2, 3, -7, 7, 10, 64, 1 << 31, 1 << 62, (1 << 62) + 1, i64::MAX, i64::MIN];
 const FLOATS: &[f64] = &[0.0, -0.0, 1.5, -2.5, 1e19, -1e19, f64::INFINITY, f64::NAN];
 
-/// Each operand is hidden behind a call, except that `constant` is the second one.
+/// Calls each function of a table on operands from an array, so that nothing is known of them.
+const DRIVER: &str = "
+array Ints of i64
+fn @main() -> int {
+    jump next(0)
+next(i: int):
+    j = int_add i, 1
+    k = int_add i, 2
+    key = get_item Ints $calls, i
+    a = get_item Ints $calls, j
+    b = get_item Ints $calls, k
+    result = dispatch #functions key, a, b
+    call @print result
+    following = int_add i, 3
+    length = length $calls
+    more = int_lt following, length
+    branch more, next(following), done
+done:
+    return 0
+}";
+
+#[derive(Default)]
 struct Cases {
-    functions: String,
-    main: String,
+    bodies: Vec<String>,
+    calls: Vec<i64>,
     expected: Vec<i64>,
 }
 
 impl Cases {
-    fn new() -> Cases {
-        Cases { functions: String::new(), main: String::new(), expected: Vec::new() }
-    }
-
     /// Adds a function of `a` and `b` with this body, and calls it on pairs with a known result.
     fn add(&mut self, body: &str, calls: impl IntoIterator<Item = (i64, i64, i64)>) {
-        let name = format!("f{}", self.functions.len());
-        writeln!(self.functions, "fn @{name}(a: int, b: int) -> int {{\n{body}\n}}").unwrap();
         for (a, b, result) in calls {
-            let n = self.expected.len();
-            writeln!(self.main, "r{n} = call @{name} {a}, {b}\ncall @print r{n}").unwrap();
+            self.calls.extend([self.bodies.len() as i64, a, b]);
             self.expected.push(result);
         }
+        self.bodies.push(body.into());
     }
 
     fn check(self, backend: Backend) {
-        let Cases { functions, main, expected } = self;
-        check_prints(
-            backend,
-            &format!("{functions}fn @main() -> int {{\n{main}return 0\n}}"),
-            expected,
-        );
+        let names: Vec<_> = (0..self.bodies.len()).map(|index| format!("@f{index}")).collect();
+        let mut text = format!("{DRIVER}\nobject $calls = Ints {:?}\n", self.calls);
+        writeln!(text, "table #functions from 0 = [{}]", names.join(", ")).unwrap();
+        for (name, body) in names.iter().zip(self.bodies) {
+            writeln!(text, "fn {name}(a: int, b: int) -> int {{\n{body}\n}}").unwrap();
+        }
+        check_prints(backend, &text, self.expected);
     }
 }
 
@@ -55,7 +71,7 @@ fn pairs(values: &[i64]) -> impl Iterator<Item = (i64, i64)> {
 }
 
 fn integer_operations(backend: Backend) {
-    let mut cases = Cases::new();
+    let mut cases = Cases::default();
     for &op in Scalar::ALL.iter().filter(|op| op.params() == [Kind::Int; 2]) {
         let eval = |(a, b): (i64, i64)| Some((a, b, op.eval([a as u64, b as u64, 0])? as i64));
         cases.add(&format!("r = {} a, b\nreturn r", op.name()), pairs(INTS).filter_map(eval));
@@ -68,7 +84,7 @@ fn integer_operations(backend: Backend) {
 }
 
 fn float_operations(backend: Backend) {
-    let mut cases = Cases::new();
+    let mut cases = Cases::default();
     let floats: Vec<i64> = FLOATS.iter().map(|float| float.to_bits() as i64).collect();
     for &op in Scalar::ALL.iter().filter(|op| op.params()[0] == Kind::Float) {
         let operands = ["x", "y"][..op.params().len()].join(", ");
@@ -89,7 +105,7 @@ fn float_operations(backend: Backend) {
 
 fn checked_operations(backend: Backend) {
     const OVERFLOWED: i64 = 12345;
-    let mut cases = Cases::new();
+    let mut cases = Cases::default();
     for (op, name) in [(CheckedOp::Add, "add"), (CheckedOp::Sub, "sub"), (CheckedOp::Mul, "mul")] {
         let body = |b: &str| {
             format!(
@@ -106,7 +122,7 @@ fn checked_operations(backend: Backend) {
 }
 
 fn switches_that_are_dense_sparse_or_wide(backend: Backend) {
-    let mut cases = Cases::new();
+    let mut cases = Cases::default();
     let dense = [-2, -1, 0, 1, 3, 4];
     let clustered = [i64::MIN, 1, 2, 3, 5, 1 << 32, (1 << 32) + 1, (1 << 32) + 2, i64::MAX];
     for keys in [&dense[..], &clustered, &[7]] {

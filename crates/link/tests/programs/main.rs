@@ -11,6 +11,7 @@ mod arithmetic;
 mod failures;
 mod heap;
 mod linking;
+mod random;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -19,7 +20,8 @@ use keelback_codegen::{Backend, Options};
 use keelback_testkit::{Tool, trial};
 
 fn main() -> std::process::ExitCode {
-    let tests = [arithmetic::TESTS, failures::TESTS, heap::TESTS, linking::TESTS].concat();
+    let tests =
+        [arithmetic::TESTS, failures::TESTS, heap::TESTS, linking::TESTS, random::TESTS].concat();
     let mut trials = Vec::new();
     for (backend, tool) in [(Backend::Cranelift, "cc"), (Backend::Llvm, "clang")] {
         let tool = Tool::program(tool);
@@ -58,10 +60,14 @@ struct Outcome {
     status: Option<i32>,
 }
 
-fn compile(backend: Backend, text: &str) -> Vec<Vec<u8>> {
+fn parse(text: &str) -> keelback_ir::Module {
     let module = keelback_ir::parse(&format!("{text}{LIBRARY}")).unwrap();
     keelback_ir::verify(&module).unwrap();
-    keelback_codegen::compile(&module, &Options { backend, ..Options::default() }).unwrap()
+    module
+}
+
+fn compile(backend: Backend, text: &str) -> Vec<Vec<u8>> {
+    keelback_codegen::compile(&parse(text), &Options { backend, ..Options::default() }).unwrap()
 }
 
 fn build(backend: Backend, text: &str) -> Executable {

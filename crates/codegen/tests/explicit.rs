@@ -1,0 +1,283 @@
+//! IR in, low-level form out.
+
+use expect_test::{Expect, expect};
+use keelback_codegen::{Options, low_level_text};
+
+const SUPPORT: &str = "
+struct Node { next: ref, value: i64 }
+array Refs of ref
+object $prebuilt = Node {}
+entry @collects
+fn @collects() -> int {
+    native gc_collect
+    return 0
+}
+fn @raises() {
+    raise $prebuilt
+}
+";
+
+/// The text of the function `@f`, which must come first.
+fn lower(text: &str, options: &Options) -> String {
+    let module = keelback_ir::parse(&format!("{text}\n{SUPPORT}")).unwrap();
+    keelback_ir::verify(&module).unwrap();
+    let text = low_level_text(&module, options).unwrap();
+    text[..text.find("fn py.collects").unwrap()].into()
+}
+
+fn check(text: &str, expected: Expect) {
+    expected.assert_eq(&lower(text, &Options::default()));
+}
+
+fn count_barriers(body: &str, elide_write_barriers: bool) -> usize {
+    let text = format!("fn @f(old: ref, x: ref, flag: int) {{\n{body}\nreturn\n}}");
+    let options = Options { elide_write_barriers, ..Options::default() };
+    lower(&text, &options).matches("_barrier(").count()
+}
+
+#[test]
+fn a_root_is_saved_once_and_loaded_when_it_is_used() {
+    let text = "
+    fn @f(kept: ref, dead: ref) -> ref {
+        a = call @collects
+        b = call @collects
+        return kept
+    }";
+    check(
+        text,
+        expect![[r#"
+        fn py.f.0
+        b0(v0, v1):
+            v2 = i64[state+16]
+            v3 = int_add v2, 16
+            i64[state+16] = v3
+            i64[v2] = v0
+            i64[v2+8] = 1
+            v4, v5 = call fn1()
+            v6, v7 = call fn1()
+            v8 = i64[v2]
+            i64[state+16] = v2
+            return v8
+    "#]],
+    );
+}
+
+#[test]
+fn a_path_without_calls_never_touches_the_shadow_stack() {
+    let text = "
+    fn @f(node: ref, flag: int) -> ref {
+        branch flag, slow, done
+    slow:
+        a = call @collects
+        jump done
+    done:
+        return node
+    }";
+    check(
+        text,
+        expect![[r#"
+        fn py.f.0
+        b0(v0, v1):
+            branch v1, b1, b2
+        b1:
+            v2 = i64[state+16]
+            v3 = int_add v2, 16
+            i64[state+16] = v3
+            i64[v2] = v0
+            i64[v2+8] = 1
+            v4, v5 = call fn1()
+            v7 = i64[v2]
+            i64[state+16] = v2
+            jump b3(v7)
+        b2:
+            jump b3(v0)
+        b3(v6):
+            return v6
+    "#]],
+    );
+}
+
+#[test]
+fn a_loop_saves_its_roots_beforehand() {
+    let text = "
+    fn @f(node: ref) -> ref {
+        jump again
+    again:
+        more = call @collects
+        branch more, again, done
+    done:
+        return node
+    }";
+    check(
+        text,
+        expect![[r#"
+        fn py.f.0
+        b0(v0):
+            v2 = i64[state+16]
+            v3 = int_add v2, 16
+            i64[state+16] = v3
+            i64[v2] = v0
+            jump b1(v2)
+        b1(v1):
+            i64[v1+8] = 1
+            v4, v5 = call fn1()
+            branch v4, b2, b3
+        b2:
+            jump b1(v1)
+        b3:
+            v6 = i64[v1]
+            i64[state+16] = v1
+            return v6
+    "#]],
+    );
+}
+
+#[test]
+fn allocations_share_a_test_and_save_roots_only_when_it_fails() {
+    let text = "
+    fn @f(tail: ref) -> ref {
+        a = new Node
+        set_field Node.next a, tail
+        b = new Node
+        set_field Node.next b, a
+        return b
+    }";
+    check(
+        text,
+        expect![[r#"
+        fn py.f.0
+        b0(v0):
+            v1 = i64[state]
+            v2 = int_add v1, 48
+            v3 = i64[state+8]
+            v4 = uint_le v2, v3
+            branch v4, b2, b1
+        b2:
+            jump b3(v1, v2, v0)
+        b3(v9, v10, v11):
+            i64[state] = v10
+            u32[v9] = 5
+            v13 = int_add v9, 24
+            ref[v9+8] = v11
+            u32[v13] = 5
+            ref[v13+8] = v9
+            return v13
+        b1: cold
+            v5 = i64[state+16]
+            v6 = int_add v5, 16
+            i64[state+16] = v6
+            i64[v5] = v0
+            i64[v5+8] = 1
+            call kb_reserve(48)
+            v7 = i64[state]
+            v8 = int_add v7, 48
+            v12 = i64[v5]
+            i64[state+16] = v5
+            jump b3(v7, v8, v12)
+    "#]],
+    );
+}
+
+#[test]
+fn only_a_call_that_can_raise_is_tested() {
+    let text = "
+    fn @f() -> int {
+        a = call @collects
+        call @raises
+        return a
+    }";
+    check(
+        text,
+        expect![[r#"
+        fn py.f.0
+        b0:
+            v0, v1 = call fn1()
+            v2 = call fn2()
+            branch v2, b2, b3
+        b3:
+            return v0, 0
+        b2: cold
+            jump b1(v2, 0)
+        b1(v3, v4): cold
+            v5 = u32[state+36]
+            v6 = int_and v5, 63
+            u32[state+v6*4+40] = v4
+            v7 = int_add v5, 1
+            u32[state+36] = v7
+            return 0, v3
+    "#]],
+    );
+}
+
+#[test]
+fn the_stack_is_checked_before_the_first_recursive_call() {
+    let text = "
+    fn @f(n: int) {
+        branch n, deeper, done
+    deeper:
+        call @f 0
+        call @f 0
+        jump done
+    done:
+        return
+    }";
+    check(
+        text,
+        expect![[r#"
+        fn py.f.0
+        b0(v0):
+            branch v0, b1, b2
+        b1:
+            v1 = frame_pointer
+            v2 = i64[state+24]
+            v3 = uint_lt v1, v2
+            branch v3, b3, b4
+        b4:
+            call fn0(0)
+            call fn0(0)
+            jump b5
+        b2:
+            jump b5
+        b5:
+            return
+        b3: cold
+            call kb_fail(9)
+            unreachable
+    "#]],
+    );
+}
+
+#[test]
+fn barriers_that_are_left_out() {
+    for body in [
+        "a = new Node\nset_field Node.next a, x\nset_field Node.next old, a",
+        "set_field Node.next old, x\nset_field Node.next old, old",
+        "a = new Node\nb = new Node\nset_field Node.next a, b\nset_field Node.next old, a",
+        "a = new_array Refs flag\nset_item Refs a, 0, x\nset_field Node.next old, a",
+        "a = new Node\nbranch flag, next(a), other\nother:\nb = new Node\njump next(b)
+         next(c: ref):\nset_field Node.next c, x\nset_field Node.next old, c",
+    ] {
+        assert_eq!([true, false].map(|elide| count_barriers(body, elide)), [1, 2], "{body}");
+    }
+    let constants = "set_field Node.next old, null\nset_field Node.next old, $prebuilt";
+    assert_eq!(count_barriers(constants, true), 0);
+}
+
+#[test]
+fn barriers_that_must_stay() {
+    for (body, count) in [
+        ("a = new Node\nn = call @collects\nset_field Node.next a, x", 1),
+        ("set_item Refs old, 0, x\nset_item Refs old, 500, x", 2),
+        (
+            "a = new Node\nbranch flag, next(a), next(old)\nnext(c: ref):\nset_field Node.next c, x",
+            1,
+        ),
+        (
+            "a = new Node\njump again\nagain:\nset_field Node.next a, x\nn = call @collects
+             branch n, again, done\ndone:",
+            1,
+        ),
+    ] {
+        assert_eq!(count_barriers(body, true), count, "{body}");
+    }
+}
