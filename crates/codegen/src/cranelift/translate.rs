@@ -197,6 +197,8 @@ impl Translator<'_> {
             let (signature, target) = (import_signature(&mut self.out), self.operand(call.target));
             self.out.ins().call_indirect(signature, target, &args)
         };
+        // Locations are kept relative to a base, and one just below the base would read as none.
+        self.out.func.params.ensure_base_srcloc(clif::SourceLoc::new(0));
         self.out.func.set_srcloc(inst, clif::SourceLoc::new(call.pos.as_u32()));
         for (&result, &value) in call.results.iter().zip(self.out.func.dfg.inst_results(inst)) {
             self.values[result] = value;
