@@ -18,7 +18,7 @@ class _Sample(object):
 
 FunctionType = type(lambda: None)  # type: Any
 MethodType = type(_Sample().method)  # type: Any
-Text = type("")
+Text = type(b"".decode())
 Long = type(1 << 64)
 _MIN, _MAX = -(1 << 63), (1 << 63) - 1
 _PLAIN = frozenset([type(None), bool, float, bytes, Text])
@@ -56,7 +56,7 @@ def _encode_subclass(value, kind):
     if issubclass(kind, float):
         return float.__float__(value)
     if issubclass(kind, (bytes, Text)):
-        empty = b"" if issubclass(kind, bytes) else ""  # type: Any
+        empty = b"" if issubclass(kind, bytes) else Text()  # type: Any
         return empty.join([empty, value])
     number = (int if issubclass(kind, int) else Long).__add__(value, 0)
     bits, signed = getattr(kind, "_keelback_int_", (None, None))
