@@ -18,6 +18,7 @@ Text = type("")
 ROOT = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _WORKING_DIRECTORY = os.path.join(os.getcwd(), "")
 _CO_OPTIMIZED = 1
+_LATIN_1 = ("latin-1", "latin_1", "iso-8859-1")
 
 
 class Source(object):
@@ -40,7 +41,14 @@ class Source(object):
         # type: () -> Any
         if isinstance(self.content, _ast.AST):
             return self.content
-        return parse(self.content, self.flags)
+        tree = parse(self.content, self.flags)
+        if sys.version_info[0] == 2 and self._encoding().lower() in _LATIN_1:
+            # Python 2 recodes every other encoding to UTF-8 before it counts columns.
+            for node in importer.walk(tree):
+                if getattr(node, "col_offset", 0) > 0:
+                    before = self.lines()[node.lineno - 1][: node.col_offset]
+                    node.col_offset = len(before.decode("latin-1").encode("utf-8"))
+        return tree
 
     def lines(self):
         # type: () -> list[bytes]
