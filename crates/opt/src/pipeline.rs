@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::driver::Driver;
 use crate::edit::compact;
 use crate::passes::{
-    dead_fields, dead_params, devirtualize, inline, negative_indices, unbox_calls,
+    dead_fields, dead_params, devirtualize, hold_references, inline, negative_indices, unbox_calls,
 };
 use crate::sweep::sweep;
 
@@ -29,6 +29,7 @@ pub fn simplify(module: &mut Module, enabled: PassSet) {
 }
 
 pub fn optimize(module: &mut Module, enabled: PassSet) {
+    hold_references::run(module);
     // The first round inlines constructors and accessors, which sharpens the analysis of the rest.
     Driver::new(module, enabled).bottom_up(inline_and_reduce);
     finish_stage(module);

@@ -2,20 +2,18 @@
 
 use keelback_ir::*;
 
+use super::hold_references::sees_deaths;
+
 pub fn run(module: &mut Module) {
     // Traces read what they please, at offsets that are already settled.
     if module.jit.is_some() {
         return;
     }
-    let ops = || module.functions.values().flat_map(Function::insts).map(|inst| inst.op);
+    let ops = module.functions.values().flat_map(Function::insts).map(|inst| inst.op);
     let mut kept = EntitySet::new();
-    kept.extend(
-        ops().filter_map(|op| if let Op::GetField(field) = op { Some(field) } else { None }),
-    );
+    kept.extend(ops.filter_map(|op| if let Op::GetField(field) = op { Some(field) } else { None }));
     // Where the program can see an object die, holding a reference is a use of it.
-    if ops().any(|op| op == Op::Native(Native::weak_ref_new))
-        || module.types.values().any(|ty| ty.finalizer().is_some())
-    {
+    if sees_deaths(module) {
         kept.extend(
             module.fields.iter().filter(|(_, it)| it.storage == Storage::Ref).map(|(id, _)| id),
         );

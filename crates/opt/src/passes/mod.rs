@@ -8,6 +8,7 @@ pub mod devirtualize;
 mod diffuse_constants;
 pub mod erase_hints;
 mod fold_constants;
+pub mod hold_references;
 mod identical_vars;
 pub mod inline;
 mod join_blocks;
