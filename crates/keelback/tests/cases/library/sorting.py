@@ -36,7 +36,7 @@ def entry_point(argv):
             pairs = shaped(shape, count)
             ByKey(pairs).sort()
             misplaced += len([at for at in range(1, count) if not pairs[at - 1] < pairs[at]])
-        print("%d %s" % (misplaced, pairs[2500]))
+        print("%d %s" % (misplaced, sorted(shaped(shape, 99))[50]))
     pairs = shaped(1, 500)
     sorter = ByKey(pairs)
     sorter.patience = 3000
