@@ -5,6 +5,7 @@
 use std::ffi::{c_char, c_int};
 
 use keelback_abi::program::Program;
+use keelback_jit as _;
 use keelback_natives as _;
 
 unsafe extern "C" {

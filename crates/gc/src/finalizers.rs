@@ -69,3 +69,11 @@ pub(crate) fn run_pending() -> bool {
     heap().finalizers.running = false;
     true
 }
+
+/// Does something during which finalizers wait, although compiled code may allocate.
+pub fn without_finalizers<R>(action: impl FnOnce() -> R) -> R {
+    let was_running = std::mem::replace(&mut heap().finalizers.running, true);
+    let result = action();
+    heap().finalizers.running = was_running;
+    result
+}

@@ -35,6 +35,7 @@ mod verify;
 
 pub use barrier::{copy_items, field_barrier, fill_items, item_barrier};
 pub use entry::{helper_address, natives};
+pub use finalizers::without_finalizers;
 pub use heap::{Event, Hooks, Statistics};
 pub use memory::Mapping;
 pub use object::Ref;

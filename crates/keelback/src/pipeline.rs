@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use keelback_codegen::ObjectFile;
-use keelback_diagnostics::Diagnostic;
+use keelback_diagnostics::{Diagnostic, Severity};
 use keelback_host::Python;
 use keelback_ir::Module;
 use keelback_opt::Pass;
@@ -62,11 +62,21 @@ impl Pipeline<'_> {
                 Ok(program) => program,
                 Err(errors) => return (None, errors),
             };
-        let (module, warnings) =
+        let (mut module, mut diagnostics) =
             self.console.stage("lowering", || keelback_lower::lower(&program, host));
         // Freeing it takes longer than ending the process does.
         std::mem::forget(program);
-        (Some(module), if jit { warnings } else { Vec::new() })
+        if !jit {
+            return (Some(module), Vec::new());
+        }
+        self.transform("simplifying", &mut module, keelback_opt::simplify);
+        diagnostics.extend(self.transform(
+            "making jitcodes",
+            &mut module,
+            keelback_jitgen::generate,
+        ));
+        let has_error = diagnostics.iter().any(|it| it.severity == Severity::Error);
+        ((!has_error).then_some(module), diagnostics)
     }
 
     pub fn optimize(&self, module: &mut Module, stop_after: Option<Pass>) {

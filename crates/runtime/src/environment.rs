@@ -80,7 +80,8 @@ fn read<T>(name: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) ->
     value
 }
 
-pub(crate) fn warn(message: impl Display) {
+/// Tells the user of something that does not stop the program.
+pub fn warn(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "warning: {message}");
 }
 

@@ -1,0 +1,133 @@
+//! Turns a finished recording into code.
+
+use std::time::Instant;
+
+use keelback_trace::*;
+use keelback_traceopt::{Optimized, Request};
+
+use crate::call::call;
+use crate::heap;
+use crate::loaded::Loaded;
+use crate::recorder::Recorder;
+use crate::report::Abort;
+use crate::roots::{self, Holder};
+use crate::slot::{Slot, Slots};
+use crate::state::Engine;
+use crate::trees::{Exit, Unit};
+
+/// The heap as the optimiser sees it, with all that the trace refers to held as roots.
+struct Folder<'a> {
+    loaded: &'a Loaded,
+    kept: Slots,
+}
+
+impl Heap for Folder<'_> {
+    fn load(&self, object: u64, offset: usize, storage: Storage) -> u64 {
+        heap::load(object.wrapping_add(offset as u64), storage)
+    }
+
+    fn call(&mut self, id: CallId, args: &[u64]) -> Option<u64> {
+        let info = &self.loaded.program.calls[id];
+        // Either would re-enter the JIT while the optimiser is at work.
+        if info.effects.runs_portals || info.effects.can_invalidate {
+            return None;
+        }
+        let outcome = roots::protect(&mut self.kept, || call(info, args));
+        if info.result != Some(Kind::Ref) || outcome.exception != 0 {
+            return (outcome.exception == 0).then_some(outcome.result);
+        }
+        self.kept.push(Slot::constant(Kind::Ref, outcome.result));
+        if keelback_gc::can_move(heap::object(outcome.result)) {
+            roots::protect(&mut self.kept, keelback_gc::collect_young);
+        }
+        self.kept.last().map(|result| result.bits)
+    }
+}
+
+impl Engine {
+    /// It can collect.
+    pub fn compile(&self, recorder: &mut Recorder) -> Result<(), Abort> {
+        let started = Instant::now();
+        roots::protect(recorder, keelback_gc::collect_young);
+        let (origin, target) = (recorder.origin, recorder.target);
+        let id = self.trees.borrow().next_id();
+        self.check_premises(recorder)?;
+        self.verify(&recorder.trace);
+        let optimized = self.optimize(recorder, id)?;
+        self.verify(&optimized.trace);
+        let optimized_at = Instant::now();
+
+        let program = &self.loaded.program;
+        let size = self.check_premises(recorder).and_then(|()| {
+            let mut backend = self.backend.borrow_mut();
+            backend.compile(program, &optimized.trace, id, origin).map_err(|_| Abort::NoRoom)
+        });
+        let size = size.inspect_err(|_| self.optimizer.borrow_mut().forget(id))?;
+        let times = [optimized_at - started, optimized_at.elapsed()];
+        self.jit.statistics.borrow_mut().add_unit(origin, &optimized, size, times);
+
+        let mut trees = self.trees.borrow_mut();
+        let tree = match origin {
+            Origin::Entry(_) => id,
+            Origin::Bridge(exit) => trees.unit(exit.unit).tree,
+        };
+        let joins = match optimized.trace.insts.last().map(|inst| inst.op) {
+            Some(Op::Goto(unit)) if unit != id => Some(trees.unit(unit).tree),
+            _ => None,
+        };
+        trees.insert(Unit {
+            tree,
+            target,
+            valid: true,
+            exits: vec![Exit::default(); optimized.trace.snapshots.len()],
+            references: optimized.references,
+            watches: recorder.watched_fields(),
+            mentions: recorder.mentioned_loops(),
+            joins: joins.filter(|&joined| joined != tree),
+        });
+        drop(trees);
+        let mut loops = self.loops.borrow_mut();
+        loops.now += 1;
+        if origin == Origin::Entry(target) {
+            loops[target].code = Some(id);
+            self.jit.counters.borrow_mut().pin(loops[target].hash, 1);
+        }
+        drop(loops);
+        self.log_unit(recorder, &optimized.trace, id);
+        Ok(())
+    }
+
+    /// The program ran while the trace was recorded, and may have undone what the trace relies on.
+    fn check_premises(&self, recorder: &Recorder) -> Result<(), Abort> {
+        let has_parent = match recorder.origin {
+            Origin::Entry(_) => true,
+            Origin::Bridge(exit) => self.trees.borrow().unit(exit.unit).valid,
+        };
+        if has_parent && recorder.folded_fields_are_unchanged() {
+            Ok(())
+        } else {
+            Err(Abort::Invalidated)
+        }
+    }
+
+    fn optimize(&self, recorder: &mut Recorder, unit: UnitId) -> Result<Optimized, Abort> {
+        let mut folder = Folder { loaded: self.loaded, kept: Slots::new() };
+        recorder.for_each_reference(&mut |it| folder.kept.push(Slot::constant(Kind::Ref, *it)));
+        let Recorder { trace, observed, origin, target, .. } = &*recorder;
+        let passes = self.params(*target).enable_opts;
+        let request = Request { trace, observed, unit, origin: *origin, passes };
+        // Finalizers could re-enter the JIT from a call that is folded.
+        let optimize =
+            || self.optimizer.borrow_mut().optimize(&self.loaded.program, &mut folder, request);
+        keelback_gc::without_finalizers(optimize).map_err(|_| Abort::Contradiction)
+    }
+
+    fn verify(&self, trace: &Trace) {
+        let program = &self.loaded.program;
+        if keelback_runtime::stress().verify
+            && let Err(reason) = trace.verify(program)
+        {
+            panic!("a trace is malformed: {reason}\n{}", trace.display(program));
+        }
+    }
+}

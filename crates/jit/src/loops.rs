@@ -1,0 +1,147 @@
+//! The table of loops: each is a portal with the values of its greens.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use keelback_jitcode::protocol;
+use keelback_trace::{EntityRef, Kind, LoopId, UnitId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::counters::Backoff;
+use crate::slot::{Slot, Slots};
+use crate::state::Engine;
+use crate::virtualizable::Layout;
+use crate::{heap, roots};
+
+pub struct Loop {
+    pub driver: u32,
+    pub greens: Box<[Slot]>,
+    pub hash: u64,
+    pub layout: Option<Rc<Layout>>,
+    /// The unit that is its entry.
+    pub code: Option<UnitId>,
+    /// Traces call it instead of following it.
+    pub never_inline: bool,
+    pub backoff: Backoff,
+    /// How many traces had been compiled when the JIT last looked it up.
+    pub last_used: u64,
+}
+
+#[derive(Default)]
+pub struct Loops {
+    table: Vec<Option<Loop>>,
+    free: Vec<LoopId>,
+    by_hash: FxHashMap<u64, SmallVec<[LoopId; 2]>>,
+    /// How many traces have been compiled.
+    pub now: u64,
+}
+
+impl Index<LoopId> for Loops {
+    type Output = Loop;
+
+    fn index(&self, id: LoopId) -> &Loop {
+        self.table[id.index()].as_ref().expect("a loop outlives the code that names it")
+    }
+}
+
+impl IndexMut<LoopId> for Loops {
+    fn index_mut(&mut self, id: LoopId) -> &mut Loop {
+        self.table[id.index()].as_mut().expect("a loop outlives the code that names it")
+    }
+}
+
+impl Loops {
+    pub fn iter(&self) -> impl Iterator<Item = (LoopId, &Loop)> {
+        let entries = self.table.iter().enumerate();
+        entries.filter_map(|(index, entry)| Some((LoopId::new(index), entry.as_ref()?)))
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = u64> {
+        let greens = self.iter().flat_map(|(_, it)| &it.greens);
+        greens.filter(|green| green.kind == Kind::Ref).map(|green| green.bits)
+    }
+
+    fn insert(&mut self, new: Loop) -> LoopId {
+        let id = self.free.pop().unwrap_or(LoopId::new(self.table.len()));
+        self.table.resize_with(self.table.len().max(id.index() + 1), || None);
+        self.by_hash.entry(new.hash).or_default().push(id);
+        self.table[id.index()] = Some(new);
+        id
+    }
+
+    pub fn remove(&mut self, id: LoopId) {
+        let hash = self[id].hash;
+        let mut others = self.by_hash.remove(&hash).unwrap_or_default();
+        others.retain(|other| *other != id);
+        self.by_hash.extend((!others.is_empty()).then_some((hash, others)));
+        self.table[id.index()] = None;
+        self.free.push(id);
+    }
+}
+
+impl Engine {
+    pub fn greens<'a>(&self, driver: u32, variables: &'a [Slot]) -> &'a [Slot] {
+        &variables[..self.loaded.portal(driver).greens as usize]
+    }
+
+    pub fn hash(&self, driver: u32, variables: &[Slot]) -> u64 {
+        protocol::hash(driver as usize, self.greens(driver, variables).iter().map(|it| it.bits))
+    }
+
+    pub fn virtualizable(&self, driver: u32, variables: &[Slot]) -> Option<Slot> {
+        let portal = self.loaded.portal(driver);
+        Some(variables[(portal.greens + portal.virtualizable?) as usize])
+    }
+
+    fn layout(&self, driver: u32, variables: &[Slot]) -> Option<Layout> {
+        Layout::of(self.loaded, self.virtualizable(driver, variables)?.bits)
+    }
+
+    pub fn find_loop(&self, driver: u32, variables: &[Slot]) -> Option<LoopId> {
+        let mut loops = self.loops.borrow_mut();
+        let candidates = loops.by_hash.get(&self.hash(driver, variables))?;
+        let layout = self.layout(driver, variables);
+        let id = candidates.iter().copied().find(|&id| {
+            let Loop { greens, .. } = &loops[id];
+            loops[id].driver == driver
+                && greens.iter().zip(variables).all(|(green, given)| green.bits == given.bits)
+                && loops[id].layout.as_deref() == layout.as_ref()
+        })?;
+        loops[id].last_used = loops.now;
+        Some(id)
+    }
+
+    /// Finds the loop or adds it. It can collect.
+    pub fn intern_loop(&self, driver: u32, variables: &mut Slots) -> LoopId {
+        let can_move =
+            |it: &Slot| it.kind == Kind::Ref && keelback_gc::can_move(heap::object(it.bits));
+        if self.greens(driver, variables).iter().any(can_move) {
+            roots::protect(variables, keelback_gc::collect_young);
+        }
+        if let Some(id) = self.find_loop(driver, variables) {
+            return id;
+        }
+        let layout = self.layout(driver, variables);
+        let mut params = self.loaded.portal(driver).reds().to_vec();
+        params.extend(layout.iter().flat_map(|it| &it.parts).map(|part| part.kind(self.loaded)));
+        let mut loops = self.loops.borrow_mut();
+        let new = Loop {
+            driver,
+            greens: self.greens(driver, variables).iter().map(|it| it.as_constant()).collect(),
+            hash: self.hash(driver, variables),
+            layout: layout.map(Rc::new),
+            code: None,
+            never_inline: false,
+            backoff: Backoff::default(),
+            last_used: loops.now,
+        };
+        let id = loops.insert(new);
+        self.backend.borrow_mut().declare(id, &params);
+        id
+    }
+
+    pub fn has_code(&self, target: LoopId) -> bool {
+        self.loops.borrow()[target].code.is_some()
+    }
+}

@@ -1,0 +1,300 @@
+//! Where traces start and end, and which calls of portals they follow.
+
+use keelback_jitcode::{ENTRY_LOOP, Instr, PlaceIndex, Portal};
+use keelback_trace::*;
+
+use super::calls::constants;
+use super::{Frame, Machine};
+use crate::control::Step;
+use crate::recorder::Recorder;
+use crate::report::Abort;
+use crate::slot::{Slot, Slots, bits_of};
+
+/// A recursion that records nothing still has to end somewhere.
+const MAX_FRAMES: usize = 2000;
+
+impl Machine {
+    /// Records the entry of a loop, and runs on to where something else can take over.
+    pub fn trace_loop(&mut self, target: LoopId, variables: &[Slot]) -> Step {
+        let driver = self.engine.loops.borrow()[target].driver;
+        self.enter(self.loaded.function(self.loaded.portal(driver).code), variables);
+        self.start_at_loop(target);
+        self.run()
+    }
+
+    pub(super) fn start_recording(&mut self, origin: Origin, target: LoopId) {
+        let (engine, spare) = (self.engine, self.engine.spares.borrow_mut().recorder.take());
+        self.recorder =
+            Some(Recorder::new(self.loaded, (origin, target), engine.params(target), spare));
+        engine.recordings.set(engine.recordings.get() + 1);
+    }
+
+    /// The only frame is just after its merge point.
+    fn start_at_loop(&mut self, target: LoopId) {
+        self.start_recording(Origin::Entry(target), target);
+        let (driver, portal) = self.portal();
+        for &red in &self.frame().function.code.params[portal.greens as usize..] {
+            let value = self.register(red);
+            let input = self.recorder().value(Op::Input, &[], value);
+            self.write(red, input);
+        }
+        let layout = self.engine.loops.borrow()[target].layout.clone();
+        if let Some((layout, object)) =
+            layout.zip(self.engine.virtualizable(driver, &self.variables()))
+        {
+            let (loaded, recorder) = (self.loaded, self.recorder());
+            let values = layout
+                .parts
+                .iter()
+                .map(|it| Slot::constant(it.kind(loaded), it.read(loaded, object.bits)));
+            let inputs: Vec<Slot> =
+                values.map(|value| recorder.value(Op::Input, &[], value)).collect();
+            recorder.adopt(object, (target, layout), inputs.into_iter().enumerate());
+        }
+        self.begin_portal(target);
+    }
+
+    fn begin_portal(&mut self, target: LoopId) {
+        let entry = self.recorder().mention(target);
+        self.write(ENTRY_LOOP, entry);
+        self.remark_location();
+    }
+
+    /// Compiles the trace unless it has failed already. The machine goes on as the blackhole
+    /// interpreter. It can collect.
+    pub(super) fn finish_recording(&mut self, status: Result<(), Abort>) {
+        let (engine, mut recorder) = (self.engine, self.recorder.take().expect("it is recording"));
+        self.slots.iter_mut().for_each(|slot| *slot = slot.as_constant());
+        let time = recorder.started.elapsed().saturating_sub(recorder.paused);
+        engine.jit.statistics.borrow_mut().add_recording(&recorder.trace, time);
+        let status = self.protect(|| {
+            let status = status.and_then(|()| engine.compile(&mut recorder));
+            status.inspect_err(|&reason| engine.log_abort(&recorder, reason))
+        });
+        let (mut loops, mut trees) = (engine.loops.borrow_mut(), engine.trees.borrow_mut());
+        // The next attempt will be shorter if it calls the largest function that this one followed.
+        let culprit = recorder.largest_callee.filter(|_| status == Err(Abort::TooLong));
+        let is_cured =
+            culprit.is_some_and(|it| !std::mem::replace(&mut loops[it.1].never_inline, true));
+        let backoff = match recorder.origin {
+            Origin::Entry(target) => &mut loops[target].backoff,
+            Origin::Bridge(exit) => &mut trees.exit(exit).backoff,
+        };
+        backoff.end();
+        if status.is_err() && !is_cured {
+            backoff.fail();
+        }
+        engine.recordings.set(engine.recordings.get() - 1);
+        engine.spares.borrow_mut().recorder = Some(recorder);
+    }
+
+    /// Gives up on a trace that has grown too long.
+    #[inline]
+    pub(super) fn check_length(&mut self) {
+        let is_too_long = |it: &Recorder| {
+            it.length() as i64 > it.params.trace_limit || self.frames.len() > MAX_FRAMES
+        };
+        if self.recorder.as_deref().is_some_and(is_too_long) {
+            (1..self.frames.len()).for_each(|depth| self.note_size_of_callee(depth));
+            self.finish_recording(Err(Abort::TooLong));
+        }
+    }
+
+    fn entry_loop(&self, frame: &Frame) -> Option<LoopId> {
+        frame.function.code.driver?;
+        Some(LoopId::new(self.slots[frame.base + ENTRY_LOOP as usize].bits as usize))
+    }
+
+    /// Keeps track of the portal to blame if the trace gets too long.
+    pub(super) fn note_size_of_callee(&mut self, depth: usize) {
+        let frame = &self.frames[depth];
+        if let (Some(callee), Some(recorder)) = (self.entry_loop(frame), &mut self.recorder)
+            && let Some(size) = frame.entered_at.map(|start| recorder.length() - start)
+            && recorder.largest_callee.is_none_or(|largest| size > largest.0)
+        {
+            recorder.largest_callee = Some((size, callee));
+        }
+    }
+
+    /// The innermost frame's driver and portal.
+    fn portal(&self) -> (u32, &'static Portal) {
+        let driver = self.frame().function.code.driver.expect("the frame is a portal's");
+        (driver, self.loaded.portal(driver))
+    }
+
+    /// The greens and reds of the innermost frame, which is at its merge point.
+    fn variables(&self) -> Slots {
+        self.frame().function.code.params.iter().map(|&param| self.register(param)).collect()
+    }
+
+    fn place_of_merge_point(&self) -> PlaceIndex {
+        let code = &self.frame().function.code;
+        match code.instrs[code.start as usize - 1] {
+            Instr::MergePoint { place } => place,
+            _ => unreachable!("a portal starts after its merge point"),
+        }
+    }
+
+    /// The loop of the innermost frame's variables. It can collect.
+    fn intern_loop(&mut self) -> LoopId {
+        let (engine, (driver, _), mut variables) = (self.engine, self.portal(), self.variables());
+        self.protect(|| engine.intern_loop(driver, &mut variables))
+    }
+
+    /// Notes the innermost frame's greens, and says whether it has had them before.
+    fn repeats_header(&mut self) -> bool {
+        let key = (self.frame().serial, self.engine.hash(self.portal().0, &self.variables()));
+        !self.recorder().headers.insert(key)
+    }
+
+    fn remark_location(&mut self) {
+        if self.engine.logs.recorded {
+            let (engine, (driver, _), variables) = (self.engine, self.portal(), self.variables());
+            let location =
+                self.protect(|| engine.location(driver, engine.greens(driver, &variables)));
+            let depth =
+                self.frames.iter().filter(|frame| frame.function.code.driver.is_some()).count();
+            let recorder = self.recorder();
+            recorder.remarks.push((recorder.length(), format!("{depth} {location}")));
+        }
+    }
+
+    fn should_unroll(&mut self) -> bool {
+        let ((driver, portal), variables) = (self.portal(), self.variables());
+        portal.should_unroll_one_iteration.is_some_and(|id| {
+            let (result, _) = self.execute(id, self.engine.greens(driver, &variables));
+            result.is_some_and(|result| result.bits != 0)
+        })
+    }
+
+    pub(super) fn call_portal(&mut self, driver: u32, variables: Slots) {
+        let (engine, portal) = (self.engine, self.loaded.portal(driver));
+        let Some(Recorder { params, .. }) = self.recorder.as_deref() else {
+            let outcome = self.protect(|| engine.call_portal(driver, true, &bits_of(&variables)));
+            return self.deliver(constants(outcome, portal.result));
+        };
+        let (inlining, max_recursion) = (params.inlining != 0, params.max_unroll_recursion);
+        self.enter(self.loaded.function(portal.code), &variables);
+        let target = self.intern_loop();
+        self.begin_portal(target);
+        let recursion = self.frames.iter().filter(|it| self.entry_loop(it) == Some(target)).count();
+        if recursion as i64 > max_recursion {
+            engine.loops.borrow_mut()[target].never_inline = true;
+        }
+        let never_inline = engine.loops.borrow()[target].never_inline;
+        if !inlining || never_inline || portal.is_plain_loop && !self.should_unroll() {
+            self.call_loop();
+        } else if !portal.has_loop_headers {
+            self.repeats_header();
+        }
+    }
+
+    pub(super) fn merge_point(&mut self) -> Option<Step> {
+        let (engine, (driver, portal)) = (self.engine, self.portal());
+        let is_header = self.header.take() == Some(driver) || !portal.has_loop_headers;
+        match (self.recorder.is_some(), self.frames.len() == 1) {
+            (false, true) => {
+                return Some(Step::Head { driver, variables: self.variables(), is_header });
+            }
+            (false, false) => {
+                let variables = bits_of(&self.variables());
+                self.pop_frame();
+                let outcome = self.protect(|| engine.call_portal(driver, is_header, &variables));
+                self.deliver(constants(outcome, portal.result));
+            }
+            (true, _) if !is_header => self.remark_location(),
+            (true, true) => return self.outermost_header(),
+            (true, false) => self.inlined_header(),
+        }
+        None
+    }
+
+    /// A trace ends at the head of its own loop, or of one that has code.
+    fn outermost_header(&mut self) -> Option<Step> {
+        let (engine, (driver, _)) = (self.engine, self.portal());
+        let origin = self.recorder().origin;
+        let ends_trace =
+            |&target: &LoopId| origin == Origin::Entry(target) || engine.has_code(target);
+        if let Some(target) = engine.find_loop(driver, &self.variables()).filter(ends_trace) {
+            self.jump(target);
+        } else if self.repeats_header() {
+            self.finish_recording(Err(Abort::InnerLoop));
+            let target = self.intern_loop();
+            if !engine.has_code(target) && engine.loops.borrow_mut()[target].backoff.begin() {
+                self.start_at_loop(target);
+                return None;
+            }
+        } else {
+            self.remark_location();
+            return None;
+        }
+        Some(Step::Head { driver, variables: self.variables(), is_header: true })
+    }
+
+    /// A loop in a portal that the trace has followed becomes a call.
+    fn inlined_header(&mut self) {
+        let (engine, (driver, portal)) = (self.engine, self.portal());
+        let goes_on = !self.repeats_header()
+            && match portal.has_loop_headers {
+                true => self.should_unroll(),
+                false => !engine
+                    .find_loop(driver, &self.variables())
+                    .is_some_and(|it| engine.has_code(it)),
+            };
+        if goes_on { self.remark_location() } else { self.call_loop() }
+    }
+
+    /// The arguments for a loop, from the innermost frame's variables.
+    fn arguments(&mut self, target: LoopId) -> Slots {
+        let ((driver, portal), variables) = (self.portal(), self.variables());
+        let mut args = Slots::from_slice(&variables[portal.greens as usize..]);
+        let layout = self.engine.loops.borrow()[target].layout.clone();
+        let place = self.place_of_merge_point();
+        match (self.engine.virtualizable(driver, &variables), layout) {
+            (Some(object), Some(layout)) => args.extend(self.read_parts(object, &layout, place)),
+            (Some(null), None) => _ = self.is_non_null(null, place),
+            (None, _) => {}
+        }
+        self.recorder().mention(target);
+        args
+    }
+
+    fn jump(&mut self, target: LoopId) {
+        let args = self.arguments(target);
+        let object = self.engine.virtualizable(self.portal().0, &self.variables());
+        let layout = self.engine.loops.borrow()[target].layout.clone();
+        let recorder = self.recorder();
+        let is_passed_on = recorder.standard.as_ref().is_some_and(|standard| {
+            object.is_some_and(|it| it.bits == recorder.slot(standard.object).bits)
+                && layout.as_ref() == Some(&standard.layout)
+        });
+        if !is_passed_on {
+            recorder.release_standard();
+        }
+        let snapshot = self.snapshot(self.place_of_merge_point());
+        let args = self.recorder().span(args);
+        self.recorder().push(Op::Jump(target), args, None, Some(snapshot));
+        self.finish_recording(Ok(()));
+    }
+
+    /// Runs the rest of the innermost frame, which is at its merge point, as a call of its loop.
+    fn call_loop(&mut self) {
+        let (engine, (driver, portal), target) = (self.engine, self.portal(), self.intern_loop());
+        let (args, variables) = (self.arguments(target), bits_of(&self.variables()));
+        self.pop_frame();
+        let recorder = self.recorder();
+        recorder.synchronize(|_| true, |_| true);
+        args.iter().for_each(|&arg| recorder.escape(arg));
+        recorder.forget_heap();
+        recorder.may_be_invalid = true;
+        let args = recorder.span(args);
+        let outcome = self.run_program(|| engine.call_portal(driver, true, &variables));
+        let returned = self.record_outcome(
+            Op::CallLoop(target),
+            args,
+            true,
+            constants(outcome, portal.result),
+        );
+        self.deliver(returned);
+    }
+}

@@ -1,0 +1,65 @@
+//! The parameters that `set_param` and `KEELBACK_JIT` set.
+
+use keelback_traceopt::Passes;
+
+macro_rules! params {
+    ($($name:ident = $default:literal;)* #[unused] $($unused:ident)*) => {
+        /// `rpython.rlib.jit` says what each means.
+        #[derive(Clone, Copy)]
+        pub struct Params {
+            $(pub $name: i64,)*
+            pub enable_opts: Passes,
+        }
+
+        impl Params {
+            pub const DEFAULT: Params = Params { $($name: $default,)* enable_opts: Passes::ALL };
+
+            /// The value is an integer, a list of passes, or `default`.
+            pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+                let invalid = || format!("`{value}` is not a value for {name}");
+                let number = |default| match value {
+                    "default" => Ok(default),
+                    _ => value.parse::<i64>().map_err(|_| invalid()),
+                };
+                match name {
+                    $(stringify!($name) => self.$name = number($default)?,)*
+                    $(stringify!($unused))|* => _ = number(0)?,
+                    "enable_opts" if value == "default" => self.enable_opts = Passes::ALL,
+                    "enable_opts" => self.enable_opts = Passes::parse(value).ok_or_else(invalid)?,
+                    _ => return Err(format!("there is no parameter `{name}`")),
+                }
+                Ok(())
+            }
+        }
+    };
+}
+
+params! {
+    threshold = 131;
+    function_threshold = 211;
+    trace_eagerness = 40;
+    decay = 10;
+    trace_limit = 6000;
+    inlining = 1;
+    loop_longevity = 1000;
+    max_unroll_recursion = 7;
+    #[unused]
+    retrace_limit max_retrace_guards max_unroll_loops disable_unrolling
+        pureop_historylength vec vec_all vec_cost
+}
+
+/// The names and values in `off`, `default` or `name=value,...`.
+pub fn parse_settings(text: &str) -> Result<Vec<(String, String)>, String> {
+    let text = match text.trim() {
+        "off" => "threshold=-1,function_threshold=-1",
+        "" | "default" => return Ok(Vec::new()),
+        text => text,
+    };
+    let setting = |item: &str| {
+        let (name, value) = item.split_once('=').ok_or(format!("`{item}` is not name=value"))?;
+        let (name, value) = (name.trim(), value.trim());
+        { Params::DEFAULT }.set(name, value)?;
+        Ok((name.into(), value.into()))
+    };
+    text.split(',').map(setting).collect()
+}

@@ -1,0 +1,203 @@
+//! What the JIT writes to `PYPYLOG`.
+
+use std::fmt::{self, Write};
+use std::time::Duration;
+
+use keelback_runtime::log;
+use keelback_trace::{LoopId, Origin, Trace, UnitId};
+use keelback_traceopt::Optimized;
+
+use crate::call::call;
+use crate::heap;
+use crate::recorder::Recorder;
+use crate::slot::{Slot, bits_of};
+use crate::state::{Engine, jit};
+
+/// Why a recording gave no code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Abort {
+    TooLong,
+    /// It went round a loop that has no code, which is traced first.
+    InnerLoop,
+    Invalidated,
+    Contradiction,
+    NoRoom,
+}
+
+impl Abort {
+    const NAMES: [&str; 5] =
+        ["trace too long", "inner loop first", "force quasi-immut", "bad loop", "compiling"];
+}
+
+/// The sections that cost something to prepare for.
+pub struct Logs {
+    pub recorded: bool,
+    pub counts: bool,
+    pub perf_map: bool,
+}
+
+impl Logs {
+    pub fn wanted() -> Logs {
+        Logs {
+            recorded: log::enabled("jit-log-noopt"),
+            counts: log::enabled("jit-backend-counts"),
+            perf_map: std::env::var_os("KEELBACK_PERF_MAP").is_some(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Statistics {
+    recordings: u64,
+    /// Without the calls that the program made meanwhile.
+    tracing: Duration,
+    optimizing: Duration,
+    assembling: Duration,
+    /// Operations, and the guards among them.
+    recorded: [usize; 2],
+    kept: [usize; 2],
+    virtuals_forced: usize,
+    aborts: [u64; Abort::NAMES.len()],
+    pub guard_failures: u64,
+    pub invalidated: u64,
+    code_size: usize,
+    /// Entries, then bridges.
+    compiled: [u64; 2],
+    pub freed: [u64; 2],
+}
+
+fn add_sizes(sizes: &mut [usize; 2], trace: &Trace) {
+    sizes[0] += trace.insts.len();
+    sizes[1] += trace.insts.iter().filter(|inst| inst.op.is_guard()).count();
+}
+
+impl Statistics {
+    pub fn add_recording(&mut self, trace: &Trace, time: Duration) {
+        self.recordings += 1;
+        self.tracing += time;
+        add_sizes(&mut self.recorded, trace);
+    }
+
+    /// The times are those of the optimiser and of the back end.
+    pub fn add_unit(
+        &mut self,
+        origin: Origin,
+        unit: &Optimized,
+        size: usize,
+        times: [Duration; 2],
+    ) {
+        self.compiled[usize::from(matches!(origin, Origin::Bridge(_)))] += 1;
+        add_sizes(&mut self.kept, &unit.trace);
+        self.virtuals_forced += unit.virtuals_forced;
+        self.code_size += size;
+        self.optimizing += times[0];
+        self.assembling += times[1];
+    }
+}
+
+impl fmt::Display for Statistics {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let units = self.compiled[0] + self.compiled[1];
+        for (name, count, time) in [
+            ("Tracing:", self.recordings, self.tracing),
+            ("Optimizing:", units, self.optimizing),
+            ("Backend:", units, self.assembling),
+        ] {
+            writeln!(out, "{name:<12}\t{count}\t{:.6}", time.as_secs_f64())?;
+        }
+        let mut line = |name: &str, value: &dyn fmt::Display| writeln!(out, "{name:<26}\t{value}");
+        line("recorded ops:", &self.recorded[0])?;
+        line("guards:", &self.recorded[1])?;
+        line("opt ops:", &self.kept[0])?;
+        line("opt guards:", &self.kept[1])?;
+        line("forcings:", &self.virtuals_forced)?;
+        for (name, count) in Abort::NAMES.iter().zip(&self.aborts) {
+            line(&format!("abort: {name}:"), count)?;
+        }
+        line("guard failures:", &self.guard_failures)?;
+        line("invalidations:", &self.invalidated)?;
+        line("code bytes:", &self.code_size)?;
+        line("Total # of loops:", &self.compiled[0])?;
+        line("Total # of bridges:", &self.compiled[1])?;
+        line("Freed # of loops:", &self.freed[0])?;
+        line("Freed # of bridges:", &self.freed[1])
+    }
+}
+
+pub fn at_exit() {
+    let jit = jit();
+    if let Some(engine) = jit.started_engine() {
+        log::section("jit-backend-counts", || engine.counts());
+    }
+    log::section("jit-summary", || jit.statistics.borrow().to_string());
+}
+
+impl Engine {
+    /// Where some greens are in the interpreted program. It can collect.
+    pub fn location(&self, driver: u32, greens: &[Slot]) -> String {
+        let (portal, greens) = (self.loaded.portal(driver), bits_of(greens));
+        let describe = |id| call(&self.loaded.program.calls[id], &greens);
+        match portal.get_printable_location.map(describe) {
+            Some(outcome) if outcome.exception == 0 => heap::string(outcome.result),
+            _ => format!("{} {greens:?}", portal.name),
+        }
+    }
+
+    /// It can collect.
+    fn describe(&self, origin: Origin, target: LoopId) -> String {
+        let (driver, greens) = {
+            let entry = &self.loops.borrow()[target];
+            (entry.driver, entry.greens.clone())
+        };
+        let location = self.location(driver, &greens);
+        match origin {
+            Origin::Entry(_) => format!("entry of {target} ({location})"),
+            Origin::Bridge(exit) => {
+                format!("bridge from {} {} in {target} ({location})", exit.unit, exit.snapshot)
+            }
+        }
+    }
+
+    /// It can collect, and leaves the recorder's references stale.
+    pub fn log_unit(&self, recorder: &Recorder, optimized: &Trace, unit: UnitId) {
+        let program = &self.loaded.program;
+        let kind = if matches!(recorder.origin, Origin::Entry(_)) { "loop" } else { "bridge" };
+        let heading = |trace: &Trace| {
+            let origin = self.describe(recorder.origin, recorder.target);
+            format!("# {unit}: {origin} with {} ops\n", trace.insts.len())
+        };
+        log::section("jit-log-noopt", || {
+            let (mut text, mut remarks) =
+                (heading(&recorder.trace), recorder.remarks.iter().peekable());
+            for index in 0..recorder.trace.insts.len() {
+                while let Some((_, remark)) = remarks.next_if(|remark| remark.0 <= index) {
+                    let _ = writeln!(text, "# {remark}");
+                }
+                let _ = writeln!(text, "{}", recorder.trace.display_inst(program, index));
+            }
+            text
+        });
+        let section = format!("jit-log-opt-{kind}");
+        log::section(&section, || format!("{}{}", heading(optimized), optimized.display(program)));
+    }
+
+    /// It can collect.
+    pub fn log_abort(&self, recorder: &Recorder, reason: Abort) {
+        self.jit.statistics.borrow_mut().aborts[reason as usize] += 1;
+        log::section("jit-abort", || {
+            let origin = self.describe(recorder.origin, recorder.target);
+            let (reason, length) = (Abort::NAMES[reason as usize], recorder.trace.insts.len());
+            format!("{reason}: {origin} after {length} ops")
+        });
+    }
+
+    fn counts(&self) -> String {
+        let mut text = String::new();
+        for (id, unit) in self.trees.borrow().iter() {
+            let [entered, turns] = self.backend.borrow().counts(id).unwrap_or_default();
+            let kind = if unit.tree == id { "entry" } else { "bridge" };
+            let _ = writeln!(text, "{kind} {id}: entered {entered}, label {turns}");
+        }
+        text
+    }
+}

@@ -1,0 +1,200 @@
+//! The life of compiled code. A *tree* is a loop's entry with all its bridges; it is invalidated
+//! and freed as a whole, and is named by its entry's unit.
+
+use keelback_trace::{EntityRef, ExitId, FieldId, LoopId, UnitId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::counters::Backoff;
+use crate::heap;
+use crate::state::Engine;
+
+/// How many traces are compiled between searches for code to free.
+const SWEEP_INTERVAL: u64 = 64;
+
+pub struct Unit {
+    pub tree: UnitId,
+    pub target: LoopId,
+    /// False once its tree can no longer be entered. Frames may still be running it.
+    pub valid: bool,
+    pub exits: Vec<Exit>,
+    pub references: Vec<u64>,
+    /// The quasi-immutable fields that it has folded.
+    pub watches: Vec<(u64, FieldId)>,
+    /// The loops that it calls, jumps to or has in its snapshots.
+    pub mentions: Vec<LoopId>,
+    /// The tree whose label it ends at.
+    pub joins: Option<UnitId>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Exit {
+    pub failures: u32,
+    pub backoff: Backoff,
+}
+
+#[derive(Default)]
+pub struct Trees {
+    units: Vec<Option<Unit>>,
+    free: Vec<UnitId>,
+    /// For each watched object, the trees that have folded its fields.
+    watchers: FxHashMap<u64, Vec<(FieldId, UnitId)>>,
+    next_sweep: u64,
+}
+
+impl Trees {
+    pub fn unit(&self, id: UnitId) -> &Unit {
+        self.units[id.index()].as_ref().expect("a unit outlives the frames that run it")
+    }
+
+    pub fn exit(&mut self, exit: ExitId) -> &mut Exit {
+        let unit = self.units[exit.unit.index()].as_mut().expect("its guard has just failed");
+        &mut unit.exits[exit.snapshot.index()]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (UnitId, &Unit)> {
+        let entries = self.units.iter().enumerate();
+        entries.filter_map(|(index, entry)| Some((UnitId::new(index), entry.as_ref()?)))
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = u64> {
+        let watched = self.watchers.keys();
+        self.iter().flat_map(|(_, unit)| &unit.references).chain(watched).copied()
+    }
+
+    /// The id that [`Trees::insert`] will give.
+    pub fn next_id(&self) -> UnitId {
+        self.free.last().copied().unwrap_or(UnitId::new(self.units.len()))
+    }
+
+    pub fn insert(&mut self, unit: Unit) {
+        for &(object, field) in &unit.watches {
+            heap::set_watched(object, true);
+            self.watchers.entry(object).or_default().push((field, unit.tree));
+        }
+        match self.free.pop() {
+            Some(id) => self.units[id.index()] = Some(unit),
+            None => self.units.push(Some(unit)),
+        }
+    }
+
+    fn unwatch(&mut self, object: u64, tree: UnitId) {
+        let Some(watchers) = self.watchers.get_mut(&object) else { return };
+        watchers.retain(|watcher| watcher.1 != tree);
+        if watchers.is_empty() {
+            self.watchers.remove(&object);
+            heap::set_watched(object, false);
+        }
+    }
+
+    /// The given trees, and all that `successors` leads to from their units.
+    fn closure(
+        &self,
+        mut pending: Vec<UnitId>,
+        successors: impl Fn(&Unit, &mut Vec<UnitId>),
+    ) -> FxHashSet<UnitId> {
+        let mut edges: FxHashMap<UnitId, Vec<UnitId>> = FxHashMap::default();
+        self.iter().for_each(|(_, unit)| successors(unit, edges.entry(unit.tree).or_default()));
+        let mut reached = FxHashSet::default();
+        while let Some(tree) = pending.pop() {
+            reached.insert(tree);
+            pending.extend(edges.remove(&tree).unwrap_or_default());
+        }
+        reached
+    }
+}
+
+impl Engine {
+    /// Drops the code that has folded a field which is about to change.
+    pub fn invalidate(&self, object: u64, field: FieldId) {
+        let watchers = self.trees.borrow().watchers.get(&object).cloned().unwrap_or_default();
+        for (_, tree) in watchers.into_iter().filter(|watcher| watcher.0 == field) {
+            let (valid, target) = {
+                let trees = self.trees.borrow();
+                (trees.unit(tree).valid, trees.unit(tree).target)
+            };
+            if valid {
+                self.loops.borrow_mut()[target].backoff.fail();
+                self.jit.statistics.borrow_mut().invalidated += 1;
+                self.retire(tree);
+            }
+        }
+    }
+
+    /// Makes a tree unreachable and its running frames leave it, and likewise those that join it.
+    pub fn retire(&self, first: UnitId) {
+        let (mut trees, mut backend) = (self.trees.borrow_mut(), self.backend.borrow_mut());
+        let mut pending = vec![first];
+        while let Some(tree) = pending.pop() {
+            let &Unit { valid: true, target, .. } = trees.unit(tree) else { continue };
+            let mut watched = Vec::new();
+            for (index, unit) in trees.units.iter_mut().enumerate() {
+                let Some(unit) = unit else { continue };
+                pending.extend((unit.joins == Some(tree)).then_some(unit.tree));
+                if unit.tree == tree {
+                    unit.valid = false;
+                    watched.append(&mut unit.watches);
+                    backend.invalidate(UnitId::new(index));
+                }
+            }
+            watched.into_iter().for_each(|(object, _)| trees.unwatch(object, tree));
+            backend.unlink(target);
+            self.optimizer.borrow_mut().retire(target);
+            let entry = &mut self.loops.borrow_mut()[target];
+            entry.code = None;
+            self.jit.counters.borrow_mut().pin(entry.hash, -1);
+        }
+    }
+
+    /// Now and then, frees the code that is invalid or long unused, and forgets idle loops. Called
+    /// before a trace is recorded that belongs to `current`'s tree.
+    pub fn sweep(&self, current: LoopId) {
+        let now = self.loops.borrow().now;
+        self.loops.borrow_mut()[current].last_used = now;
+        if self.recordings.get() != 0 || now < self.trees.borrow().next_sweep {
+            return;
+        }
+        self.trees.borrow_mut().next_sweep = now + SWEEP_INTERVAL;
+        let mut running = Vec::new();
+        self.backend.borrow().walk_units(&mut |it| running.push(self.trees.borrow().unit(it).tree));
+        self.unused_trees(&running).into_iter().for_each(|tree| self.retire(tree));
+        self.free_units(running);
+
+        let trees = self.trees.borrow();
+        let mentions =
+            trees.iter().flat_map(|(_, unit)| unit.mentions.iter().chain([&unit.target]));
+        let mentioned: FxHashSet<LoopId> = mentions.copied().collect();
+        let mut idle: Vec<LoopId> = self.loops.borrow().iter().map(|(id, _)| id).collect();
+        idle.retain(|id| !mentioned.contains(id) && !self.is_recent(*id));
+        idle.into_iter().for_each(|id| self.loops.borrow_mut().remove(id));
+    }
+
+    fn is_recent(&self, target: LoopId) -> bool {
+        let (loops, longevity) = (self.loops.borrow(), self.params(target).loop_longevity);
+        longevity <= 0 || loops.now - loops[target].last_used <= longevity as u64
+    }
+
+    /// Traces reach each other without the JIT knowing, so all that a used tree names is used.
+    fn unused_trees(&self, running: &[UnitId]) -> Vec<UnitId> {
+        let (trees, loops) = (self.trees.borrow(), self.loops.borrow());
+        let recent = loops.iter().filter(|(id, _)| self.is_recent(*id)).filter_map(|it| it.1.code);
+        let used = trees.closure(recent.chain(running.iter().copied()).collect(), |unit, out| {
+            out.extend(unit.mentions.iter().filter_map(|&it| loops[it].code).chain(unit.joins));
+        });
+        loops.iter().filter_map(|(_, it)| it.code).filter(|tree| !used.contains(tree)).collect()
+    }
+
+    fn free_units(&self, running: Vec<UnitId>) {
+        let mut trees = self.trees.borrow_mut();
+        let kept = trees.closure(running, |unit, out| out.extend(unit.joins));
+        let is_dead = |unit: &Unit| !unit.valid && !kept.contains(&unit.tree);
+        let dead: Vec<_> =
+            trees.iter().filter(|it| is_dead(it.1)).map(|it| (it.0, it.1.tree)).collect();
+        for (id, tree) in dead {
+            self.backend.borrow_mut().free(id);
+            self.optimizer.borrow_mut().forget(id);
+            trees.units[id.index()] = None;
+            trees.free.push(id);
+            self.jit.statistics.borrow_mut().freed[usize::from(id != tree)] += 1;
+        }
+    }
+}

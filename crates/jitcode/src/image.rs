@@ -1,0 +1,136 @@
+//! The tables at the head of a blob.
+
+use keelback_ir::{Kind, TypeId};
+use keelback_trace::{CallId, FieldInfo, Purity, Shape, TypeInfo};
+
+use crate::wire::{wire_enum, wire_struct};
+use crate::{Callee, CodeIndex, Literal};
+
+#[derive(Clone, Debug, Default)]
+pub struct Image {
+    pub types: Vec<TypeInfo>,
+    pub fields: Vec<(FieldInfo, FieldTraits)>,
+    /// The types of the arrays that virtualizables hold.
+    pub virtualizable_arrays: Vec<TypeId>,
+    /// The words of each [`keelback_trace::Locations`].
+    pub location_sets: Vec<Vec<u64>>,
+    /// By `CallId`.
+    pub calls: Vec<Call>,
+    pub dispatch_tables: Vec<Table<Option<Callee>>>,
+    pub lookup_tables: Vec<Table<Literal>>,
+    /// By the IR's `DriverId`. A driver whose merge point is never reached has none.
+    pub portals: Vec<Option<Portal>>,
+    /// Where each code starts, from the end of the image.
+    pub codes: Vec<u32>,
+}
+
+/// What the tracer knows of a field and the optimiser does not.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FieldTraits {
+    pub quasi_immutable: bool,
+    pub immutable_items: bool,
+    pub virtualizable: bool,
+    pub virtualizable_items: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub name: String,
+    pub role: String,
+    /// An index into the module's exports, which also say whether a function raises or collects.
+    pub export: u32,
+    pub params: Vec<Kind>,
+    pub result: Option<Kind>,
+    pub purity: Purity,
+    /// With constant arguments, its result is a constant.
+    pub folds: bool,
+    /// For a native function.
+    pub can_collect: bool,
+    pub can_invalidate: bool,
+    pub runs_portals: bool,
+    /// Indices into [`Image::location_sets`].
+    pub reads: u32,
+    pub writes: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Table<T> {
+    pub first: i64,
+    pub entries: Vec<T>,
+}
+
+/// The part of a function from a merge point on.
+#[derive(Clone, Debug)]
+pub struct Portal {
+    pub name: String,
+    /// The greens, then the reds.
+    pub variables: Vec<Kind>,
+    pub greens: u32,
+    pub result: Option<Kind>,
+    /// An index into the reds.
+    pub virtualizable: Option<u32>,
+    pub code: CodeIndex,
+    /// Takes whether to count the call, then the variables.
+    pub compiled: CallId,
+    /// The program says where its loops are. Otherwise any merge point may be the head of one.
+    pub has_loop_headers: bool,
+    /// It goes round with the same greens: it is one loop, not an interpreter of many.
+    pub is_plain_loop: bool,
+    pub get_printable_location: Option<CallId>,
+    pub should_unroll_one_iteration: Option<CallId>,
+    /// The export to raise when the stack overflows here; without one the program stops.
+    pub stack_overflow: Option<u32>,
+}
+
+impl Portal {
+    pub fn reds(&self) -> &[Kind] {
+        &self.variables[self.greens as usize..]
+    }
+}
+
+wire_struct!(Image {
+    types,
+    fields,
+    virtualizable_arrays,
+    location_sets,
+    calls,
+    dispatch_tables,
+    lookup_tables,
+    portals,
+    codes
+});
+wire_struct!(TypeInfo { name, end, shape });
+wire_enum!(Shape { Struct { size }, Array { item, immutable } });
+wire_struct!(FieldInfo { name, owner, offset, storage, immutable });
+wire_struct!(FieldTraits { quasi_immutable, immutable_items, virtualizable, virtualizable_items });
+wire_enum!(Purity { Impure, ReadOnly, LoopInvariant, Elidable });
+wire_struct!(Call {
+    name,
+    role,
+    export,
+    params,
+    result,
+    purity,
+    folds,
+    can_collect,
+    can_invalidate,
+    runs_portals,
+    reads,
+    writes
+});
+wire_struct!(Table<Option<Callee>> { first, entries });
+wire_struct!(Table<Literal> { first, entries });
+wire_struct!(Portal {
+    name,
+    variables,
+    greens,
+    result,
+    virtualizable,
+    code,
+    compiled,
+    has_loop_headers,
+    is_plain_loop,
+    get_printable_location,
+    should_unroll_one_iteration,
+    stack_overflow
+});

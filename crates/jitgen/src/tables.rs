@@ -1,0 +1,67 @@
+//! Describes the program's types and fields.
+
+use keelback_ir::*;
+use keelback_jitcode::{FieldTraits, Image};
+use keelback_trace::{FieldInfo, TypeInfo};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Fills in the image's types, fields and virtualizable arrays.
+pub fn describe_heap(module: &Module, image: &mut Image) {
+    let layout = Layout::of(module);
+    let insts = module.functions.values().flat_map(Function::insts);
+    let stored: FxHashSet<Location> = insts.filter_map(|inst| stored_by(inst.op)).collect();
+    let has_virtualizable = module.drivers.values().any(|driver| driver.virtualizable.is_some());
+    for (id, ty) in &module.types {
+        let shape = match ty.shape {
+            Shape::Struct { .. } => keelback_trace::Shape::Struct { size: layout.size(id) },
+            Shape::Array { item, immutable } => {
+                let immutable = immutable || !stored.contains(&Location::Items(id));
+                keelback_trace::Shape::Array { item, immutable }
+            }
+        };
+        image.types.push(TypeInfo { name: ty.name.clone(), end: module.subtypes(id).end, shape });
+    }
+    for (id, Field { name, owner, storage, hints }) in &module.fields {
+        let immutable =
+            hints.mutability == Mutability::Immutable || !stored.contains(&Location::Field(id));
+        let (name, owner, offset, storage) = (name.clone(), *owner, layout.offset(id), *storage);
+        let virtualizable_items = has_virtualizable && hints.virtualizable_items;
+        let traits = FieldTraits {
+            quasi_immutable: !immutable && hints.mutability == Mutability::QuasiImmutable,
+            immutable_items: hints.immutable_items,
+            virtualizable: virtualizable_items || has_virtualizable && hints.virtualizable,
+            virtualizable_items,
+        };
+        image.fields.push((FieldInfo { name, owner, offset, storage, immutable }, traits));
+    }
+    if has_virtualizable {
+        image.virtualizable_arrays = virtualizable_arrays(module);
+    }
+}
+
+pub fn stored_by(op: Op) -> Option<Location> {
+    match op.effect() {
+        Effect::Writes(location) | Effect::Copies { to: location, .. } => Some(location),
+        _ => None,
+    }
+}
+
+/// A field does not say what type of array it holds, but the operations on its items do.
+fn virtualizable_arrays(module: &Module) -> Vec<TypeId> {
+    let mut types = Vec::new();
+    for function in module.functions.values() {
+        let definitions: FxHashMap<Operand, Op> =
+            function.insts().filter_map(|inst| Some((inst.result?.into(), inst.op))).collect();
+        for inst in function.insts() {
+            if let Op::GetItem(ty) | Op::SetItem(ty) = inst.op
+                && let Some(&Op::GetField(field)) = definitions.get(&inst.args[0])
+                && module.fields[field].hints.virtualizable_items
+            {
+                types.push(ty);
+            }
+        }
+    }
+    types.sort_unstable();
+    types.dedup();
+    types
+}
