@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any, Iterator
 
 ModuleType = type(sys)
+Text = type(b"".decode())
 # On Python 2, recording replaces these builtins.
 python_compile, python_eval = compile, eval
 # The name of the builtin through which Python 2's `exec` statements pass their operand.
@@ -93,7 +94,7 @@ def compile_source(source, filename, mode, flags):
     # type: (Any, str, str, int) -> Any
     """Python's `compile`, with the operand of each `exec` statement wrapped in `EXEC_HOOK`."""
     if sys.version_info[0] == 2:
-        if isinstance(source, (bytes, type(""))) and _mentions_exec(source):
+        if isinstance(source, (bytes, Text)) and _mentions_exec(source):
             source = python_compile(source, filename, mode, flags | _ast.PyCF_ONLY_AST, True)
             for node in [node for node in walk(source) if type(node) is _ast.Exec]:
                 place = {"lineno": node.lineno, "col_offset": node.col_offset}

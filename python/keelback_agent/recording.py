@@ -53,7 +53,7 @@ def _audit(event, args):
 
 
 if sys.version_info[0] == 2:
-    _STRINGS = (bytes, type(""))
+    _STRINGS = (bytes, importer.Text)
 
     def _record(source, filename, mode, flags, caller):
         # type: (Any, str, str, int, FrameType) -> CodeType

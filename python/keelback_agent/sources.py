@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from typing import Any, Iterator
 
 CodeType = type((lambda: None).__code__)
-Text = type("")
 ROOT = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _WORKING_DIRECTORY = os.path.join(os.getcwd(), "")
 _CO_OPTIMIZED = 1
@@ -70,7 +69,7 @@ class Source(object):
     def text(self):
         # type: () -> str | None
         if type(self.content) is not bytes:
-            return self.content if isinstance(self.content, Text) else None
+            return self.content if isinstance(self.content, importer.Text) else None
         return self.content.decode(self._encoding(), "replace")
 
     def _encoding(self):

@@ -67,7 +67,7 @@ def least(): return -9223372036854775808
 fn compiled_source_is_recorded(python: &Path) {
     let source = r#"
 for n in (1, 2): exec("def f%d():\n    return %d\n" % (n, n))
-evaluated = eval("  lambda: 3")
+evaluated = eval(u"  lambda: 3")
 exec(compile("def compiled(): return 4", __file__, "exec"), globals())
 exec("exec('def nested(): return 5')")
 def scoped(local=6): return eval("local")
