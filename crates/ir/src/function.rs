@@ -94,7 +94,8 @@ pub enum Exit {
         raised: Edge,
     },
     Return(Option<Operand>),
-    /// Leaves the function with an exception, which is not null.
+    /// Leaves the function with an exception, which is not null. Here and in a trap, a position of
+    /// [`PosId::UNKNOWN`] says that the exception is not new, but passed on by a handler.
     Raise(Operand),
     /// Stops the program. The operand is the exception for [`Failure::Uncaught`]; otherwise it is
     /// null or a string to show in place of the usual message.

@@ -119,6 +119,8 @@ macro_rules! hints {
 hints! {
     /// `()`: at the start of a block that seldom runs. Only the optimiser adds it.
     Unlikely "unlikely" Nothing;
+    /// `()`: a new exception goes from here to a handler in this function. It is for tracebacks.
+    Raised "raised" Nothing;
     /// `(value)`: traces are specialised on the value.
     Promote "promote" Nothing;
     /// `() -> bool`

@@ -11,7 +11,6 @@ use keelback_opt::Pass;
 
 use crate::Failed;
 use crate::cli::{Backend, Emit, Level, TargetOptions};
-use crate::commands::not_available;
 use crate::console::Console;
 
 pub struct Pipeline<'a> {
@@ -26,6 +25,7 @@ pub struct Program {
 
 pub enum Code {
     Objects { objects: Vec<ObjectFile>, has_jit: bool },
+    LlvmText(String),
 }
 
 impl Pipeline<'_> {
@@ -90,21 +90,31 @@ impl Pipeline<'_> {
     }
 
     pub fn generate(&self, module: &Module, emit: Emit) -> Result<Code, Failed> {
-        let backend = match (self.options.backend, emit) {
-            (Backend::Cranelift, Emit::Exe) => keelback_codegen::Backend::Cranelift,
-            _ => not_available("the LLVM back end"),
+        let backend = match self.options.backend {
+            Backend::Cranelift => keelback_codegen::Backend::Cranelift,
+            Backend::Llvm => keelback_codegen::Backend::Llvm,
         };
         let elide_write_barriers = !self.options.disable_pass.contains(&Pass::WriteBarriers);
         let options = keelback_codegen::Options { backend, elide_write_barriers };
-        let objects =
-            self.console.stage("generating code", || keelback_codegen::compile(module, &options));
-        let objects = objects
-            .map_err(|error| self.console.fail(Diagnostic::error("codegen", error.to_string())))?;
-        Ok(Code::Objects { objects, has_jit: module.jit.is_some() })
+        let has_jit = module.jit.is_some();
+        let code = self.console.stage("generating code", || match emit {
+            Emit::LlvmIr => keelback_codegen::llvm_text(module, &options).map(Code::LlvmText),
+            _ => keelback_codegen::compile(module, &options)
+                .map(|objects| Code::Objects { objects, has_jit }),
+        });
+        code.map_err(|error| self.console.fail(Diagnostic::error("codegen", error.to_string())))
     }
 
     pub fn write(&self, code: &Code, path: &Path) -> Result<(), Diagnostic> {
-        let Code::Objects { objects, has_jit } = code;
+        let (objects, has_jit) = match code {
+            Code::Objects { objects, has_jit } => (objects, has_jit),
+            Code::LlvmText(text) => {
+                let failure = |error| {
+                    Diagnostic::error("output", format!("cannot write the output: {error}"))
+                };
+                return std::fs::write(path, text).map_err(failure);
+            }
+        };
         let options = keelback_link::Options { jit: *has_jit };
         let linked = self.console.stage("linking", || keelback_link::link(objects, path, &options));
         linked.map_err(|error| Diagnostic::error("link", error.to_string()))

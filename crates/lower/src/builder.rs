@@ -159,9 +159,38 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
     }
 
     pub fn throw<T>(&mut self, exception: Operand) -> Lowered<T> {
-        let Some(catch) = &self.catch else { return self.exit(Exit::Raise(exception)) };
-        let target = self.flow_block(catch.pad);
-        self.exit(Exit::Jump(Edge { target, args: vec![exception] }))
+        self.leave_with(exception, true, true)
+    }
+
+    pub fn leave_with<T>(
+        &mut self,
+        exception: Operand,
+        is_new: bool,
+        can_be_caught: bool,
+    ) -> Lowered<T> {
+        let block = self.block;
+        // A new exception needs some position, even in code that tracebacks leave out.
+        let pos = match self.pos {
+            _ if !is_new => PosId::UNKNOWN,
+            PosId::UNKNOWN => {
+                self.lowering.position(self.lowering.module.positions[self.pos].clone())
+            }
+            pos => pos,
+        };
+        let exit = match &self.catch {
+            Some(catch) => {
+                let target = self.flow_block(catch.pad);
+                if is_new {
+                    self.effect(Op::Hint(Hint::Raised), &[]);
+                }
+                Exit::Jump(Edge { target, args: vec![exception] })
+            }
+            None if can_be_caught => Exit::Raise(exception),
+            None => Exit::Trap(Failure::Uncaught, exception),
+        };
+        self.exit::<()>(exit);
+        self.function.blocks[block].exit_pos = pos;
+        None
     }
 
     /// The handlers that can be on the stack here.

@@ -132,7 +132,7 @@ impl<'p> Builder<'_, 'p, '_> {
             FlowOp::Return => {
                 self.return_term(term, self.lowering.program.types.held_by(source.result))
             }
-            FlowOp::Raise => self.raise(term),
+            FlowOp::Raise => self.raise(term, is_new_exception(source.graph(), id)),
             FlowOp::FailAssertion => {
                 let message = self.message(term)?;
                 self.fail(Failure::Assertion, message)
@@ -166,16 +166,22 @@ impl<'p> Builder<'_, 'p, '_> {
         self.exit(Exit::Jump(Edge { target, args }))
     }
 
-    fn raise(&mut self, term: &Term) -> Lowered<()> {
+    fn raise(&mut self, term: &Term, is_new: bool) -> Lowered<()> {
         let (exception, program) = (self.value(term)?, self.lowering.program);
         let Shape::Instance(class) = term.ty.shape else {
             unreachable!("only instances are raised")
         };
-        if self.catch.is_some()
-            || self.handlers().any(|handler| exposure::can_catch(program, handler, class))
-        {
-            return self.throw(exception);
-        }
-        self.exit(Exit::Trap(Failure::Uncaught, exception))
+        let can_be_caught = self.catch.is_some()
+            || self.handlers().any(|handler| exposure::can_catch(program, handler, class));
+        self.leave_with(exception, is_new, can_be_caught)
+    }
+}
+
+/// A `raise` with an operand makes its exception just before; all others pass on a handler's.
+fn is_new_exception(graph: &flow::Graph, raise: flow::NodeId) -> bool {
+    let previous = raise.as_u32().checked_sub(1).map(|id| &graph.nodes[flow::NodeId::from_u32(id)]);
+    match graph.nodes[raise].args[0] {
+        flow::Arg::Var(exception) => previous.is_some_and(|node| node.result == exception),
+        _ => true,
     }
 }

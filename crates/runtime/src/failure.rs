@@ -35,19 +35,24 @@ extern "C" fn kb_trap(failure: usize, operand: Ref) -> ! {
 /// Prints a traceback and exits. The operand is the exception for [`Failure::Uncaught`]; otherwise
 /// it is null or a string to show in place of the usual message.
 pub fn stop(failure: Failure, operand: Ref) -> ! {
-    stop_at(failure, operand, &[])
+    let mut traceback = Traceback::default();
+    if failure == Failure::Uncaught {
+        traceback.add_path_of_exception();
+    }
+    stop_with(traceback, failure, operand)
 }
 
 /// As [`stop`], with the positions of frames that lie inside all those on the stack, outermost first.
 #[cold]
 pub fn stop_at(failure: Failure, operand: Ref, positions: &[u32]) -> ! {
+    let mut traceback = Traceback::default();
+    positions.iter().rev().for_each(|&position| traceback.add(position));
+    stop_with(traceback, failure, operand)
+}
+
+fn stop_with(mut traceback: Traceback, failure: Failure, operand: Ref) -> ! {
     // The failure matters more than any output that is lost.
     let _ = stdout::flush();
-    let mut traceback = Traceback::default();
-    if failure == Failure::Uncaught {
-        traceback.add_path_of_exception();
-    }
-    positions.iter().rev().for_each(|&position| traceback.add(position));
     traceback.add_stack();
     report(format_args!("{traceback}{}\n", describe(failure, operand)));
     exit(1)

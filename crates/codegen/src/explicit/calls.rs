@@ -90,8 +90,8 @@ impl Lowering<'_> {
             let (resumed, overflow) = (self.out.current, self.out.add_block(true));
             self.out.current = overflow;
             let exception = self.operand(ir::Operand::Object(exception));
-            let exit = self.raise(exception, pos);
-            self.out.exit(exit);
+            self.start_trail(pos);
+            self.out.exit(return_exception(&self.out, exception));
             self.out.current = resumed;
             self.check_stack(overflow);
         }
@@ -112,16 +112,34 @@ impl Lowering<'_> {
         *self.traps.entry((failure, pos)).or_insert_with(|| self.out.cold_block(fill))
     }
 
-    /// Leaves the function with a new exception.
-    pub fn raise(&mut self, exception: Operand, pos: PosId) -> Exit {
+    /// Starts the path of a new exception. One with no position is not new.
+    pub fn note_raise(&mut self, pos: PosId) {
+        if pos != PosId::UNKNOWN {
+            self.start_trail(pos);
+        }
+    }
+
+    pub fn start_trail(&mut self, pos: PosId) {
         self.out.store(state::RAISED_AT, Operand::Int(pos.as_u32().into()));
         self.out.store(state::TRAIL_LENGTH, Operand::Int(0));
+    }
+
+    /// A block that adds a call to the path of its exception, and goes to the handler.
+    pub fn note_call_before(&mut self, handler: BlockId, call: PosId) -> BlockId {
+        self.out.cold_block(|out| {
+            extend_trail(out, Operand::Int(call.as_u32().into()));
+            out.jump(handler, &[]);
+        })
+    }
+
+    pub fn raise(&mut self, exception: Operand, pos: PosId) -> Exit {
+        self.note_raise(pos);
         self.pop_frame();
         return_exception(&self.out, exception)
     }
 
     /// Leaves the function with an exception that came out of a call.
-    pub fn pass_on(&mut self, exception: Operand, pos: PosId) -> Exit {
+    fn pass_on(&mut self, exception: Operand, pos: PosId) -> Exit {
         let args = [exception, Operand::Int(pos.as_u32().into())];
         let unwinder = self.unwinder(self.path.frame.is_some());
         Exit::Jump(unwinder, args.into_iter().chain(self.path.frame).collect())
@@ -139,11 +157,7 @@ impl Lowering<'_> {
                 out.store(state::SHADOW_TOP, frame);
                 return out.jump(without_frame, &[exception, pos]);
             }
-            let length = out.load(state::TRAIL_LENGTH);
-            let index = out.with_constant(Scalar::IntAnd, length, TRAIL_CAPACITY as i64 - 1);
-            out.store(state::TRAIL.indexed(index), pos);
-            let length = out.with_constant(Scalar::IntAdd, length, 1);
-            out.store(state::TRAIL_LENGTH, length);
+            extend_trail(out, pos);
             out.exit(return_exception(out, exception));
         });
         *self.unwinders[usize::from(pops_frame)].insert(block)
@@ -154,4 +168,12 @@ fn return_exception(out: &Builder, exception: Operand) -> Exit {
     let mut values: Operands = out.function.results.iter().copied().map(Operand::zero).collect();
     *values.last_mut().expect("a function that raises returns an exception") = exception;
     Exit::Return(values)
+}
+
+fn extend_trail(out: &mut Builder, pos: Operand) {
+    let length = out.load(state::TRAIL_LENGTH);
+    let index = out.with_constant(Scalar::IntAnd, length, TRAIL_CAPACITY as i64 - 1);
+    out.store(state::TRAIL.indexed(index), pos);
+    let length = out.with_constant(Scalar::IntAdd, length, 1);
+    out.store(state::TRAIL_LENGTH, length);
 }

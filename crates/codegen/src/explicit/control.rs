@@ -77,7 +77,10 @@ impl Lowering<'_> {
             }
             ir::Exit::Catch { exception, ref returned, ref raised } => {
                 self.define(exception, self.exception);
-                Exit::Branch(self.exception, self.fork(raised, true), self.fork(returned, false))
+                let call = self.function.blocks[self.block].insts.last().map_or(pos, |it| it.pos);
+                let handler = self.fork(raised, true);
+                let noted = self.plan.passes_on.then(|| self.note_call_before(handler, call));
+                Exit::Branch(self.exception, noted.unwrap_or(handler), self.fork(returned, false))
             }
             ir::Exit::Return(value) => {
                 let mut values: Operands = value.map(|it| self.operand(it)).into_iter().collect();
@@ -86,12 +89,17 @@ impl Lowering<'_> {
                 Exit::Return(values)
             }
             ir::Exit::Raise(exception) => {
-                let is_passed_on = exception.var().is_some_and(|it| self.plan.caught.contains(it));
                 let exception = self.operand(exception);
-                if is_passed_on { self.pass_on(exception, pos) } else { self.raise(exception, pos) }
+                self.raise(exception, pos)
             }
             ir::Exit::Trap(failure, operand) => {
                 let args = [Operand::Int(failure as i64), self.operand(operand)];
+                let pos = if failure == Failure::Uncaught {
+                    self.note_raise(pos);
+                    PosId::UNKNOWN
+                } else {
+                    pos
+                };
                 self.out.call_helper(Helper::Trap, &args, pos);
                 Exit::Unreachable
             }

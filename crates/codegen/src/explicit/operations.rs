@@ -3,10 +3,12 @@
 use keelback_abi::heap::{Helper, flags};
 use keelback_abi::jit::WATCHED;
 use keelback_abi::object::{FLAGS_OFFSET, ITEMS_OFFSET, LENGTH_OFFSET};
-use keelback_ir::{FieldId, HintResult, JitOp, Op, TableId, TypeId};
+use keelback_ir::{FieldId, Hint, HintResult, JitOp, Op, TableId, TypeId};
 
 use super::plan::Step;
 use super::*;
+
+const LONGEST_INLINE_FILL: i64 = 24;
 
 pub fn type_id_of(object: Operand) -> Place {
     Place::new(object, 0, Storage::U32, Region::Shape)
@@ -25,6 +27,11 @@ impl Lowering<'_> {
             }
             // What these keep alive has been kept by now.
             Op::KeepAlive | Op::MergePoint(_) | Op::CanEnterJit(_) => None,
+            Op::Hint(Hint::Raised) if self.plan.passes_on => {
+                // Code that has no position still must not show an older exception's path.
+                self.start_trail(inst.pos);
+                None
+            }
             Op::Hint(hint) => match hint.result() {
                 HintResult::Nothing => None,
                 HintResult::False => Some(Operand::Int(0)),
@@ -75,13 +82,7 @@ impl Lowering<'_> {
                 self.out.branch_unless(args[0], trap);
             }
             Op::CopyItems { target, .. } => self.copy_items(target, args, pos),
-            Op::FillItems(ty) => {
-                let mut args = args.to_vec();
-                if self.program.module.item_storage(ty) == Storage::F64 {
-                    args[3] = self.out.scalar(Scalar::FloatToBits, &args[3..]);
-                }
-                self.out.call_helper(Helper::FillItems, &args, pos);
-            }
+            Op::FillItems(ty) => self.fill_items(ty, args, pos),
             _ => unreachable!("`{}` is lowered by the callers", op.name()),
         }
         None
@@ -136,6 +137,36 @@ impl Lowering<'_> {
         });
         self.out.exit(Exit::Branch(is_needed, slow, next));
         self.out.current = next;
+    }
+
+    /// A short fill that needs no barrier is a loop, as it is most often that of a new frame or list.
+    fn fill_items(&mut self, ty: TypeId, args: &[Operand], pos: PosId) {
+        let &[array, start, count, value] = args else { unreachable!("a fill has four operands") };
+        let storage = self.program.module.item_storage(ty);
+        let [again, done] = [(); 2].map(|()| self.out.add_block(self.out.is_cold()));
+        let long = self.out.cold_block(|out| {
+            let is_float = storage == Storage::F64;
+            let bits = if is_float { out.scalar(Scalar::FloatToBits, &[value]) } else { value };
+            out.call_helper(Helper::FillItems, &[array, start, count, bits], pos);
+            out.jump(done, &[]);
+        });
+        let fewer = self.out.with_constant(Scalar::IntSub, count, 1);
+        let is_short = self.out.with_constant(Scalar::UintLt, fewer, LONGEST_INLINE_FILL);
+        self.out.branch_unless(is_short, long);
+        if storage == Storage::Ref && matches!(value, Operand::Var(_)) {
+            let needs_barrier = self.has_flag(array, flags::BARRIER);
+            self.out.branch_if(needs_barrier, long);
+        }
+        let end = self.out.scalar(Scalar::IntAdd, &[count, start]);
+        self.out.jump(again, &[start]);
+        self.out.current = again;
+        let index = self.out.add_param(again, Type::Word);
+        self.out.store(self.item(ty, array, index), value);
+        let next = self.out.with_constant(Scalar::IntAdd, index, 1);
+        let is_last = self.out.scalar(Scalar::IntEq, &[next, end]);
+        self.out.branch_if(is_last, done);
+        self.out.jump(again, &[next]);
+        self.out.current = done;
     }
 
     fn copy_items(&mut self, ty: TypeId, args: &[Operand], pos: PosId) {

@@ -46,8 +46,8 @@ pub struct Plan {
     /// Of references alone.
     pub liveness: Liveness,
     pub slots: Slots,
-    /// The values that hold an exception which came out of a call.
-    pub caught: EntitySet<Value>,
+    /// Whether a handler may pass its exception on, and so must keep track of its path.
+    pub passes_on: bool,
 }
 
 /// What the blocks of a loop do, as far as they are not cold.
@@ -67,9 +67,9 @@ impl Plan {
         barriers::place(function, &cfg, &mut steps, program.options.elide_write_barriers);
         let liveness = Liveness::of_some(function, &cfg, |it| function.values[it] == Kind::Ref);
         let slots = Slots::assign(function, &cfg, &liveness, &steps);
-        let (cold, caught) =
-            (cold_blocks(function, cfg.order().iter().copied()), caught_values(function, &cfg));
-        Plan { cfg, loops, cold, steps, liveness, slots, caught }
+        let cold = cold_blocks(function, cfg.order().iter().copied());
+        let passes_on = function.blocks.values().any(passes_on);
+        Plan { cfg, loops, cold, steps, liveness, slots, passes_on }
     }
 
     /// `None` unless an edge leads back to the block.
@@ -128,23 +128,7 @@ fn inline_size(program: &Program, inst: &Inst) -> Option<usize> {
     (size <= MAX_INLINE_SIZE).then_some(size)
 }
 
-fn caught_values(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
-    let (mut caught, mut other) = (EntitySet::new(), EntitySet::new());
-    for &id in cfg.order() {
-        let block = &function.blocks[id];
-        if let Exit::Catch { exception, .. } = block.exit {
-            caught.insert(exception);
-        }
-        for edge in block.exit.edges() {
-            for (arg, &param) in edge.args.iter().zip(&function.blocks[edge.target].params) {
-                if !arg.var().is_some_and(|value| caught.contains(value)) {
-                    other.insert(param);
-                    caught.remove(param);
-                } else if !other.contains(param) {
-                    caught.insert(param);
-                }
-            }
-        }
-    }
-    caught
+fn passes_on(block: &Block) -> bool {
+    matches!(block.exit, Exit::Raise(_) | Exit::Trap(Failure::Uncaught, _))
+        && block.exit_pos == PosId::UNKNOWN
 }

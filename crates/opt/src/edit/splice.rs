@@ -105,10 +105,21 @@ fn copy_body(
             inst.pos = place(inst.pos, !silent);
         }
         let shows = matches!(block.exit, Exit::Raise(_) | Exit::Trap(..));
-        block.exit_pos = place(block.exit_pos, shows);
+        let pos = place(block.exit_pos, shows);
+        // Whether a raise has a position says whether its exception is new.
+        let raises = matches!(block.exit, Exit::Raise(_) | Exit::Trap(Failure::Uncaught, _));
+        if !raises || ![pos, block.exit_pos].contains(&PosId::UNKNOWN) {
+            block.exit_pos = pos;
+        }
         match (&block.exit, handler) {
             (Exit::Return(value), _) => block.exit = jump(rest, *value),
-            (Exit::Raise(exception), Some(handler)) => block.exit = jump(handler.0, [*exception]),
+            (Exit::Raise(exception), Some(handler)) => {
+                block.exit = jump(handler.0, [*exception]);
+                if block.exit_pos != PosId::UNKNOWN {
+                    let (op, args) = (Op::Hint(Hint::Raised), Operands::new());
+                    block.insts.push(Inst { op, args, result: None, pos: block.exit_pos });
+                }
+            }
             _ => {}
         }
         function.blocks.push(block);
