@@ -13,8 +13,21 @@ pub struct Mapping {
 
 impl Mapping {
     pub fn new(size: usize) -> Option<Mapping> {
+        Mapping::with_flags(size, 0)
+    }
+
+    /// Below 2 GiB while there is room, where the JIT can name an object with an immediate.
+    fn low(size: usize) -> Option<Mapping> {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(mapping) = Mapping::with_flags(size, libc::MAP_32BIT) {
+            return Some(mapping);
+        }
+        Mapping::new(size)
+    }
+
+    fn with_flags(size: usize, flags: i32) -> Option<Mapping> {
         let protection = libc::PROT_READ | libc::PROT_WRITE;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping overlaps nothing.
         let start = unsafe { libc::mmap(std::ptr::null_mut(), size, protection, flags, -1, 0) };
         (start != libc::MAP_FAILED).then(|| Mapping { start: start.expose_provenance(), size })
@@ -23,10 +36,10 @@ impl Mapping {
     /// For memory that will all be used: it asks for huge pages, which spare faults and TLB misses.
     pub(crate) fn dense(size: usize) -> Option<Mapping> {
         if size < HUGE_PAGE {
-            return Mapping::new(size);
+            return Mapping::low(size);
         }
         let size = size.checked_next_multiple_of(HUGE_PAGE)?;
-        let padded = std::mem::ManuallyDrop::new(Mapping::new(size.checked_add(HUGE_PAGE)?)?);
+        let padded = std::mem::ManuallyDrop::new(Mapping::low(size.checked_add(HUGE_PAGE)?)?);
         let start = padded.start.next_multiple_of(HUGE_PAGE);
         drop(Mapping { start: padded.start, size: start - padded.start });
         drop(Mapping { start: start + size, size: padded.range().end - (start + size) });

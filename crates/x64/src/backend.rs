@@ -202,7 +202,7 @@ impl Backend for X64 {
             for invalidation in invalidations {
                 let mut jump = Buffer::new(reach.clone(), JUMP_SIZE);
                 jump.jump(Target::Address(unit.address(invalidation.exit)));
-                jump.link(&mut bytes[invalidation.nop as usize..]);
+                jump.link(&mut bytes[invalidation.start as usize..]);
             }
         };
         self.arena.write(unit.code.clone(), edit).expect(PATCH);

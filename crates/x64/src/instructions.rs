@@ -212,7 +212,6 @@ pub enum Wide {
     SignedDiv,
 }
 
-/// The size of a `jump`, and of the `nop` that holds a place for one.
 pub const JUMP_SIZE: usize = 5;
 
 impl Buffer {

@@ -16,6 +16,18 @@ pub struct Place {
     pub slot: Option<Slot>,
     /// The value at an exit, if it is in neither: a condition that was only ever in the flags.
     pub known: bool,
+    /// At an exit, what the value has if it is an object.
+    pub waiver: Waiver,
+}
+
+/// The stores into an object that need no write barrier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Waiver {
+    #[default]
+    None,
+    /// Those into the items of an array's first card.
+    FirstCard,
+    All,
 }
 
 #[derive(Clone, Debug)]
@@ -49,10 +61,10 @@ pub struct GuardJump<P> {
     pub end: P,
 }
 
-/// A `NotInvalidated` guard: a `nop`, which invalidation turns into a jump to the guard's exit.
+/// A `NotInvalidated` guard: it has no code, but invalidation writes a jump to its exit there.
 #[derive(Clone, Copy, Debug)]
 pub struct Invalidation<P> {
-    pub nop: P,
+    pub start: P,
     pub exit: P,
 }
 

@@ -9,6 +9,7 @@ use super::moves::Argument;
 use super::plan::Share;
 use crate::instructions::{Alu, Cond, Mem, Src};
 use crate::registers::{Reg, RegSet, SCRATCH};
+use crate::unit::Waiver;
 
 impl Compiler<'_> {
     pub(super) fn allocate(&mut self, op: Op, args: &[Val]) {
@@ -30,7 +31,7 @@ impl Compiler<'_> {
                 self.call_function(self.helper(Helper::New), &[Argument::Bits(ty.as_u32().into())]);
             }
         }
-        self.waive_barrier(self.result());
+        self.waive(self.result(), Waiver::All);
     }
 
     fn write_header(&mut self, object: Reg, ty: TypeId, length: Option<Val>) {

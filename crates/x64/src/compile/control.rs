@@ -84,6 +84,7 @@ impl<'a> Compiler<'a> {
         for (index, &place) in places.iter().enumerate() {
             if self.is_used(index) {
                 self.places.set(Val::of_inst(index), place);
+                self.waive(Val::of_inst(index), place.waiver);
             }
         }
         for (index, place) in places.iter().enumerate() {
@@ -166,10 +167,13 @@ impl<'a> Compiler<'a> {
         }
         self.make_moves(&moves);
         self.release_dying();
+        // A bridge that comes here may have collected.
+        self.epoch += 1;
         for (index, &place) in places.iter().enumerate() {
             self.places.set(Val::of_inst(self.at + 1 + index), place);
         }
         self.suggest_for_head(&places, back_edge);
+        self.pass_overwritten_code();
         self.code.nop(self.code.offset().wrapping_neg() % LOOP_ALIGNMENT);
         self.tables.head = Some(LoopHead { start: self.code.here(), places });
         self.count(1);

@@ -31,9 +31,10 @@ impl Compiler<'_> {
                 Cond::Overflow
             }
             Test::NotInvalidated => {
-                let (nop, exit) = (self.code.here(), self.code.label());
-                self.code.nop(JUMP_SIZE);
-                self.tables.invalidations.push(Invalidation { nop, exit });
+                self.pass_overwritten_code();
+                let (start, exit) = (self.code.here(), self.code.label());
+                self.overwritten_until = self.code.offset() + JUMP_SIZE;
+                self.tables.invalidations.push(Invalidation { start, exit });
                 return self.cold(exit, Self::exit_from_cold_code);
             }
         };
@@ -81,12 +82,23 @@ impl Compiler<'_> {
         }
     }
 
+    /// Gets clear of the bytes that invalidation replaces with a jump. Calls and guards are long
+    /// enough that a return address, or the field that a bridge patches, is clear of them anyway.
+    pub(super) fn pass_overwritten_code(&mut self) {
+        self.code.nop(self.overwritten_until.saturating_sub(self.code.offset()));
+    }
+
     /// Gives the exit's number. `known` is the value there of a condition folded into the guard.
     fn record_exit(&mut self, spurious: bool, known: bool) -> u32 {
         let inst = &self.trace.insts[self.at];
         let start = self.exits.places.len() as u32;
-        let values = snapshot_values(self.trace, inst).iter();
-        self.exits.places.extend(values.map(|&value| Place { known, ..self.places.of(value) }));
+        for &value in snapshot_values(self.trace, inst) {
+            self.exits.places.push(Place {
+                known,
+                waiver: self.waiver(value),
+                ..self.places.of(value)
+            });
+        }
         let snapshot = inst.snapshot.expect("a guard has a snapshot");
         let places = start..self.exits.places.len() as u32;
         self.exits.exits.push(Exit { snapshot, spurious, places });
@@ -108,6 +120,7 @@ impl Compiler<'_> {
 
     fn guard_jump(&mut self, cond: Cond, exit: u32, stub: Label) {
         self.code.jump_if(cond, stub);
+        debug_assert!(self.code.offset() - 4 >= self.overwritten_until);
         self.tables.guard_jumps.push(GuardJump { exit, end: self.code.here() });
     }
 

@@ -1,15 +1,16 @@
-//! Loads and stores, with their addressing modes and write barriers.
+//! Loads and stores, with their addressing modes.
 
-use keelback_abi::heap::{Helper, flags};
-use keelback_abi::object::{FLAGS_OFFSET, Header, ITEMS_OFFSET, LENGTH_OFFSET};
+use keelback_abi::heap::Helper;
+use keelback_abi::object::{ITEMS_OFFSET, LENGTH_OFFSET};
 use keelback_trace::{FieldId, Kind, Op, Storage, TypeId, Val};
 use smallvec::SmallVec;
 
 use super::Compiler;
 use super::calls::Function;
 use super::moves::Argument;
-use crate::instructions::{Cond, Mem};
-use crate::registers::{Reg, SCRATCH};
+use crate::instructions::Mem;
+use crate::registers::Reg;
+use crate::unit::Waiver;
 
 /// The most items that are copied, and filled, without a call.
 const INLINE_COPY: u64 = 8;
@@ -87,65 +88,14 @@ impl Compiler<'_> {
         let info = &self.program.fields[field];
         let address = self.field(object, info.offset as i32);
         self.store(info.storage, address, value);
-        if self.needs_barrier(object, value) {
-            self.barrier(object, address, |this| {
-                this.code.call(this.environment.stubs.field_barrier)
-            });
-            self.waive_barrier(object);
-        }
+        self.field_barrier(object, address, value);
     }
 
     pub(super) fn set_item(&mut self, ty: TypeId, array: Val, index: Val, value: Val) {
         let storage = self.program.item_storage(ty);
         let address = self.element(array, index, storage.size(), ITEMS_OFFSET as i32);
         self.store(storage, address, value);
-        if self.needs_barrier(array, value) {
-            let index = match address {
-                Mem::Indexed { index, .. } => index.into(),
-                _ => self.src(index),
-            };
-            self.barrier(array, address, |this| {
-                this.code.push(index);
-                this.code.call(this.environment.stubs.item_barrier);
-                this.code.pop(SCRATCH);
-            });
-        }
-    }
-
-    /// Follows a store to `address`. The slow path finds the object in the scratch register.
-    fn barrier(&mut self, object: Val, address: Mem, slow_path: impl FnOnce(&mut Self)) {
-        let (slow, done) = (self.code.label(), self.code.label());
-        match address {
-            Mem::Base(base, _) | Mem::Indexed { base, .. } => {
-                let header = Mem::Base(base, FLAGS_OFFSET as i32);
-                self.code.test_immediate(header.into(), flags::BARRIER as i32);
-            }
-            Mem::At(_) => _ = self.has_flag(object, flags::BARRIER),
-        }
-        self.code.jump_if(Cond::NotEqual, slow);
-        self.code.bind(done);
-        self.cold(slow, |this| {
-            this.copy_to(SCRATCH, object);
-            slow_path(this);
-            this.code.jump(done);
-        });
-    }
-
-    /// Notes that stores into the object need no barrier until something can collect.
-    pub(super) fn waive_barrier(&mut self, object: Val) {
-        if !object.is_constant() {
-            self.unguarded_in[object.index()] = self.epoch;
-        }
-    }
-
-    fn is_unguarded(&self, object: Val) -> bool {
-        !object.is_constant() && self.unguarded_in[object.index()] == self.epoch
-    }
-
-    fn needs_barrier(&self, object: Val, value: Val) -> bool {
-        self.trace.kind(value) == Kind::Ref
-            && !self.is_unguarded(object)
-            && !self.trace.constant(value).is_some_and(|value| value == 0 || is_prebuilt(value))
+        self.item_barrier(array, index, address, value);
     }
 
     pub(super) fn copy_items(&mut self, ty: TypeId, args: &[Val]) {
@@ -153,7 +103,7 @@ impl Compiler<'_> {
             unreachable!("a copy has five operands")
         };
         let storage = self.program.item_storage(ty);
-        let needs_barrier = storage == Storage::Ref && !self.is_unguarded(target);
+        let needs_barrier = storage == Storage::Ref && self.waiver(target) < Waiver::All;
         let mut arguments: SmallVec<[Argument; 6]> = args.iter().map(|&arg| arg.into()).collect();
         match self.trace.constant(count) {
             _ if needs_barrier => self.call_function(self.helper(Helper::CopyRefs), &arguments),
@@ -181,7 +131,7 @@ impl Compiler<'_> {
         let &[array, start, count, value] = args else { unreachable!("a fill has four operands") };
         let size = self.program.item_storage(ty).size();
         match self.trace.constant(count) {
-            Some(count @ ..=INLINE_FILL) if !self.needs_barrier(array, value) => {
+            Some(count @ ..=INLINE_FILL) if !self.needs_barrier(array, Waiver::All, value) => {
                 let first = self.element(array, start, size, ITEMS_OFFSET as i32);
                 let value = self.reg(value);
                 for index in 0..count as usize {
@@ -194,12 +144,6 @@ impl Compiler<'_> {
             }
         }
     }
-}
-
-fn is_prebuilt(object: u64) -> bool {
-    const MARKS: u32 = flags::MARK_EVEN | flags::MARK_ODD;
-    // SAFETY: a constant reference that is not null is a live object.
-    unsafe { (*(object as *const Header)).flags & MARKS == MARKS }
 }
 
 /// `CopyItems` where no barrier is needed.

@@ -1,6 +1,7 @@
 //! The pass from a trace to machine code. Each module adds the methods for one kind of operation.
 
 mod allocation;
+mod barriers;
 mod calls;
 mod conditions;
 mod control;
@@ -26,7 +27,7 @@ use crate::instructions::{Alu, Mem, Src};
 use crate::registers::SCRATCH;
 use crate::shared::{Entry, LoopCell};
 use crate::stubs::{Addresses, Stubs};
-use crate::unit::{Exits, GuardJump, Invalidation, LoopHead, Unit};
+use crate::unit::{Exits, GuardJump, Invalidation, LoopHead, Unit, Waiver};
 use places::Places;
 use plan::Plan;
 
@@ -82,8 +83,8 @@ impl Compiled {
                 .map(|GuardJump { exit, end }| GuardJump { exit, end: offset(end) })
                 .collect(),
             invalidations: invalidations
-                .map(|Invalidation { nop, exit }| Invalidation {
-                    nop: offset(nop),
+                .map(|Invalidation { start, exit }| Invalidation {
+                    start: offset(start),
                     exit: offset(exit),
                 })
                 .collect(),
@@ -110,8 +111,10 @@ struct Compiler<'a> {
     at: usize,
     /// Goes up at each operation that can collect.
     epoch: u32,
-    /// For each object, the epoch in which a store into it needs no barrier.
-    unguarded_in: Vec<u32>,
+    /// For each object, the stores that need no barrier, and the epoch in which that holds.
+    waivers: Vec<(Waiver, u32)>,
+    /// The offset up to which invalidation overwrites the hot code. Nothing may jump in before it.
+    overwritten_until: usize,
     /// The bytes of stack arguments that a call needs, at most.
     outgoing: usize,
     /// The cold code that each exit jumps to with its number pushed.
@@ -143,7 +146,8 @@ pub fn compile(
         places: Places::new(count),
         at: 0,
         epoch: 1,
-        unguarded_in: vec![0; count],
+        waivers: vec![(Waiver::None, 0); count + trace.constants.len()],
+        overwritten_until: 0,
         outgoing: 0,
         pool: Vec::new(),
         exits: Exits { unit, exits: Vec::with_capacity(trace.snapshots.len()), places: Vec::new() },

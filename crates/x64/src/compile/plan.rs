@@ -12,7 +12,7 @@ use keelback_trace::{Inst, Op, Program, Scalar, Shape, Test, Trace, Val};
 pub const NEVER: usize = u32::MAX as usize;
 /// The end of a list.
 const END: u32 = u32::MAX;
-/// How far an operation may move down. Further, keeping its operands costs more than it saves.
+/// How far a load may move down. Further, keeping its operands costs more than it saves.
 const REACH: usize = 6;
 
 #[derive(Clone, Copy)]
@@ -232,7 +232,7 @@ impl Folder<'_> {
 
     fn condition(&mut self, value: Val, mentions: u32) {
         match self.mentioned(value, mentions) {
-            Some(inst) if is_comparison(inst.op) && self.is_close(value) => {
+            Some(inst) if is_comparison(inst.op) && self.no_call_since(value) => {
                 self.plan.facts[value.index()].folded = true;
                 self.comparison(&inst);
             }
@@ -255,7 +255,7 @@ impl Folder<'_> {
 
     fn zero_test(&mut self, value: Val) {
         match self.mentioned(value, 1) {
-            Some(inst) if inst.op == Op::Scalar(Scalar::IntAnd) && self.is_close(value) => {
+            Some(inst) if inst.op == Op::Scalar(Scalar::IntAnd) && self.no_call_since(value) => {
                 self.plan.facts[value.index()].folded = true;
             }
             _ => _ = self.load(value),
@@ -263,15 +263,21 @@ impl Folder<'_> {
     }
 
     fn load(&mut self, value: Val) -> bool {
-        let folds =
-            self.mentioned(value, 1).is_some_and(|inst| is_load(inst.op)) && self.is_close(value);
+        let folds = self.mentioned(value, 1).is_some_and(|inst| is_load(inst.op))
+            && self.no_store_since(value);
         if folds {
             self.plan.facts[value.index()].folded = true;
         }
         folds
     }
 
-    fn is_close(&self, value: Val) -> bool {
+    /// Across a call, two operands would need saving in place of one result.
+    fn no_call_since(&self, value: Val) -> bool {
+        let between = &self.trace.insts[value.index() + 1..self.at];
+        between.len() <= 4 * REACH && !between.iter().any(|inst| inst.op.is_call())
+    }
+
+    fn no_store_since(&self, value: Val) -> bool {
         let between = &self.trace.insts[value.index() + 1..self.at];
         between.len() <= REACH && between.iter().all(|inst| leaves_memory(inst.op))
     }
