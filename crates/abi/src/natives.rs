@@ -201,6 +201,9 @@ macro_rules! with_leaf_natives {
             big_or(Bytes, Bytes) -> Bytes, PureAllocates;
             big_xor(Bytes, Bytes) -> Bytes, PureAllocates;
             big_gcd(Bytes, Bytes) -> Bytes, PureAllocates;
+            big_add_int(Bytes, Int) -> Bytes, PureAllocates;
+            big_sub_int(Bytes, Int) -> Bytes, PureAllocates;
+            big_mul_int(Bytes, Int) -> Bytes, PureAllocates;
             big_lshift(Bytes, Int) -> Bytes, PureAllocates;
             big_rshift(Bytes, Int) -> Bytes, PureAllocates;
             big_pow(Bytes, Int) -> Bytes, PureAllocates;

@@ -4,18 +4,48 @@
 //! What takes linear time works on those words directly, since converting them would cost more
 //! than the work. The rest is `dashu`'s.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::ops::{BitTest, DivRem, Gcd, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
-use crate::Buffer;
 use crate::math::math_ldexp;
 
 type Word = [u8; 8];
-type Number = Buffer<u8>;
+const ZERO: Word = [0; 8];
 
+/// A result. Its memory serves the next one, since allocating would cost more than most operations.
+#[derive(Debug)]
+pub struct Number {
+    memory: Vec<Word>,
+    length: usize,
+}
+
+thread_local! {
+    static SPARE: Cell<Vec<Word>> = const { Cell::new(Vec::new()) };
+}
+
+impl Drop for Number {
+    #[inline]
+    fn drop(&mut self) {
+        if self.memory.len() <= MOST_SPARE_WORDS {
+            SPARE.set(std::mem::take(&mut self.memory));
+        }
+    }
+}
+
+impl std::ops::Deref for Number {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.memory.as_flattened()[..self.length]
+    }
+}
+
+const MOST_SPARE_WORDS: usize = 1 << 17;
 /// Up to this many words in the shorter factor, long multiplication is the fastest.
 const SCHOOLBOOK_LIMIT: usize = 8;
 
@@ -29,20 +59,29 @@ fn value(word: &Word) -> u64 {
     u64::from_le_bytes(*word)
 }
 
-/// The number whose magnitude `fill` writes into that many zeroed words.
+/// The number whose magnitude `fill` writes into that many words, of which it must set each.
 #[inline]
 fn build(negative: bool, length: usize, fill: impl FnOnce(&mut [Word])) -> Number {
-    let mut number = Number::from_elem(0, length * size_of::<Word>() + 1);
-    let words = number.as_chunks_mut().0;
+    let mut memory = SPARE.take();
+    if memory.len() <= length {
+        memory.resize(length + 1, ZERO);
+    }
+    let words = &mut memory[..length];
     fill(words);
-    let length = words.iter().rposition(|word| value(word) != 0).map_or(0, |top| top + 1);
-    number.truncate(length * size_of::<Word>() + usize::from(negative && length > 0));
-    number
+    let length = words.iter().rposition(|&word| word != ZERO).map_or(0, |top| top + 1);
+    memory[length] = ZERO;
+    Number { memory, length: length * size_of::<Word>() + usize::from(negative && length > 0) }
 }
 
+#[inline]
 fn read(number: &[u8]) -> IBig {
     let (negative, words) = parts(number);
-    IBig::from_parts(Sign::from(negative), UBig::from_le_bytes(words.as_flattened()))
+    let magnitude = match *words {
+        [low] => UBig::from_word(value(&low)),
+        [low, high] => UBig::from_dword(u128::from(value(&high)) << 64 | u128::from(value(&low))),
+        _ => UBig::from_le_bytes(words.as_flattened()),
+    };
+    IBig::from_parts(Sign::from(negative), magnitude)
 }
 
 fn write(number: IBig) -> Number {
@@ -127,7 +166,15 @@ fn ripple(
         (word, carry) = step(left, right, carry);
         *out = word.to_le_bytes();
     };
-    for ((out, left), right) in low.iter_mut().zip(long).zip(short) {
+    // Within a block, the carry stays in the processor's flag.
+    let (blocks, rest) = low.as_chunks_mut::<8>();
+    let done = blocks.len() * 8;
+    for ((out, left), right) in
+        blocks.iter_mut().zip(long.as_chunks::<8>().0).zip(short.as_chunks::<8>().0)
+    {
+        (0..8).for_each(|at| put(&mut out[at], value(&left[at]), value(&right[at])));
+    }
+    for ((out, left), right) in rest.iter_mut().zip(&long[done..]).zip(&short[done..]) {
         put(out, value(left), value(right));
     }
     for (out, left) in high.iter_mut().zip(&long[short.len()..]) {
@@ -154,6 +201,25 @@ pub fn big_add(left: &[u8], right: &[u8]) -> Number {
     add(parts(left), parts(right))
 }
 
+/// A machine integer as a number, for the length of one operation.
+#[inline]
+fn with_int(word: i64, operate: impl FnOnce(&[u8]) -> Number) -> Number {
+    let bytes = u128::from(word.unsigned_abs()).to_le_bytes();
+    operate(&bytes[..if word == 0 { 0 } else { size_of::<Word>() + usize::from(word < 0) }])
+}
+
+pub fn big_add_int(left: &[u8], right: i64) -> Number {
+    with_int(right, |right| big_add(left, right))
+}
+
+pub fn big_sub_int(left: &[u8], right: i64) -> Number {
+    with_int(right, |right| big_sub(left, right))
+}
+
+pub fn big_mul_int(left: &[u8], right: i64) -> Number {
+    with_int(right, |right| big_mul(left, right))
+}
+
 pub fn big_sub(left: &[u8], right: &[u8]) -> Number {
     let (negative, words) = parts(right);
     add(parts(left), (!negative, words))
@@ -166,12 +232,14 @@ pub fn big_mul(left: &[u8], right: &[u8]) -> Number {
         let is_square = std::ptr::eq(left, right);
         return write(if is_square { read(left).sqr().into() } else { read(left) * read(right) });
     }
-    build(long_negative != short_negative, long.len() + short.len(), |out| {
+    let length = if short.is_empty() { 0 } else { long.len() + short.len() };
+    build(long_negative != short_negative, length, |out| {
         for (row, factor) in short.iter().map(value).enumerate() {
             let mut carry = 0;
             for (out, word) in out[row..].iter_mut().zip(long) {
                 let low;
-                (low, carry) = value(word).carrying_mul_add(factor, carry, value(out));
+                let earlier = if row == 0 { 0 } else { value(out) };
+                (low, carry) = value(word).carrying_mul_add(factor, carry, earlier);
                 *out = low.to_le_bytes();
             }
             out[row + long.len()] = carry.to_le_bytes();
@@ -194,7 +262,10 @@ pub fn big_floordiv(dividend: &[u8], divisor: &[u8]) -> Number {
 }
 
 pub fn big_mod(dividend: &[u8], divisor: &[u8]) -> Number {
-    write(floor_div_mod(dividend, divisor).1)
+    match (parts(dividend).0, parts(divisor).0) {
+        (false, false) => write(read(dividend) % read(divisor)),
+        _ => write(floor_div_mod(dividend, divisor).1),
+    }
 }
 
 /// A word that is the length of the quotient, then the quotient, then the remainder.
@@ -230,6 +301,7 @@ pub fn big_lshift(number: &[u8], count: i64) -> Number {
     let (negative, words) = parts(number);
     let (whole, bits) = (count as usize / 64, count % 64);
     build(negative, whole + words.len() + 1, |out| {
+        out[..whole].fill(ZERO);
         let mut carry = 0;
         for (out, word) in out[whole..].iter_mut().zip(words.iter().map(value).chain([0])) {
             let shifted = u128::from(word) << bits;
@@ -264,7 +336,7 @@ pub fn big_pow_mod(base: &[u8], exponent: &[u8], modulus: &[u8]) -> Number {
 
 pub fn big_gcd(left: &[u8], right: &[u8]) -> Number {
     match left.is_empty() && right.is_empty() {
-        true => Number::new(),
+        true => write(IBig::ZERO),
         false => write(read(left).gcd(read(right)).into()),
     }
 }
@@ -286,15 +358,15 @@ mod tests {
         }
         for (a, b) in numbers.iter().flat_map(|a| numbers.iter().map(move |b| (a, b))) {
             let (left, right) = (write(a.clone()), write(b.clone()));
-            assert_eq!(big_add(&left, &right), write(a + b));
-            assert_eq!(big_sub(&left, &right), write(a - b));
-            assert_eq!(big_mul(&left, &right), write(a * b));
-            assert_eq!(big_and(&left, &right), write(a & b));
-            assert_eq!(big_xor(&left, &right), write(a ^ b));
+            assert_eq!(*big_add(&left, &right), *write(a + b));
+            assert_eq!(*big_sub(&left, &right), *write(a - b));
+            assert_eq!(*big_mul(&left, &right), *write(a * b));
+            assert_eq!(*big_and(&left, &right), *write(a & b));
+            assert_eq!(*big_xor(&left, &right), *write(a ^ b));
             assert_eq!(big_compare(&left, &right), a.cmp(b) as i64);
             let count = b.bit_len();
-            assert_eq!(big_lshift(&left, count as i64), write(a << count));
-            assert_eq!(big_rshift(&left, count as i64), write(a >> count));
+            assert_eq!(*big_lshift(&left, count as i64), *write(a << count));
+            assert_eq!(*big_rshift(&left, count as i64), *write(a >> count));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Comparing, hashing and searching strings. Text is searched as the bytes that it is stored in.
 
+use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hasher};
 
 use bytemuck::cast_slice;
@@ -11,12 +12,41 @@ use crate::unit::Unit;
 /// Up to this many items, a plain loop beats setting up a vectorised search.
 const SHORT: usize = 16;
 
+/// Most strings are short or differ early, which is settled here sooner than a call would return.
+#[inline]
+fn compare<T: Unit>(left: &[T], right: &[T]) -> Ordering {
+    match left.iter().zip(right).take(SHORT).find(|(left, right)| left != right) {
+        Some((left, right)) => left.cmp(right),
+        None if left.len().min(right.len()) <= SHORT => left.len().cmp(&right.len()),
+        None => left.cmp(right),
+    }
+}
+
+#[inline]
 pub fn str_eq<T: Unit>(left: &[T], right: &[T]) -> bool {
-    cast_slice::<T, u8>(left) == cast_slice::<T, u8>(right)
+    /// Compares the first and the last bytes, which are all of them.
+    fn ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>() == right.first_chunk()
+            && left.last_chunk::<N>() == right.last_chunk()
+    }
+    let (left, right): (&[u8], &[u8]) = (cast_slice(left), cast_slice(right));
+    match left.len() {
+        length if length != right.len() => false,
+        0..2 => ends::<1>(left, right),
+        2..4 => ends::<2>(left, right),
+        4..8 => ends::<4>(left, right),
+        8..=16 => ends::<8>(left, right),
+        _ => left == right,
+    }
+}
+
+#[inline]
+fn starts_with<T: Unit>(string: &[T], prefix: &[T]) -> bool {
+    string.get(..prefix.len()).is_some_and(|start| str_eq(start, prefix))
 }
 
 pub fn str_compare<T: Unit>(left: &[T], right: &[T]) -> i64 {
-    left.cmp(right) as i64
+    compare(left, right) as i64
 }
 
 pub fn str_hash<T: Unit>(string: &[T]) -> i64 {
@@ -33,7 +63,7 @@ pub fn str_stable_hash<T: Unit>(string: &[T]) -> i64 {
 }
 
 pub fn str_has_at<T: Unit>(string: &[T], needle: &[T], at: i64) -> bool {
-    string.get(at as usize..).is_some_and(|rest| rest.starts_with(needle))
+    string.get(at as usize..).is_some_and(|rest| starts_with(rest, needle))
 }
 
 /// The word at an index, or zero past the last whole one.
@@ -59,7 +89,7 @@ fn find_unit<T: Unit>(string: &[T], sought: T) -> Option<usize> {
     let head = &string[..string.len().min(SHORT)];
     let position = |units: &[T]| units.iter().position(|&unit| unit == sought);
     position(head).or_else(|| {
-        let rest = &string[head.len()..];
+        let rest = string.get(SHORT..)?;
         let found = match T::IS_TEXT {
             false => memchr::memchr(sought.code() as u8, cast_slice(rest)),
             // Testing a whole chunk at once, with no early exit, is vectorised.
@@ -72,6 +102,7 @@ fn find_unit<T: Unit>(string: &[T], sought: T) -> Option<usize> {
     })
 }
 
+#[inline]
 fn find<T: Unit>(string: &[T], needle: &[T]) -> Option<usize> {
     let Some((&first, tail)) = needle.split_first() else { return Some(0) };
     // A searcher takes time to build, so a few likely places are tried without one.
@@ -79,13 +110,18 @@ fn find<T: Unit>(string: &[T], needle: &[T]) -> Option<usize> {
     for _ in 0..SHORT {
         let at = from + find_unit(&string[from..], first)?;
         let rest = &string[at + 1..];
-        if tail.is_empty() || (rest.first() == tail.first() && rest.starts_with(tail)) {
+        if starts_with(rest, tail) {
             return Some(at);
         }
         from = at + 1;
     }
+    Some(from + find_far(&string[from..], needle)?)
+}
+
+#[inline(never)]
+fn find_far<T: Unit>(string: &[T], needle: &[T]) -> Option<usize> {
     let finder = memmem::Finder::new(cast_slice::<T, u8>(needle));
-    Some(from + first_aligned(&string[from..], |bytes| finder.find(bytes))?)
+    first_aligned(string, |bytes| finder.find(bytes))
 }
 
 fn rfind<T: Unit>(string: &[T], needle: &[T]) -> Option<usize> {

@@ -102,6 +102,13 @@ strings! {
     Str of u32, new_text;
 }
 
+impl Take<crate::big::Number> for Bytes {
+    #[inline]
+    fn take(result: crate::big::Number) -> Bytes {
+        Bytes(keelback_gc::new_bytes(&result))
+    }
+}
+
 macro_rules! define {
     ($name:ident($first:ident: Str $(, $arg:ident: $type:ident)*) -> $result:ident) => {
         #[unsafe(export_name = concat!("kb_", stringify!($name)))]

@@ -1,9 +1,17 @@
 """A stable merge sort that profits from the order already in its input. It also runs untranslated.
 
-It works through an `order`, whose methods are `lt`, `_get`, `_set` and `_slice`.
+It works through an `order`, whose methods are `lt`, `_get`, `_set`, `_slice` and `_move`.
 """
 
-from rpython._prelude.intrinsics import generic, inline, is_kind, per_site
+from rpython._prelude.intrinsics import (
+    check,
+    copy_items,
+    generic,
+    inline,
+    is_kind,
+    per_site,
+    we_are_translated,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +19,8 @@ if TYPE_CHECKING:
 
 # A run shorter than this is lengthened by insertion.
 _MINIMUM_RUN = 24
+# A merge that takes this many items in a row from one run searches for how many more to take.
+_SERIES = 8
 
 
 @generic
@@ -108,6 +118,22 @@ def _after_equals(order, items, low, high, value):
 
 
 @generic
+def _leap(order, items, low, high, value, over_equals):
+    # type: (Any, list[Any], int, int, Any, bool) -> int
+    """The first place from `low` with no lesser item. It takes few comparisons if that is near."""
+    step = 1
+    while low < high:
+        probe = min(low + step - 1, (low + high) >> 1)
+        other = order._get(items, probe)
+        if not order.lt(value, other) if over_equals else bool(order.lt(other, value)):
+            low = probe + 1
+            step = min(2 * step, high)
+        else:
+            high = probe
+    return low
+
+
+@generic
 def _merge(order, items, start, middle, stop):
     # type: (Any, list[Any], int, int, int) -> None
     at = _after_equals(order, items, start, middle, order._get(items, middle))
@@ -117,33 +143,55 @@ def _merge(order, items, start, middle, stop):
     count = middle - at
     taken = 0
     try:
-        left = order._get(saved, 0)
-        right = order._get(items, middle)
-        while True:
-            if order.lt(right, left):
-                order._set(items, at, right)
-                at += 1
-                middle += 1
-                if middle == stop:
-                    break
-                right = order._get(items, middle)
+        while taken < count and middle < stop:
+            # After a series of items from one side, more are likely.
+            left = order._get(saved, taken)
+            right = order._get(items, middle)
+            series = 0
+            while -_SERIES < series < _SERIES:
+                if order.lt(right, left):
+                    order._set(items, at, right)
+                    at += 1
+                    middle += 1
+                    if middle == stop:
+                        return
+                    right = order._get(items, middle)
+                    series = series + 1 if series > 0 else 1
+                else:
+                    order._set(items, at, left)
+                    at += 1
+                    taken += 1
+                    if taken == count:
+                        return
+                    left = order._get(saved, taken)
+                    series = series - 1 if series < 0 else -1
+            if series > 0:
+                moved = _leap(order, items, middle, stop, left, False) - middle
+                order._move(items, middle, items, at, moved)
+                middle += moved
             else:
-                order._set(items, at, left)
-                at += 1
-                taken += 1
-                if taken == count:
-                    break
-                left = order._get(saved, taken)
+                moved = _leap(order, saved, taken, count, right, True) - taken
+                order._move(saved, taken, items, at, moved)
+                taken += moved
+            at += moved
     finally:
         # Even if a comparison raises, the list ends up with all its items.
-        while taken < count:
-            order._set(items, at, order._get(saved, taken))
-            at += 1
-            taken += 1
+        order._move(saved, taken, items, at, count - taken)
+
+
+@generic
+def move_items(source, start, target, at, count):
+    # type: (list[Any], int, list[Any], int, int) -> None
+    if we_are_translated():
+        check(start + count <= len(source) and at + count <= len(target), "index")
+        copy_items(source, start, target, at, count)
+    else:
+        target[at : at + count] = source[start : start + count]
 
 
 class _ListAccess(object):
     _mixin_ = True
+    _move = staticmethod(move_items)
 
     @inline
     @generic

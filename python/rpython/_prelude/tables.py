@@ -44,6 +44,8 @@ _VACATED = 1
 # A slot holds its entry's number plus this.
 _BIAS = 2
 _NO_INDEX = [_Narrow(_VACATED), _Narrow(_VACATED)]
+_SMALLEST_SIZE = 8
+_SMALLEST_ROOM = _SMALLEST_SIZE * 2 // 3
 # A table quadruples until it has this many keys, and then doubles.
 _QUADRUPLING_LIMIT = 1 << 12
 
@@ -134,7 +136,7 @@ def find(table, key, hashed):
         entry = _entry_in(slot, hashed, mask)
         if _is_entry(entry, mask) and item(table._keys, entry) == key:
             return entry
-        if slot == _FREE:
+        if slot == _FREE or table._live == 0:
             return -1
     return _probe(table, key, hashed)
 
@@ -182,7 +184,9 @@ def _matches(table, stored, key):
 def add(table, key, hashed):
     # type: (Any, Any, int) -> int
     """Makes an entry for a key that `find` has just missed. A dict's caller sets the value."""
-    if table._room == 0:
+    if table._room == 0 and table._live == 0:
+        _start_small(table)
+    elif table._room == 0:
         live = table._live
         rebuild(table, (3 if live < _QUADRUPLING_LIMIT else 2) * live)
     entry = table._used
@@ -193,6 +197,19 @@ def add(table, key, hashed):
     table._room = scalar("int_sub", table._room, 1)
     _link(table._index, hashed, entry)
     return entry
+
+
+@out_of_line
+@generic
+def _start_small(table):
+    # type: (Any) -> None
+    """What `rebuild` would do to an empty table, but with sizes that are constants."""
+    table._keys = new_list(_SMALLEST_ROOM)
+    if is_kind(table, "dicts"):
+        table._values = new_list(_SMALLEST_ROOM)
+    table._hashes = new_list(_SMALLEST_ROOM)
+    table._index = new_list(_SMALLEST_SIZE)
+    table._room = _SMALLEST_ROOM
 
 
 def _link(slots, hashed, entry):
@@ -227,7 +244,7 @@ def _new_index(size, hashes, count):
 
 def _index_size(wanted):
     # type: (int) -> int
-    size = 8
+    size = _SMALLEST_SIZE
     while size * 2 // 3 < wanted:
         size *= 2
     check(size <= _HASH_MASK + 1, "memory")

@@ -52,6 +52,14 @@ def make_timsort_class(getitem=None, setitem=None, length=None, getitem_slice=No
             # type: (Any, int, int) -> Any
             return items[start:stop] if getitem_slice is None else getitem_slice(items, start, stop)
 
+        def _move(self, source, start, target, at, count):
+            # type: (Any, int, Any, int, int) -> None
+            if getitem is None and setitem is None and getitem_slice is None:
+                sorting.move_items(source, start, target, at, count)
+            else:
+                for offset in range(count):
+                    self._set(target, at + offset, self._get(source, start + offset))
+
     return TimSort
 
 

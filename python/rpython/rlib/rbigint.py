@@ -81,8 +81,11 @@ def _arithmetic(name):
 
     def of_int(self, iother):
         # type: (rbigint, int) -> rbigint
+        if has_int_native:
+            return rbigint(_native(name + "_int", self._data, intmask(iother)))
         return of_big(self, rbigint.fromint(iother))
 
+    has_int_native = name in ("big_add", "big_sub", "big_mul")
     return of_big, of_int
 
 

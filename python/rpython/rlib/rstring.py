@@ -1,7 +1,24 @@
 """Building strings, string functions, and reading the digits of a number."""
 
-from rpython._prelude.intrinsics import PY3, check, generic, inline, per_site, we_are_translated
-from rpython.rlib.objectmodel import newlist_hint
+from rpython._prelude.intrinsics import (
+    PY3,
+    as_item,
+    check,
+    copy_items,
+    generic,
+    init_items,
+    inline,
+    is_kind,
+    new_list,
+    new_string,
+    out_of_line,
+    per_site,
+    scalar,
+    set_item,
+    to_byte,
+    to_char,
+    we_are_translated,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,49 +30,82 @@ _SPACES = " \f\n\r\t\v"
 
 
 class _Builder(object):
+    """The first `used` of `characters` are the string so far. Untranslated there are no others."""
+
     _mixin_ = True
-    _immutable_fields_ = ["characters"]
     EMPTY = None  # type: Any
 
     def __init__(self, init_size=INIT_SIZE):
         # type: (Any) -> None
-        self.characters = newlist_hint(init_size)
+        self.used = 0
+        self.characters = new_list(max(init_size, 0)) if we_are_translated() else []
+        if we_are_translated():
+            as_item(self.characters, to_byte(0) if is_kind(self.EMPTY, "bytes") else to_char(0))
+
+    @inline
+    def _reserve(self, count):
+        # type: (int) -> int
+        """Adds characters that the caller must set, and gives the index of the first."""
+        at = self.used
+        needed = scalar("int_add", at, count)
+        if scalar("uint_lt", len(self.characters), needed):
+            self._grow(needed)
+        self.used = needed
+        return at
+
+    @out_of_line
+    def _grow(self, needed):
+        # type: (int) -> None
+        check(needed >= 0, "memory")
+        characters = new_list(max(needed, 2 * len(self.characters)))
+        copy_items(self.characters, 0, characters, 0, self.used)
+        self.characters = characters
 
     @inline
     @generic
     def append(self, string):
         # type: (Any) -> None
-        self.characters.extend(string)
+        if not we_are_translated():
+            self.characters.extend([string[at : at + 1] for at in range(len(string))])
+            self.used = len(self.characters)
+        elif is_kind(string, "byte", "char"):
+            at = self._reserve(1)
+            set_item(self.characters, at, string)
+        else:
+            at = self._reserve(len(string))
+            copy_items(string, 0, self.characters, at, len(string))
 
     @generic
     def append_slice(self, string, start, stop):
         # type: (Any, int, int) -> None
         if we_are_translated():
-            from rpython._prelude.characters import whole
-            from rpython._prelude.lists import extend_with_slice
-
             check(0 <= start <= stop <= len(string), "index")
-            extend_with_slice(self.characters, whole(string), start, stop - start)
+            at = self._reserve(stop - start)
+            copy_items(string, start, self.characters, at, stop - start)
         else:
             assert 0 <= start <= stop <= len(string)
-            self.characters.extend(string[start:stop])
+            self.append(string[start:stop])
 
     def append_multiple_char(self, character, times):
         # type: (Any, int) -> None
-        self.characters.extend(character * times)
+        self.append(character * times)
 
     def append_charpsize(self, pointer, size):
         # type: (Any, int) -> None
         for at in range(size):
-            self.characters.append(pointer[at])
+            self.append(pointer[at])
 
     def getlength(self):
         # type: () -> int
-        return len(self.characters)
+        return self.used
 
     def build(self):
         # type: () -> Any
-        return self.EMPTY.join(self.characters)
+        if not we_are_translated():
+            return self.EMPTY.join(self.characters)
+        string = new_string(self.EMPTY, self.used)
+        init_items(self.characters, 0, string, 0, self.used)
+        return string
 
 
 class StringBuilder(_Builder):
@@ -68,12 +118,21 @@ class UnicodeBuilder(_Builder):
     EMPTY = b"".decode("ascii")
 
 
+class BytesBuilder(_Builder):
+    """Builds `bytes` in both dialects."""
+
+    EMPTY = b""
+
+
 class ByteListBuilder(_Builder):
     """Builds a list of the characters of `str`."""
 
+    EMPTY = ""
+
+    @per_site
     def build(self):
         # type: () -> Any
-        return self.characters
+        return self.characters[: self.used]
 
 
 @per_site

@@ -2,6 +2,8 @@
 
 import os
 
+from rpython.rlib.rstring import BytesBuilder
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -260,22 +262,22 @@ class BufferingOutputStream(_Layer):
         # type: (Stream, Any) -> None
         self.base = base
         self.bufsize = bufsize if bufsize > 0 else _BUFFER_SIZE
-        self.pending = bytearray(b"")
+        self.pending = BytesBuilder()
 
     def write(self, data):
         # type: (bytes) -> None
-        if len(data) >= self.bufsize - len(self.pending):
+        if len(data) >= self.bufsize - self.pending.used:
             self.flush_buffers()
         if len(data) >= self.bufsize:
             self.base.write(data)
         else:
-            self.pending += data
+            self.pending.append(data)
 
     def flush_buffers(self):
         # type: () -> None
-        if len(self.pending) > 0:
-            data = bytes(self.pending)
-            del self.pending[:]
+        if self.pending.used > 0:
+            data = self.pending.build()
+            self.pending = BytesBuilder(len(data))
             self.base.write(data)
 
     def flush(self):
