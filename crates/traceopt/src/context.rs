@@ -45,8 +45,10 @@ pub struct Node {
     /// Its place in the schedule, counted from 1, or 0.
     pub position: u32,
     pub exit: Option<SnapshotId>,
-    /// The guard that last tested this reference.
+    /// The guard that last tested this object or this length; of a guard, the one before it.
     pub tested_by: Option<Val>,
+    /// The memo of a promoted field of this object.
+    pub tag: PackedOption<MemoId>,
     /// Code at the end of the schedule may use it.
     pub available: bool,
     /// `op` and `args` describe it for code at the end of the schedule.
@@ -249,6 +251,7 @@ impl<'a> Context<'a> {
             position: 0,
             exit: None,
             tested_by: None,
+            tag: None.into(),
             available: false,
             transparent: true,
             invariant: false,

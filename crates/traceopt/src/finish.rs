@@ -1,10 +1,10 @@
 //! Drops dead code, chooses the label's parameters and writes the optimised trace.
 
-use keelback_trace::{Inst, Op, Purity, Snapshot, SnapshotId, Trace, Val};
+use keelback_trace::{Inst, Op, PrimaryMap, Purity, Snapshot, SnapshotId, Trace, Val};
 
 use crate::context::{Context, Vals};
 use crate::loops::{Contract, Peeled, Variable};
-use crate::resume::{History, NEVER, Spare};
+use crate::resume::{Exit, History, NEVER, Spare};
 use crate::{Optimized, references};
 
 /// Each spare value lengthens every exit.
@@ -104,6 +104,7 @@ impl Context<'_> {
     fn write(&mut self, used: &[bool], peeled: Option<&Peeled>) -> Trace {
         let mut writer = Writer {
             out: Trace::default(),
+            exits: PrimaryMap::with_capacity(self.history.exits.len()),
             names: vec![None; self.nodes.len()],
             constants: vec![None; self.history.constants.len()],
         };
@@ -129,6 +130,7 @@ impl Context<'_> {
             let nexts: Vals = peeled.parameters().map(|carried| carried.next).collect();
             writer.push(&self.history, Op::Goto(self.unit), &nexts);
         }
+        self.history.exits = writer.exits;
         writer.out
     }
 
@@ -140,7 +142,7 @@ impl Context<'_> {
         writer.out.insts.push(Inst { op, result, args, snapshot });
     }
 
-    /// No guard is dropped or moved, so the snapshot gets the exit's id.
+    /// Keeps the exit, under the id of its snapshot.
     fn write_exit(&mut self, id: SnapshotId, writer: &mut Writer) -> SnapshotId {
         let (history, walker) = (&self.history, &mut self.exits.walker);
         let exit = &history.exits[id];
@@ -153,20 +155,21 @@ impl Context<'_> {
         }
         let (values, fatal) = (writer.span(history, live), exit.fatal);
         let promoted_at = exit.promoted.and_then(|value| walker.index_of(value));
-        self.history.exits[id].promoted_at = promoted_at.map(|index| index as u32);
+        writer.exits.push(Exit { promoted_at: promoted_at.map(|index| index as u32), ..*exit });
         writer.out.snapshots.push(Snapshot { parent: None, place: 0, values, fatal })
     }
 }
 
 struct Writer {
     out: Trace,
+    exits: PrimaryMap<SnapshotId, Exit>,
     names: Vec<Option<Val>>,
     constants: Vec<Option<Val>>,
 }
 
 impl Writer {
     fn span(&mut self, history: &History, values: &[Val]) -> keelback_trace::Span {
-        let Writer { out, names, constants } = self;
+        let Writer { out, names, constants, .. } = self;
         let renamed = values.iter().map(|value| match value.is_constant() {
             true => *constants[value.index()].get_or_insert_with(|| {
                 out.constants.push(history.constants[value.index()]);

@@ -199,7 +199,7 @@ impl<'c, 'a> Join<'c, 'a> {
         let args: Option<Vals> = step.args.iter().map(|&arg| self.value_of(arg)).collect();
         let args = args.expect("a step follows those that define its operands");
         if self.context.find_memo(step.op, &args).is_none()
-            && !self.context.has_cell(step.op, &args)
+            && self.context.cell(step.op, &args).is_none()
         {
             self.make_safe(step.op, &args)?;
         }

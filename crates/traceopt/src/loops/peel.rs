@@ -104,11 +104,12 @@ impl Context<'_> {
         self.history.label_time = self.now;
         for node in &mut self.nodes {
             (node.available, node.transparent, node.tested_by) = (false, false, None);
-            if let (Facts::Int(facts), false) = (node.facts, node.invariant) {
-                node.facts = Facts::Int(widen(facts));
+            if let Facts::Int(facts) = node.facts {
+                node.facts = Facts::Int(if node.invariant { trim(facts) } else { widen(facts) });
             }
         }
         self.exits.start_sweep();
+        self.forget_what_is_beneath();
         self.validity_checked = false;
         self.peeled = Some(Peeled { label: self.schedule.len(), ..Peeled::default() });
     }
@@ -220,6 +221,12 @@ impl Context<'_> {
             Some(value).filter(|it| !it.is_constant()).and_then(|it| self.node(it).source.expand());
         source.filter(|&id| !self.history.memos[id].hoisted)
     }
+}
+
+/// A comparison with an unknown integer leaves a bound that is not worth a guard at each join.
+fn trim(facts: IntFacts) -> IntFacts {
+    let is_vast = facts.min() < i64::MIN / 2 && facts.max() > i64::MAX / 2;
+    if is_vast { IntFacts::ANY } else { facts }
 }
 
 /// Keeps of a changing integer only what other paths round the loop are likely to keep true.

@@ -7,6 +7,7 @@
 use keelback_trace::{Op, Scalar, Test, Val};
 
 use crate::context::{Context, Vals, ZERO};
+use crate::resume::{MemoId, NEVER};
 
 /// Each guess is a guard, and the pairs of objects are many.
 const MAX_GUESSES: usize = 24;
@@ -31,7 +32,7 @@ impl Context<'_> {
     /// Whether the object of a cell differs from one that is being accessed. If they did not, a
     /// virtual object would have to be allocated where `holds_virtual`.
     pub(super) fn differ(&mut self, known: Val, object: Val, holds_virtual: bool) -> bool {
-        if known == object || self.are_distinct(known, object) {
+        if known == object || self.are_distinct(known, object) || self.tags_differ(known, object) {
             return known != object;
         }
         let args = [known.min(object), known.max(object)];
@@ -47,6 +48,45 @@ impl Context<'_> {
         pays && self.guess_distinct(known, args)
     }
 
+    /// Makes a promoted field the tag of its object, unless that has one.
+    pub(super) fn note_promoted_field(&mut self, value: Val) {
+        if let Some((load @ Op::GetField(_), [object, _])) = self.definition(value)
+            && let Some(memo) =
+                self.cell(load, &[object]).or_else(|| self.find_memo(load, &[object]))
+            && self.history.memos[memo].value == value
+        {
+            self.set_tag(object, memo);
+        }
+    }
+
+    pub fn set_tag(&mut self, object: Val, memo: MemoId) {
+        if !object.is_constant() && self.tag(object).is_none() {
+            self.node_mut(object).tag = memo.into();
+            self.history.memos[memo].is_tag = true;
+        }
+    }
+
+    fn tag(&self, object: Val) -> Option<MemoId> {
+        let tag = if object.is_constant() { None } else { self.node(object).tag.expand() };
+        tag.filter(|&memo| self.history.memos[memo].until == NEVER)
+    }
+
+    /// Objects differ if one of their fields does, as the maps of a guest's objects often do.
+    fn tags_differ(&mut self, known: Val, object: Val) -> bool {
+        let Some((left, right)) = self.tag(known).zip(self.tag(object)) else { return false };
+        let [one, other] = [left, right].map(|memo| &self.history.memos[memo]);
+        let (load, values) = (one.op, [one.value, other.value].map(|it| self.resolve(it)));
+        let differ = load == other.op
+            && values[0] != values[1]
+            && values.iter().all(|value| value.is_constant())
+            && (self.peeled.is_none() || self.hoist_invariant(known));
+        if differ {
+            self.recall(left, self.ins(load, &[known]));
+            self.recall(right, self.ins(load, &[object]));
+        }
+        differ
+    }
+
     fn guess_distinct(&mut self, known: Val, args: [Val; 2]) -> bool {
         let seen = args.map(|it| self.bits(it).unwrap_or_else(|| self.node(it).observed));
         let is_plausible = seen[0] != seen[1] && !seen.contains(&0);
@@ -58,7 +98,7 @@ impl Context<'_> {
         {
             return false;
         }
-        let Some(exit) = self.repeat_last_exit() else { return false };
+        let Some(exit) = self.repeat_exit(self.schedule.len()) else { return false };
         self.guesses += 1;
         let same = self.push(Op::Scalar(Scalar::RefEq), &args);
         let guard = self.push(Op::Guard(Test::False), &[same]);

@@ -1,10 +1,10 @@
-//! Drops the guards that known facts imply, merges a guard into a weaker one before it, and learns
-//! from those that stay.
+//! Drops the guards that known facts imply, and learns from those that stay.
 
+use keelback_ir::IntFacts;
 use keelback_trace::{Kind, Op, Scalar, Test, Val};
 
 use super::Pass;
-use crate::context::{Context, Ins, NOTHING, NULL, extend};
+use crate::context::{Context, Ins, NOTHING, NULL, ZERO, truth};
 use crate::facts::Types;
 use crate::{Contradiction, Outcome};
 
@@ -18,8 +18,10 @@ impl Context<'_> {
                 match self.types(object) {
                     Some(types) if types == wanted => {}
                     Some(types) if types.meet(wanted).is_none() => return Err(Contradiction),
-                    Some(_) => self.guard_object(Ins { op: Op::Guard(Test::Type(ty)), ..ins })?,
-                    None => self.guard_object(ins)?,
+                    Some(_) => {
+                        self.guard_object(object, Ins { op: Op::Guard(Test::Type(ty)), ..ins })?
+                    }
+                    None => self.guard_object(object, ins)?,
                 }
                 self.learn_types(object, wanted)?;
             }
@@ -27,7 +29,10 @@ impl Context<'_> {
                 let (value, constant) = (ins.args[0], ins.args[1]);
                 match self.history.kind(value) {
                     _ if self.is_virtual(value) => return Err(Contradiction),
-                    Kind::Ref => self.guard_object(ins)?,
+                    Kind::Ref => {
+                        self.guard_object(value, ins)?;
+                        self.note_promoted_field(value);
+                    }
                     _ => drop(self.after(Pass::Rewrite, ins)?),
                 }
                 self.learn_constant(value, constant)?;
@@ -43,19 +48,37 @@ impl Context<'_> {
 
     fn guard_truth(&mut self, ins: Ins, wanted: bool) -> Outcome<()> {
         let value = ins.args[0];
-        if let Some(truth) = self.truth_of(value) {
+        let is_int = self.history.kind(value) == Kind::Int;
+        let known =
+            self.truth_of(value).or_else(|| self.known_outcome(Scalar::IntNe, [value, ZERO]));
+        if let Some(truth) = known {
             return if truth == wanted { Ok(()) } else { Err(Contradiction) };
         }
-        if let Some((test, object)) = self.as_object_test(value, wanted) {
+        if !is_int && wanted {
+            self.guard_object(value, ins)?;
+        } else if let Some((test, object)) = self.as_object_test(value, wanted) {
             self.feed(Ins { op: Op::Guard(test), args: &[object], condition: Some(value), ..ins })?;
-        } else if ins.op == Op::Guard(Test::NonNull) {
-            self.guard_object(ins)?;
+        } else if let Some((Op::IsInstance(_), [object, _])) = self.definition(value) {
+            self.guard_object(object, ins)?;
+        } else if let Some((length, least)) = self.as_length_test(value, wanted) {
+            self.guard_length(length, least, ins)?;
+            self.narrow(length, IntFacts::range(least, i64::MAX))?;
         } else {
             self.after(Pass::Rewrite, ins)?;
         }
-        self.learn_truth(value, wanted)?;
+        self.assume(value, wanted)?;
         if ins.op == Op::Guard(Test::Null) {
             self.note_no_exception(value);
+        }
+        Ok(())
+    }
+
+    /// Learns that an integer or a reference is, or is not, other than zero.
+    pub fn assume(&mut self, value: Val, holds: bool) -> Outcome<()> {
+        self.learn_truth(value, holds)?;
+        // A range has no hole for zero.
+        if self.truth_of(self.resolve(value)).is_none() {
+            self.remember(Op::Scalar(Scalar::IntNe), &[value, ZERO], truth(true));
         }
         Ok(())
     }
@@ -71,35 +94,5 @@ impl Context<'_> {
             _ => return None,
         };
         Some((test, object))
-    }
-
-    fn guard_object(&mut self, ins: Ins) -> Outcome<()> {
-        let object = ins.args[0];
-        if !self.node(object).tested_by.is_some_and(|earlier| self.strengthen(earlier, ins)) {
-            let guard = self.after(Pass::Rewrite, ins)?;
-            self.node_mut(object).tested_by = Some(guard);
-        }
-        Ok(())
-    }
-
-    /// Makes an earlier guard on the same object do this one's test too. That is sound because a
-    /// failed guard's decision is taken again. Values that fail it need a bridge each, so a test of
-    /// identity moves across no other guard.
-    fn strengthen(&mut self, earlier: Val, ins: Ins) -> bool {
-        let Some(exit) = self.node(earlier).exit else { return false };
-        let is_last = self.history.exits[exit].time + 1 == self.now;
-        let test = match (self.node(earlier).op, ins.op) {
-            _ if self.history.exits[exit].fatal => return false,
-            (Op::Guard(Test::NonNull), Op::Guard(Test::Type(ty))) => Test::NonNullType(ty),
-            (_, Op::Guard(Test::Value)) if is_last => Test::Value,
-            _ => return false,
-        };
-        let args = extend(&mut self.operands, ins.args.iter().copied());
-        let node = self.node_mut(earlier);
-        (node.op, node.args) = (Op::Guard(test), args);
-        let exit = &mut self.history.exits[exit];
-        exit.refuted = None;
-        exit.promoted = (test == Test::Value).then_some(ins.args[0]);
-        true
     }
 }

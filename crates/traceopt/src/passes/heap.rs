@@ -3,11 +3,12 @@
 //! A *cell* is a field or an item whose value is known. A store kills each cell that it may
 //! overlap and becomes a pending cell, so pending cells never overlap each other. A pending cell
 //! is written when something may look: before a load or a store that may overlap it, a call or a
-//! guard. But a store of a virtual object stays pending across guards, which rebuild it if they
-//! fail, and across the calls that do not touch its location.
+//! guard. But a store of a virtual object stays pending across guards, which make it if they fail,
+//! and across the calls that do not touch its location. So does, across guards, a store that the
+//! trace is about to replace.
 
 use keelback_ir::IntFacts;
-use keelback_trace::{Kind, Location, Op, Scalar, Storage, Val};
+use keelback_trace::{Inst, Kind, Location, Op, Scalar, Storage, Val};
 
 use super::Pass;
 use crate::Outcome;
@@ -17,6 +18,7 @@ use crate::resume::{MemoId, Store};
 
 /// Each access scans the cells, so the oldest go when there are more.
 const MAX_CELLS: usize = 160;
+const MAX_LOOKAHEAD: usize = 128;
 /// Where `IsWatched` reads.
 const WATCHED: Location = Location(u32::MAX);
 
@@ -26,6 +28,10 @@ struct Cell {
     memo: MemoId,
     /// The store that is yet to be made.
     pending: Option<Store>,
+    /// The trace stores here again before any call.
+    is_doomed: bool,
+    /// While the store is pending, the memo of what is in memory.
+    beneath: Option<MemoId>,
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +115,7 @@ impl Context<'_> {
         }
         let value = self.after(Pass::Heap, ins)?;
         if !(self.is_frozen(ins.op) && self.passes.has(Pass::Pure)) {
-            self.add_cell(ins.op, ins.args, value, None);
+            self.add_cell(ins.op, ins.args, value);
         }
         Ok(value)
     }
@@ -118,19 +124,54 @@ impl Context<'_> {
         let store = Store::of(ins.op, ins.args);
         let (load, storage) = store.load(self.program);
         let value = self.truncate(store.value, storage)?;
+        let args = &ins.args[..ins.args.len() - 1];
+        let mut beneath = None;
         if let Some(at) = self.find_cell(place) {
-            let memo = &self.history.memos[self.cache.cells[at].memo];
-            // A peeled loop does not make it a condition of entry just to save a store.
-            let is_current = memo.since >= self.history.label_time || memo.hoisted;
-            if is_current && self.resolve(memo.value) == value {
+            let cell = self.cache.cells[at];
+            if self.holds(cell.memo, self.ins(load, args), value) {
+                self.cache.cells[at].is_doomed &= self.is_stored_again(ins.op);
                 return Ok(NOTHING);
             }
+            beneath = if cell.pending.is_some() { cell.beneath } else { Some(cell.memo) };
             self.cache.cells[at].pending = None;
         }
         self.settle(true, |this, cell| this.may_overlap(cell, place));
         self.forget_readers(|reads| reads.contains(place.location));
-        self.add_cell(load, &ins.args[..ins.args.len() - 1], value, Some(store));
+        self.add_cell(load, args, value);
+        if !beneath.is_some_and(|memo| self.holds(memo, self.ins(load, args), value)) {
+            let is_doomed = self.is_stored_again(ins.op);
+            let cell = self.cache.cells.last_mut().expect("the cell was just added");
+            *cell = Cell { pending: Some(store), is_doomed, beneath, ..*cell };
+            self.cache.may_have_pending = true;
+        }
         Ok(NOTHING)
+    }
+
+    /// Whether the memo of a load has this value. Just to save a store, a peeled loop asks no more
+    /// of those who join it than a constant.
+    fn holds(&mut self, id: MemoId, load: Ins, value: Val) -> bool {
+        let memo = &self.history.memos[id];
+        let is_current = memo.since >= self.history.label_time || memo.hoisted;
+        let holds = self.resolve(memo.value) == value && (is_current || value.is_constant());
+        if holds {
+            self.recall(id, load);
+        }
+        holds
+    }
+
+    /// Whether the recorded store that is being optimised has another to its place soon after it.
+    fn is_stored_again(&self, op: Op) -> bool {
+        let trace = self.recorded;
+        let Some((store, rest)) = trace.insts[self.results.len()..].split_first() else {
+            return false;
+        };
+        let place = |inst: &Inst| {
+            let Store { object, index, .. } = Store::of(op, trace.values(inst.args));
+            let is_item = matches!(op, Op::SetItem(_));
+            [object, if is_item { index } else { object }].map(|it| trace.constant(it).ok_or(it))
+        };
+        let mut soon = rest.iter().take(MAX_LOOKAHEAD).take_while(|inst| !inst.op.is_call());
+        store.op == op && soon.any(|inst| inst.op == op && place(inst) == place(store))
     }
 
     /// What a load gives back of a value that is stored.
@@ -149,7 +190,7 @@ impl Context<'_> {
     }
 
     /// Notes what a load would give. No pending cell may overlap it.
-    pub fn add_cell(&mut self, load: Op, args: &[Val], value: Val, pending: Option<Store>) {
+    pub fn add_cell(&mut self, load: Op, args: &[Val], value: Val) {
         let Some(place) = place_of(load, args) else { return };
         if self.cache.cells.len() >= MAX_CELLS {
             let newest_to_go = self.cache.cells[MAX_CELLS / 4].memo;
@@ -157,12 +198,13 @@ impl Context<'_> {
             self.settle(true, |_, cell| cell.memo <= newest_to_go && cell.pending.is_none());
         }
         let memo = self.add_memo(load, args, value, true);
-        self.cache.cells.push(Cell { place, memo, pending });
-        self.cache.may_have_pending |= pending.is_some();
+        self.cache.cells.push(Cell { place, memo, pending: None, is_doomed: false, beneath: None });
     }
 
-    pub fn has_cell(&self, load: Op, args: &[Val]) -> bool {
-        place_of(load, args).and_then(|place| self.find_cell(place)).is_some()
+    pub fn cell(&self, load: Op, args: &[Val]) -> Option<MemoId> {
+        place_of(load, args)
+            .and_then(|place| self.find_cell(place))
+            .map(|at| self.cache.cells[at].memo)
     }
 
     fn find_cell(&self, place: Place) -> Option<usize> {
@@ -223,16 +265,31 @@ impl Context<'_> {
         self.flush_stores_unless(|_, _| false);
     }
 
-    /// Makes the stores that an exit need not carry.
+    /// Makes the stores that an exit is not to carry.
+    pub fn flush_before_guard(&mut self) {
+        if self.cache.may_have_pending {
+            self.flush_cells(|this, cell, store| !cell.is_doomed && !this.is_virtual(store.value));
+        }
+    }
+
+    /// Other ways into a peeled loop leave other things in memory.
+    pub fn forget_what_is_beneath(&mut self) {
+        self.cache.cells.iter_mut().for_each(|cell| cell.beneath = None);
+    }
+
     pub fn flush_real_stores(&mut self) {
         self.flush_stores_unless(|this, store| this.is_virtual(store.value));
     }
 
     pub fn flush_stores_unless(&mut self, stays: impl Fn(&Self, Store) -> bool) {
         if self.cache.may_have_pending {
-            self.settle(false, |this, cell| cell.pending.is_some_and(|it| !stays(this, it)));
-            self.cache.may_have_pending = self.cache.cells.iter().any(|it| it.pending.is_some());
+            self.flush_cells(|this, _, store| !stays(this, store));
         }
+    }
+
+    fn flush_cells(&mut self, choose: impl Fn(&Self, Cell, Store) -> bool) {
+        self.settle(false, |this, cell| cell.pending.is_some_and(|it| choose(this, cell, it)));
+        self.cache.may_have_pending = self.cache.cells.iter().any(|it| it.pending.is_some());
     }
 
     pub fn pending_stores(&self) -> impl Iterator<Item = (MemoId, Store)> {

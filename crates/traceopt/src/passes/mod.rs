@@ -8,6 +8,7 @@ mod calls;
 mod fold;
 mod guards;
 mod heap;
+mod merging;
 mod pure;
 mod raw;
 mod strings;

@@ -111,7 +111,7 @@ impl Context<'_> {
         None
     }
 
-    fn known_outcome(&mut self, scalar: Scalar, args: [Val; 2]) -> Option<bool> {
+    pub(super) fn known_outcome(&mut self, scalar: Scalar, args: [Val; 2]) -> Option<bool> {
         let memo = self.find_memo(Op::Scalar(scalar), &args)?;
         let outcome = self.bits(self.resolve(self.history.memos[memo].value))?;
         self.recall(memo, self.ins(Op::Scalar(scalar), &args));
@@ -133,7 +133,16 @@ impl Context<'_> {
     pub(super) fn add_memo(&mut self, op: Op, args: &[Val], value: Val, cell: bool) -> MemoId {
         let args = extend(&mut self.history.values, args.iter().copied());
         let since = self.now;
-        self.history.memos.push(Memo { op, args, value, since, until: NEVER, cell, hoisted: false })
+        self.history.memos.push(Memo {
+            op,
+            args,
+            value,
+            since,
+            until: NEVER,
+            cell,
+            hoisted: false,
+            is_tag: false,
+        })
     }
 
     pub fn remember(&mut self, op: Op, args: &[Val], value: Val) {

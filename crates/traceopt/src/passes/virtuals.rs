@@ -217,7 +217,7 @@ impl Context<'_> {
         let object = self.history.lives[args[0].index()].contents.expand();
         if object.is_some_and(|id| !matches!(self.history.virtuals[id].form, Form::Pieces(_))) {
             let store = Store::of(op, args);
-            self.add_cell(store.load(self.program).0, &args[..args.len() - 1], store.value, None);
+            self.add_cell(store.load(self.program).0, &args[..args.len() - 1], store.value);
         }
     }
 }

@@ -38,6 +38,10 @@ impl Exits {
         }
     }
 
+    pub fn is_joining(&self) -> bool {
+        self.retreat.is_some()
+    }
+
     pub fn start_sweep(&mut self) {
         self.frames.fill(None);
     }
@@ -48,7 +52,7 @@ impl Context<'_> {
         let fatal = self.recorded.snapshots[snapshot].fatal;
         let mut stores = Span::default();
         if !fatal {
-            self.flush_real_stores();
+            self.flush_before_guard();
             self.log_facts();
             stores = self.log_pending_stores();
         }
@@ -79,11 +83,11 @@ impl Context<'_> {
         self.history.exits.push(exit)
     }
 
-    /// A second exit like the last, for a guard that the optimiser adds, unless something has
-    /// happened since that resuming there would do again.
-    pub fn repeat_last_exit(&mut self) -> Option<SnapshotId> {
+    /// An exit for a guard that follows this much of the schedule: a copy of the last before it,
+    /// unless something has happened since that resuming there would do again.
+    pub fn repeat_exit(&mut self, position: usize) -> Option<SnapshotId> {
         let start = self.peeled.as_ref().map_or(0, |peeled| peeled.label);
-        let mut nodes = self.schedule[start..].iter().rev().map(|&value| self.node(value));
+        let mut nodes = self.schedule[start..position].iter().rev().map(|&value| self.node(value));
         let last = nodes.find(|node| match node.exit {
             Some(exit) => !self.history.exits[exit].fatal,
             None => self.has_effect(node.op),

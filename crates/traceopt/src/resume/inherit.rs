@@ -48,13 +48,17 @@ impl Context<'_> {
         }
         // A peeled iteration has other ways in than the first iteration.
         let start = if time < parent.label_time { 0 } else { parent.label_time };
+        let pending = &parent.stores[exit.stores.range()];
         for memo in parent.memos.values().take_while(|memo| memo.since <= time) {
             let args = &parent.values[memo.args.range()];
             let is_valid = (start <= memo.since || memo.hoisted) && time < memo.until;
             if !is_valid
                 || !self.passes.has(if memo.cell { Pass::Heap } else { Pass::Pure })
                 || !args.iter().all(|&arg| names.has(arg))
-                || parent.virtual_at(memo.value, time).is_some()
+                || memo.cell
+                    && pending.iter().any(|store| {
+                        store.load(self.program).0 == memo.op && store.args().starts_with(args)
+                    })
                 || memo.op.is_call() && !names.has(memo.value)
             {
                 continue;
@@ -66,8 +70,11 @@ impl Context<'_> {
                 heard_of
             });
             match memo.cell {
-                true => self.add_cell(memo.op, &args, value, None),
+                true => self.add_cell(memo.op, &args, value),
                 false => self.remember(memo.op, &args, value),
+            }
+            if let Some((id, _)) = self.history.memos.last().filter(|_| memo.is_tag) {
+                self.set_tag(args[0], id);
             }
         }
         for fact in parent.facts.iter().filter(|fact| (start..=time).contains(&fact.since)) {
@@ -78,7 +85,7 @@ impl Context<'_> {
         if let Some((value, truth)) = exit.refuted.filter(|_| self.passes.has(Pass::Rewrite))
             && let Some(value) = names.get(value, self)
         {
-            self.learn_truth(value, truth)?;
+            self.assume(value, truth)?;
         }
         debug_assert!(self.schedule.iter().all(|&it| self.node(it).op == Op::Input));
         Ok(())

@@ -73,24 +73,25 @@ struct Frame {
     values: Span,
 }
 
+#[derive(Clone, Copy)]
 pub struct Exit {
     pub time: Time,
-    frame: FrameId,
+    pub frame: FrameId,
     pub fatal: bool,
     /// The stores that are still pending.
-    stores: Span,
-    condition: Option<Condition>,
+    pub stores: Span,
+    pub condition: Option<Condition>,
     /// A value, and whether it is other than zero when the guard really fails.
     pub refuted: Option<(Val, bool)>,
     pub promoted: Option<Val>,
     pub promoted_at: Option<u32>,
     /// If the guard is a condition of joining a peeled loop: the arguments, with the loop as place.
-    retreat: PackedOption<FrameId>,
+    pub retreat: PackedOption<FrameId>,
 }
 
 /// The comparison that a guard tests. An exit computes it again, so compiled code need not keep it.
 #[derive(Clone, Copy)]
-struct Condition {
+pub struct Condition {
     value: Val,
     op: Op,
     args: [Val; 2],
@@ -107,6 +108,8 @@ pub struct Memo {
     pub cell: bool,
     /// It is from a loop's first iteration, and every way into the peeled one makes it true.
     pub hoisted: bool,
+    /// It is the [tag](crate::context::Node::tag) of its object.
+    pub is_tag: bool,
 }
 
 pub struct Fact {
@@ -187,7 +190,7 @@ impl History {
 
     /// Drops what no exit can see, and gives back spare room.
     pub fn shrink(&mut self) {
-        let last = self.exits.values().rev().find(|exit| !exit.fatal).map(|exit| exit.time);
+        let last = self.exits.values().filter(|exit| !exit.fatal).map(|exit| exit.time).max();
         let mut memos: Vec<Memo> =
             std::mem::take(&mut self.memos).into_iter().map(|it| it.1).collect();
         memos.retain(|memo| memo.since < memo.until && Some(memo.since) <= last);

@@ -23,13 +23,15 @@ pub struct Machine<'p> {
     pub observed: Vec<u64>,
     pub registers: Vec<Value>,
     pub place: usize,
+    /// A fatal check has failed.
+    pub has_stopped: bool,
     outer: Option<(Vec<Val>, SnapshotId)>,
 }
 
 impl<'p> Machine<'p> {
     pub fn new(world: World<'p>) -> Machine<'p> {
         let (trace, observed, registers) = Default::default();
-        Machine { world, trace, observed, registers, place: 0, outer: None }
+        Machine { world, trace, observed, registers, place: 0, has_stopped: false, outer: None }
     }
 
     /// Starts a new trace at the head of the loop.
@@ -57,7 +59,7 @@ impl<'p> Machine<'p> {
         let frames: Vec<_> = replay.frames(innermost).collect();
         let names = frames.iter().rev().flat_map(|frame| replay.values(frame.values));
         self.registers = names.map(|&name| Value { name, bits: bits(name, &results) }).collect();
-        self.place = frames[0].place as usize;
+        (self.place, self.has_stopped) = (frames[0].place as usize, frames[0].fatal);
         (self.trace, self.observed, self.outer) = (replay, results, None);
     }
 
@@ -98,6 +100,16 @@ impl<'p> Machine<'p> {
             &[condition],
         );
         (condition.bits != 0).then_some(())
+    }
+
+    /// Stops the program unless a condition holds.
+    pub fn check(&mut self, condition: Value) {
+        self.has_stopped = condition.bits == 0;
+        let (place, values) = (self.place as u32, Span::default());
+        let snapshot =
+            self.trace.snapshots.push(Snapshot { parent: None, place, values, fatal: true });
+        self.trace.push(Op::Guard(Test::True), &[condition.name], None, Some(snapshot));
+        self.observed.push(0);
     }
 
     pub fn compare(&mut self, scalar: Scalar, a: Value, b: Value) -> Option<()> {

@@ -1,7 +1,7 @@
 //! Runs random programs twice: interpreted, and under a toy JIT that optimises their loops and
 //! bridges and leaves guards for no reason now and then. Both runs must print and leave the same.
 //!
-//! `TRACEOPT_SEEDS=A..B` chooses the programs; with one seed the traces are printed.
+//! `TRACEOPT_SEEDS=A..B` chooses the programs. One that fails is shrunk, and its traces printed.
 
 mod machine;
 mod statements;
@@ -82,6 +82,9 @@ impl<'p> Run<'p> {
     /// Interprets, and records, up to the head of the loop. Gives false if the program ends.
     fn interpret(&mut self) -> bool {
         let machine = &mut self.machine;
+        if machine.has_stopped {
+            return false;
+        }
         if machine.place == 0 {
             let (counter, limit) = (machine.registers[0], machine.int(ITERATIONS));
             if machine.compare(Scalar::IntLt, counter, limit).is_none() {
@@ -90,7 +93,11 @@ impl<'p> Run<'p> {
             machine.place = 1;
         }
         while let Some(&(kind, seed)) = self.statements.get(machine.place - 1) {
-            machine.place += 1 + Statement { machine, random: Random(seed) }.run(kind);
+            let skipped = Statement { machine, random: Random(seed) }.run(kind);
+            if machine.has_stopped {
+                return false;
+            }
+            machine.place += 1 + skipped;
         }
         let (counter, one) = (machine.registers[0], machine.int(1));
         (machine.registers[0], machine.place) =
@@ -145,7 +152,8 @@ impl<'p> Run<'p> {
                     (unit, next, inputs) = (target, label.unwrap() + 1, args);
                 }
                 op => {
-                    let spurious = op.is_guard() && self.random.below(patience) == 0;
+                    let can_resume = inst.snapshot.is_some_and(|it| !trace.snapshots[it].fatal);
+                    let spurious = can_resume && self.random.below(patience) == 0;
                     if let Some(result) =
                         self.machine.world.execute(op, &args).filter(|_| !spurious)
                     {
@@ -185,12 +193,42 @@ impl<'p> Run<'p> {
             if !self.interpret() {
                 let state: Vec<_> = REGISTERS.into_iter().zip(self.machine.words()).collect();
                 let mut output = std::mem::take(&mut self.machine.world.output);
-                output.push(self.machine.world.dump(&state));
+                output.push(match self.machine.has_stopped {
+                    true => vec![self.machine.place as u64],
+                    false => self.machine.world.dump(&state),
+                });
                 return output;
             }
             origin.into_iter().for_each(|origin| self.compile(origin));
         }
     }
+}
+
+/// How many traces were optimised and how many joins ran, unless the two runs disagree.
+fn compare(
+    program: &Program,
+    seed: u64,
+    statements: &[(usize, u64)],
+    verbose: bool,
+) -> Option<[usize; 2]> {
+    let start = || Run { statements: statements.to_vec(), verbose, ..Run::new(program, seed) };
+    let outcome = std::panic::catch_unwind(|| {
+        let mut run = start();
+        let agree = run.finish(seed % 4) == start().finish(u64::MAX);
+        agree.then_some([run.units.len(), run.joins])
+    });
+    outcome.ok().flatten()
+}
+
+fn shrink_and_show(program: &Program, seed: u64, mut statements: Vec<(usize, u64)>) -> ! {
+    for at in (0..statements.len()).rev() {
+        let removed = statements.remove(at);
+        if compare(program, seed, &statements, false).is_some() {
+            statements.insert(at, removed);
+        }
+    }
+    compare(program, seed, &statements, true);
+    panic!("TRACEOPT_SEEDS={seed}..{} fails with {} statements", seed + 1, statements.len());
 }
 
 #[test]
@@ -199,17 +237,13 @@ fn optimised_programs_do_what_interpreted_ones_do() {
     let (first, end) = chosen.split_once("..").expect("a range");
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
     let program = Program::parse(world::PROGRAM).unwrap();
-    let mut joins = 0;
+    let (mut traces, mut joins) = (0, 0);
     for seed in seeds.clone() {
-        let outcome = std::panic::catch_unwind(|| {
-            let mut run = Run { verbose: seeds.end == seeds.start + 1, ..Run::new(&program, seed) };
-            assert!(
-                run.finish(seed % 4) == Run::new(&program, seed).finish(u64::MAX),
-                "wrong result"
-            );
-            run.joins
-        });
-        joins += outcome.unwrap_or_else(|_| panic!("with TRACEOPT_SEEDS={seed}..{}", seed + 1));
+        let statements = Run::new(&program, seed).statements;
+        let counts = compare(&program, seed, &statements, false);
+        let counts = counts.unwrap_or_else(|| shrink_and_show(&program, seed, statements));
+        (traces, joins) = (traces + counts[0], joins + counts[1]);
     }
+    println!("{traces} traces were optimised, and bridges joined a peeled loop {joins} times");
     assert!(joins > 0 || seeds.count() < 100, "no bridge joined a peeled loop");
 }

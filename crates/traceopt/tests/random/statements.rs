@@ -25,7 +25,7 @@ impl Random {
     }
 }
 
-pub const KINDS_OF_STATEMENT: usize = 30;
+pub const KINDS_OF_STATEMENT: usize = 33;
 const INTEGERS: &[i64] = &[0, 0, 1, 1, 2, 3, 4, 5, 7, 8, -1, -2, 63, 255, 300, i64::MAX, i64::MIN];
 const COMPARISONS: &[Scalar] = &[IntEq, IntNe, IntLt, IntLe, UintLt, UintLe];
 const ARITHMETIC: &[Scalar] = &[
@@ -76,6 +76,9 @@ impl Statement<'_, '_> {
             25 => self.string(),
             26 => self.raw(),
             27 => self.promote(),
+            28 => self.promote_field(),
+            29 => self.check(),
+            30 => self.push_and_pop(),
             _ => self.call(),
         };
         if let Some(result) = result {
@@ -232,6 +235,39 @@ impl Statement<'_, '_> {
             self.machine.run(Op::Guard(Test::Value), &[value, constant]);
         }
         None
+    }
+
+    fn promote_field(&mut self) -> Option<Value> {
+        let object = self.instance(&["Node"])?;
+        let value = self.machine.run(Op::GetField(FieldId::new(1)), &[object]);
+        if value.bits == 0 || self.machine.world.globals.contains(&value.bits) {
+            let constant = self.machine.constant(Kind::Ref, value.bits);
+            self.machine.run(Op::Guard(Test::Value), &[value, constant]);
+        }
+        None
+    }
+
+    fn check(&mut self) -> Option<Value> {
+        let condition = if self.random.below(3) == 0 {
+            let (object, ty) = (self.object(None)?.0, self.ty(&["Node"]));
+            self.machine.run(Op::IsInstance(ty), &[object])
+        } else {
+            let ((_, _, length), index) = (self.array(None)?, self.random.below(3));
+            let index = self.machine.int(index as i64);
+            self.machine.scalar(UintLt, &[index, length])
+        };
+        self.machine.check(condition);
+        None
+    }
+
+    /// Stores to a few fixed places, as an interpreter does to its stack.
+    fn push_and_pop(&mut self) -> Option<Value> {
+        let (stack, field) = (self.machine.world.globals[0], FieldId::new(self.random.below(2)));
+        let stack = self.machine.constant(Kind::Ref, stack);
+        let old = self.machine.run(Op::GetField(field), &[stack]);
+        let choices = [old, self.machine.constant(Kind::Ref, 0), self.operand(Kind::Ref)];
+        self.machine.run(Op::SetField(field), &[stack, self.random.pick(&choices)]);
+        (self.random.below(3) == 0).then_some(old)
     }
 
     fn up_to(&mut self, limit: Value) -> Option<Value> {

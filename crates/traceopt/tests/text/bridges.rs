@@ -221,6 +221,7 @@ fn a_bridge_guards_what_it_cannot_know_and_retreats_if_that_fails() {
             next = new Box
             set_field Box.value next, j
             q = get_field Node.next p
+            guard_nonnull q [p, box]
             jump loop0 q, next [q, next]
         ",
     );
@@ -230,15 +231,14 @@ fn a_bridge_guards_what_it_cannot_know_and_retreats_if_that_fails() {
         v2: int = input
         v3 = int_add v1, 5
         v4 = get_field Node.next v0
-        guard_nonnull_type Leaf v4 [v4, v3]
-        v6 = get_field Node.count v4
-        v7 = int_le -9223372036854775807, v6
-        guard_true v7 [v4, v3]
-        goto unit0 v4, v3, v6
+        guard_nonnull v4 [v0, v1]
+        guard_type Leaf v4 [v4, v3]
+        v7 = get_field Node.count v4
+        goto unit0 v4, v3, v7
     "#]]
     .assert_eq(&bridge);
     let bridge = jit.bridge(
-        "guard_nonnull_type",
+        "guard_type",
         "q, box",
         "
             call effect

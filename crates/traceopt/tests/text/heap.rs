@@ -159,3 +159,32 @@ fn a_store_of_a_virtual_waits_across_guards() {
     "#]]
     .assert_eq(&jit.replay("guard_true"));
 }
+
+#[test]
+fn objects_with_different_promoted_fields_do_not_alias() {
+    check(
+        "
+            p: ref = input
+            q: ref = input
+            a = get_field Node.next p
+            guard_value a, &1 []
+            b = get_field Node.next q
+            guard_value b, &2 []
+            n = get_field Node.count p
+            set_field Node.count q, 0
+            m = get_field Node.count p
+            jump loop1 n, m
+        ",
+        expect![[r#"
+            v0: ref = input
+            v1: ref = input
+            v2 = get_field Node.next v0
+            guard_value v2, &0x1 [v2]
+            v4 = get_field Node.next v1
+            guard_value v4, &0x2 [v4]
+            v6 = get_field Node.count v0
+            set_field Node.count v1, 0
+            jump loop1 v6, v6
+        "#]],
+    );
+}

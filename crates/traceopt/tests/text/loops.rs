@@ -292,3 +292,31 @@ fn objects_that_differed_are_told_apart_once() {
         "#]],
     );
 }
+
+#[test]
+fn a_stack_that_ends_as_it_began_is_not_written() {
+    check(
+        "
+            stack: ref = input
+            p: ref = input
+            set_item Refs stack, 0, p
+            guard_nonnull p [stack]
+            q = get_field Node.next p
+            set_item Refs stack, 0, null
+            jump loop0 stack, q [stack, q]
+        ",
+        expect![[r#"
+            v0: ref = input
+            v1: ref = input
+            guard_nonnull v1 [v0, v1]
+            v3 = get_field Node.next v1
+            set_item Refs v0, 0, null
+            label v0, v3
+            v6: ref = input
+            v7: ref = input
+            guard_nonnull v7 [v6, v7]
+            v9 = get_field Node.next v7
+            goto unit0 v6, v9
+        "#]],
+    );
+}

@@ -195,7 +195,7 @@ fn a_null_check_is_strengthened_in_place() {
 }
 
 #[test]
-fn a_fatal_guard_is_never_strengthened() {
+fn a_fatal_guard_with_no_exit_to_borrow_is_not_strengthened() {
     check(
         "
             p: ref = input
@@ -372,4 +372,69 @@ fn an_exit_computes_its_condition_again() {
         guard_not_invalidated [@1 7 | @2 v1]
     "#]]
     .assert_eq(&jit.replay("guard_true"));
+}
+
+#[test]
+fn an_exact_type_replaces_the_tests_before_it() {
+    check(
+        "
+            p: ref = input
+            guard_nonnull p [@1 p]
+            a = is_instance Box p
+            guard_false a [@2 a, p]
+            b = is_instance Node p
+            guard_true b [fatal]
+            guard_type Leaf p [@3 p]
+            return
+        ",
+        expect![[r#"
+            v0: ref = input
+            guard_nonnull_type Leaf v0 [v0]
+            return
+        "#]],
+    );
+}
+
+#[test]
+fn one_guard_covers_the_constant_indices_of_an_array() {
+    check(
+        "
+            p: ref = input
+            guard_nonnull p [p]
+            n = length p
+            a = int_ne n, 0
+            guard_true a [fatal]
+            b = uint_lt 4, n
+            guard_true b [fatal]
+            c = int_le n, 2
+            guard_false c [fatal]
+            return
+        ",
+        expect![[r#"
+            v0: ref = input
+            guard_nonnull v0 [v0]
+            v2 = length v0
+            v3 = int_le 5, v2
+            guard_true v3 [v0]
+            return
+        "#]],
+    );
+}
+
+#[test]
+fn an_integer_is_tested_for_zero_once() {
+    check(
+        "
+            x: int = input
+            guard_true x []
+            guard_true x []
+            a = int_eq x, 0
+            return a
+        ",
+        expect![[r#"
+            v0: int = input
+            guard_true v0 []
+            return 0
+        "#]],
+    );
 }

@@ -1,0 +1,120 @@
+//! Merges a guard into an earlier, weaker one on the same value.
+//!
+//! That is sound because the decision that a failed guard stands for is taken again. A fatal guard
+//! has nowhere to resume, so it first borrows the exit of the guard before it.
+
+use keelback_ir::IntFacts;
+use keelback_trace::{Op, Scalar, Test, Val};
+use smallvec::SmallVec;
+
+use super::Pass;
+use crate::Outcome;
+use crate::context::{Context, Ins, extend};
+
+impl Context<'_> {
+    /// Keeps a guard on whether an object is null, or on its type or identity.
+    pub(super) fn guard_object(&mut self, object: Val, ins: Ins) -> Outcome<()> {
+        if !self.merge_object_guard(object, ins) {
+            let guard = self.after(Pass::Rewrite, ins)?;
+            self.node_mut(guard).tested_by = self.node_mut(object).tested_by.replace(guard);
+        }
+        Ok(())
+    }
+
+    fn merge_object_guard(&mut self, object: Val, ins: Ins) -> bool {
+        let earlier =
+            std::iter::successors(self.node(object).tested_by, |&it| self.node(it).tested_by);
+        let mut earlier: SmallVec<[Val; 4]> = match ins.op {
+            Op::Guard(Test::Type(_)) => earlier.collect(),
+            // Each value that fails needs a bridge, so this test moves across no other.
+            Op::Guard(Test::Value) => {
+                earlier.take(1).filter(|&it| self.is_last_guard(it)).collect()
+            }
+            _ => return false,
+        };
+        while let Some(first) = earlier.pop() {
+            let test = match (self.node(first).op, ins.op) {
+                (Op::Guard(Test::NonNull), Op::Guard(Test::Type(ty))) => Test::NonNullType(ty),
+                (_, Op::Guard(test)) => test,
+                _ => return false,
+            };
+            if self.change_guard(first, test, ins.args) {
+                for implied in earlier {
+                    self.drop_guard(implied);
+                }
+                self.node_mut(object).tested_by = Some(first);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_last_guard(&self, guard: Val) -> bool {
+        self.node(guard).exit.is_some_and(|exit| self.history.exits[exit].time + 1 == self.now)
+    }
+
+    /// Leaves an operation in its place that nothing uses.
+    fn drop_guard(&mut self, guard: Val) {
+        let node = self.node_mut(guard);
+        (node.op, node.exit) = (Op::Scalar(Scalar::IntAnd), None);
+    }
+
+    fn change_guard(&mut self, guard: Val, test: Test, args: &[Val]) -> bool {
+        // What a join demands may never hold, and then the earlier guard's bridge would do the same.
+        if self.exits.is_joining()
+            && self.node(guard).exit.is_some_and(|it| self.history.exits[it].retreat.is_none())
+        {
+            return false;
+        }
+        let own = self.node(guard).exit.filter(|&exit| !self.history.exits[exit].fatal);
+        let before = self.node(guard).position as usize - 1;
+        let Some(id) = own.or_else(|| self.repeat_exit(before)) else { return false };
+        let span = extend(&mut self.operands, args.iter().copied());
+        let node = self.node_mut(guard);
+        (node.op, node.args, node.exit) = (Op::Guard(test), span, Some(id));
+        let exit = &mut self.history.exits[id];
+        exit.refuted = None;
+        exit.promoted = (test == Test::Value).then_some(args[0]);
+        true
+    }
+
+    /// The length of which an outcome of a condition demands a minimum and no more, and that minimum.
+    pub(super) fn as_length_test(&self, condition: Val, wanted: bool) -> Option<(Val, i64)> {
+        let (Op::Scalar(scalar), [a, b]) = self.definition(condition)? else { return None };
+        let length = if a.is_constant() { b } else { a };
+        if a.is_constant() == b.is_constant() || self.node(length).op != Op::Length {
+            return None;
+        }
+
+        let known = self.int_facts(length);
+        let facts = |value| if value == length { known } else { self.int_facts(value) };
+        let (left, right) = IntFacts::assume(scalar, facts(a), facts(b), wanted)?;
+        let narrowed = if length == a { left } else { right };
+        (narrowed.max() == known.max() && narrowed.min() > known.min())
+            .then_some((length, narrowed.min()))
+    }
+
+    /// One guard serves for all the constant indices of an array.
+    pub(super) fn guard_length(&mut self, length: Val, least: i64, ins: Ins) -> Outcome<()> {
+        let args = [self.int(least), length];
+        if let Some(earlier) = self.node(length).tested_by {
+            let comparison = self.args_of(earlier)[0];
+            if self.change_guard(earlier, Test::True, &[comparison]) {
+                self.node_mut(comparison).args = extend(&mut self.operands, args);
+                return Ok(());
+            }
+        }
+        // The comparison is the guard's own, so that it can be changed.
+        let comparison = self.push(Op::Scalar(Scalar::IntLe), &args);
+        self.node_mut(comparison).transparent = false;
+        let condition = Some(ins.args[0]);
+        let guard = Ins { op: Op::Guard(Test::True), args: &[comparison], condition, ..ins };
+        let guard = self.after(Pass::Rewrite, guard)?;
+        let wanted = ins.op == Op::Guard(Test::True);
+        if let Some(exit) = self.node(guard).exit {
+            self.history.exits[exit].refuted = Some((ins.args[0], !wanted));
+        }
+        self.node_mut(length).tested_by = Some(guard);
+        Ok(())
+    }
+}
