@@ -29,6 +29,9 @@ pub enum Command {
     Run {
         #[command(flatten)]
         target: TargetOptions,
+        /// Run the IR in the slow reference interpreter, to tell a back end's fault from another's
+        #[arg(long, hide_short_help = true)]
+        interpret: bool,
     },
     /// Report the program's errors, and build nothing
     Check {

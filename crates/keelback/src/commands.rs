@@ -19,7 +19,8 @@ use crate::{Failed, output};
 pub fn execute(command: Command) -> Result<(), Failed> {
     match command {
         Command::Build { target, output } => build(&target, &output),
-        Command::Run { target } => run(&target),
+        Command::Run { target, interpret: false } => run(&target),
+        Command::Run { target, interpret: true } => interpret(&target),
         Command::Check { target, .. } => {
             Pipeline::new(&target).analyse(&target.args).map(std::mem::forget)
         }
@@ -87,6 +88,24 @@ fn run(target: &TargetOptions) -> Result<(), Failed> {
     Err(pipeline.console.fail(cannot_run(command.arg0(stem(target)).args(&target.args).exec())))
 }
 
+fn interpret(target: &TargetOptions) -> Result<(), Failed> {
+    if target.level == Level::Jit {
+        bad_usage("the reference interpreter has no JIT: use -O0 or -O2".into());
+    }
+    let pipeline = Pipeline::new(target);
+    let mut module = pipeline.analyse(&[])?.module;
+    pipeline.optimize(&mut module, None);
+    let argv = [stem(target).as_os_str()].into_iter().chain(target.args.iter().map(AsRef::as_ref));
+    let arguments = argv.map(|argument| argument.as_encoded_bytes().to_vec()).collect();
+    let options = keelback_interp::Options { arguments, ..Default::default() };
+    let outcome = keelback_interp::run(&module, &options);
+    print(&pipeline.console, &outcome.output)?;
+    match outcome.end {
+        keelback_interp::End::Exited(status) => std::process::exit(status as i32),
+        end => Err(pipeline.console.fail(Diagnostic::error("run", format!("stopped: {end:?}")))),
+    }
+}
+
 fn graph(target: &TargetOptions, options: &GraphOptions) -> Result<(), Failed> {
     match options.format {
         GraphFormat::Text => {}
@@ -110,9 +129,13 @@ fn graph(target: &TargetOptions, options: &GraphOptions) -> Result<(), Failed> {
             module.display_all(found).to_string()
         }
     };
-    match io::stdout().write_all(text.as_bytes()) {
+    print(&pipeline.console, text.as_bytes())
+}
+
+fn print(console: &Console, text: &[u8]) -> Result<(), Failed> {
+    match io::stdout().write_all(text).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(pipeline.console.fail(output::cannot_write(Path::new("standard output"), error)))
+            Err(console.fail(output::cannot_write(Path::new("standard output"), error)))
         }
         _ => Ok(()),
     }

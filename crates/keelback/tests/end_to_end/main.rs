@@ -4,6 +4,7 @@ mod cases;
 mod commands;
 mod example;
 mod failures;
+mod random;
 mod sandbox;
 mod variants;
 
@@ -22,7 +23,9 @@ macro_rules! tests {
 
 fn main() {
     let pythons = pythons();
-    let mut trials = cases::trials(&pythons, &Tool::program("clang"));
+    let clang = Tool::program("clang");
+    let mut trials = cases::trials(&pythons, &clang);
+    trials.extend(random::trials(&pythons, &clang));
     let groups = [
         ("commands", commands::TESTS, &pythons[..]),
         ("failures", failures::TESTS, &pythons[..]),
