@@ -16,8 +16,8 @@ pub struct Knowledge {
     /// What may be stored to in an object that the storing function did not allocate.
     mutable: LocationSet,
     pub facts: ProgramFacts,
-    /// How many places allocate each type, as a guess at how common it is.
-    pub allocation_sites: SecondaryMap<TypeId, u32>,
+    /// How many functions allocate or test for each type, as a guess at how common it is.
+    pub popularity: SecondaryMap<TypeId, u32>,
     pub profiles: SecondaryMap<FuncId, Profile>,
     /// The direct calls of each function; `None` if it may also be reached in another way.
     pub call_counts: SecondaryMap<FuncId, Option<u32>>,
@@ -37,17 +37,22 @@ impl Knowledge {
             .functions
             .iter()
             .for_each(|(id, function)| profiles[id] = Profile::outline(function));
-        let mut allocation_sites = SecondaryMap::new();
-        for inst in module.functions.values().flat_map(Function::insts) {
-            if let Op::New(ty) = inst.op {
-                allocation_sites[ty] += 1;
+        let mut popularity = SecondaryMap::new();
+        let mut last_user = SecondaryMap::new();
+        for (id, function) in &module.functions {
+            for inst in function.insts() {
+                let ty = match inst.op {
+                    Op::New(ty) | Op::IsInstance(ty) => ty,
+                    _ => continue,
+                };
+                popularity[ty] += u32::from(std::mem::replace(&mut last_user[ty], Some(id)) != Some(id));
             }
         }
         Knowledge {
             effects: Effects::of(module, &CallGraph::of(module)),
             mutable: LocationSet::union(stored, []),
             facts: ProgramFacts::default(),
-            allocation_sites,
+            popularity,
             profiles,
             call_counts: call_counts(module),
         }

@@ -48,6 +48,8 @@ pub fn optimize(module: &mut Module, enabled: PassSet) {
             inline_and_reduce(function, cx);
             if !is_guarded && cx.run(function, &[Loops]) {
                 reduce(function, cx);
+ // The loops around those that changed.
+ if cx.run(function, &[Loops]) { reduce(function, cx); }
             }
         });
         finish_stage(module);
@@ -64,7 +66,8 @@ pub fn optimize(module: &mut Module, enabled: PassSet) {
     run_on_module(module, enabled, DeadParams);
     Driver::new(module, enabled).each(|function, cx| {
         tidy(function, cx);
-        if cx.apply(function, NegativeIndices, negative_indices::expand) {
+        let expanded = cx.apply(function, NegativeIndices, negative_indices::expand);
+        if cx.run(function, &[MergeChecks, Selects]) || expanded {
             cx.run(function, &[JoinBlocks]);
         }
     });

@@ -8,8 +8,9 @@ from rpython._prelude.intrinsics import cast_int, check, generic, inline, scalar
 def checked_index(index, length):
     # type: (int, int) -> int
     at = cast_int(index, 64, True)
-    if at < 0:
-        at = scalar("int_add", at, length)
+    if scalar("uint_lt", at, length):
+        return at
+    at = scalar("int_add", at, length)
     check(scalar("uint_lt", at, length), "index")
     return at
 

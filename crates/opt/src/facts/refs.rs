@@ -53,6 +53,10 @@ impl TypeSet {
         (i64::from(self.first)..=self.last.into()).contains(&id) && self.mask >> (id % 64) & 1 != 0
     }
 
+    pub fn only(self) -> Option<TypeId> {
+        (self.first == self.last).then(|| TypeId::from_u32(self.first))
+    }
+
     pub fn as_int(self) -> Option<IntFacts> {
         (!self.is_empty()).then(|| IntFacts::range(self.first.into(), self.last.into()))
     }

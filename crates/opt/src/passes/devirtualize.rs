@@ -55,7 +55,7 @@ fn devirtualize(function: &mut Function, cx: &Context, guards: bool) -> bool {
         let mut runs: Vec<Run> = Vec::new();
         for (key, function) in cx.module.tables[table].keyed_functions().filter(|it| allows(it.0)) {
             let weight =
-                1 + if is_typed { cx.known.allocation_sites[TypeId::new(key as usize)] } else { 0 };
+                1 + if is_typed { cx.known.popularity[TypeId::new(key as usize)] } else { 0 };
             match runs.last_mut().filter(|run| run.function == function) {
                 Some(run) => {
                     (run.keys, run.weight) = (*run.keys.start()..=key, run.weight + weight)

@@ -1,4 +1,4 @@
-//! Takes invariant work out of innermost loops.
+//! Takes invariant work out of loops.
 //!
 //! Arithmetic is hoisted, as is all that the loop does before its first branch or side effect.
 //! Loads and checks further in may rely on the tests before them, so a small loop that has such
@@ -10,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::Context;
 use crate::edit::*;
+use crate::facts::{Facts, Point};
 use crate::profile::block_size;
 
-/// In a bigger loop, what is hoisted would only be spilled.
+/// From a bigger loop, or an outer one, only the head's work is hoisted: more would be spilled.
 const MAX_SIZE: u32 = 300;
 const MAX_PEELED_SIZE: u32 = 100;
 /// Peeling must save one instruction in this many.
@@ -24,21 +25,27 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
     }
     let cfg = Cfg::of(function);
     let dominators = Dominators::of(&cfg);
+    let unsafe_loads = unsafe_loads(function, cx);
     let mut variables = Variables::default();
-    let mut changed = false;
+    let mut altered = EntitySet::new();
     // Later loops come first, so no edge into a loop has been copied before its turn.
-    for body in Loops::of(&cfg, &dominators).all.values().filter(|it| it.is_innermost) {
-        let size: u32 = body.blocks.iter().map(|&id| block_size(&function.blocks[id])).sum();
-        if size > MAX_SIZE {
+    for body in Loops::of(&cfg, &dominators).all.values() {
+        // What was done to a loop inside this one has left its list of blocks out of date.
+        if body.blocks.iter().any(|&id| altered.contains(id)) {
             continue;
         }
+        let size: u32 = body.blocks.iter().map(|&id| block_size(&function.blocks[id])).sum();
+        let is_small = body.is_innermost && size <= MAX_SIZE;
         let (latches, entries): (Vec<BlockId>, Vec<BlockId>) = cfg
             .predecessors(body.header)
             .iter()
             .partition(|&&it| dominators.dominates(body.header, it));
-        let always_runs = |id| latches.iter().all(|&latch| dominators.dominates(id, latch));
-        let (hoisted, saving) = take_invariants(function, cx, body, always_runs);
-        let peels = size <= MAX_PEELED_SIZE && saving * PEELING_RATIO >= size.max(1);
+        let always_runs = |id| match is_small {
+            true => latches.iter().all(|&latch| dominators.dominates(id, latch)),
+            false => id == body.header,
+        };
+        let (hoisted, saving) = take_invariants(function, cx, body, &unsafe_loads, always_runs);
+        let peels = is_small && size <= MAX_PEELED_SIZE && saving * PEELING_RATIO >= size.max(1);
         if hoisted.is_empty() && !peels {
             continue;
         }
@@ -54,10 +61,38 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
             let edges = function.blocks[source].exit.edges_mut().into_iter();
             edges.filter(|edge| edge.target == body.header).for_each(|edge| edge.target = before);
         }
-        changed = true;
+        altered.insert(body.header);
     }
     variables.restore(function);
-    changed
+    !altered.is_empty()
+}
+
+/// The loads in the heads of loops that may rely on a check which comes before them there.
+fn unsafe_loads(function: &Function, cx: &Context) -> EntitySet<Value> {
+    let mut unsafe_loads = EntitySet::new();
+    let mut entered = EntitySet::new();
+    cx.solver(function).walk(|solver, point| {
+        let Point::Edge(source, index) = point else { return };
+        let head = solver.function.blocks[source].exit.edge(index).target;
+        if head <= source || !solver.is_loop_head(head) {
+            return;
+        }
+        entered.insert(head);
+        for inst in &solver.function.blocks[head].insts {
+            let Some(result) = inst.result else { continue };
+            let object = inst.args.first().and_then(|&it| solver.get(it).object()).filter(|it| !it.nullable);
+            let is_safe = object.is_some_and(|object| match inst.op {
+                Op::GetField(field) => object.types.without(cx.module.subtypes(cx.module.fields[field].owner)).is_empty(),
+                Op::Length => object.types.only().is_some_and(|ty| matches!(cx.module.types[ty].shape, Shape::Array { .. })),
+                _ => false,
+            });
+            solver.set(result, if is_safe { solver.evaluate(inst) } else { Facts::Nothing });
+            unsafe_loads.extend((!is_safe).then_some(result));
+        }
+    });
+    let unreached = function.blocks.iter().filter(|(id, _)| !entered.contains(*id));
+    unsafe_loads.extend(unreached.flat_map(|(_, block)| block.definitions()));
+    unsafe_loads
 }
 
 /// Removes and returns what can run before the loop, and counts the invariant work that is left.
@@ -65,6 +100,7 @@ fn take_invariants(
     function: &mut Function,
     cx: &Context,
     body: &Loop,
+    unsafe_loads: &EntitySet<Value>,
     always_runs: impl Fn(BlockId) -> bool,
 ) -> (Vec<Inst>, u32) {
     let blocks = || body.blocks.iter().map(|&id| &function.blocks[id]);
@@ -90,7 +126,11 @@ fn take_invariants(
                     Effect::Reads(location) => location != Location::Raw && !changes(location),
                     _ => false,
                 };
-            let is_safe = matches!(inst.op, Op::Scalar(scalar) if !scalar.divides());
+            let is_safe = match (inst.op, inst.result) {
+                (Op::Scalar(scalar), _) => !scalar.divides(),
+                (Op::GetField(_) | Op::Length, Some(result)) => id == body.header && !unsafe_loads.contains(result),
+                _ => false,
+            };
             let hoists = is_invariant && avoids(&inside) && (runs_first || is_safe);
             if is_invariant {
                 inst.result.iter().for_each(|result| _ = varying.remove(result));

@@ -15,6 +15,8 @@ mod join_blocks;
 mod join_mallocs;
 mod loops;
 mod memory;
+mod merge_checks;
+mod selects;
 pub mod negative_indices;
 mod predict_mallocs;
 mod prune_edges;
@@ -70,6 +72,8 @@ passes! {
     DeadFields       "dead-fields"       runs_elsewhere;
     UnboxCalls       "unbox-calls"       runs_elsewhere;
     DeadParams       "dead-params"       runs_elsewhere;
+    MergeChecks      "merge-checks"      merge_checks::run;
+    Selects          "selects"           selects::run;
     WriteBarriers    "write-barriers"    runs_elsewhere;
 }
 

@@ -1,8 +1,9 @@
 //! Makes Python's negative indices cost nothing where an index is not negative.
 //!
-//! Early on, `if i < 0: i += n` becomes a select, which other passes can share and fold. At the end,
-//! a select that is left, with its bounds check, becomes one unsigned test with a cold path. That
-//! takes the limit in a check for [`Failure::Index`] to be a length, and so not negative.
+//! Lowering tests an index as unsigned, and adds the length on a second path. Early on that becomes
+//! a select and one check, which other passes can share and fold. At the end, those that are left
+//! become two paths again, the second of them cold. The limit in a check for [`Failure::Index`] is
+//! taken to be a length, and so not negative.
 
 use keelback_ir::Scalar::*;
 use keelback_ir::*;
@@ -15,39 +16,47 @@ fn operands(inst: &Inst, op: Scalar) -> Option<&[Operand]> {
 }
 
 pub fn run(function: &mut Function, _: &mut Context) -> bool {
-    let mut changed = false;
-    for id in function.blocks.keys() {
-        if let Some((condition, sum, at, mut edge)) = wrapping_at(function, id) {
-            let mut emit = Emitter::at_end(function, id, sum.pos);
-            let wrapped = emit.scalar(IntAdd, &sum.args);
-            edge.args[at] = emit.scalar(IntSelect, &[condition, wrapped, edge.args[at]]);
-            function.blocks[id].exit = Exit::Jump(edge);
-            changed = true;
-        }
+    let found = slow_paths(function).filter_map(|(id, slow, index, length)| {
+        let Block { params, insts, exit: Exit::Jump(onward), .. } = &function.blocks[slow] else {
+            return None;
+        };
+        let ([sum, test, check], edge) = (&insts[..], function.blocks[id].exit.edge(0)) else { return None };
+        let pairs = edge.args.iter().zip(&onward.args).enumerate();
+        let mut differences = pairs.filter(|(_, (a, b))| a != b);
+        let (at, (&plain, &wrapped)) = differences.next()?;
+        let fits = params.is_empty()
+            && onward.target == edge.target
+            && (plain, wrapped.var()) == (index, sum.result)
+            && differences.next().is_none()
+            && operands(test, UintLt)? == [wrapped, length]
+            && (check.op, check.args.first()?.var()) == (Op::Check(Failure::Index), test.result);
+        fits.then(|| (id, index, length, check.pos, at, edge.clone()))
+    });
+    let found: Vec<_> = found.collect();
+    let changed = !found.is_empty();
+    for (id, index, length, pos, at, mut edge) in found {
+        let mut emit = Emitter::at_end(function, id, pos);
+        let is_negative = emit.scalar(IntLt, &[index, Operand::Int(0)]);
+        let wrapped = emit.scalar(IntAdd, &[index, length]);
+        edge.args[at] = emit.scalar(IntSelect, &[is_negative, wrapped, index]);
+        let fits = emit.scalar(UintLt, &[edge.args[at], length]);
+        emit.effect(Op::Check(Failure::Index), &[fits]);
+        function.blocks[id].exit = Exit::Jump(edge);
     }
     changed
 }
 
-/// The condition, the sum, the argument that it replaces, and the edge that passes the index as is.
-fn wrapping_at(function: &Function, id: BlockId) -> Option<(Operand, Inst, usize, Edge)> {
-    let block = &function.blocks[id];
-    let Exit::Branch { condition, then, otherwise } = &block.exit else { return None };
-    let test = block.insts.last().filter(|test| test.result == condition.var())?;
-    let &[index, Operand::Int(0)] = operands(test, IntLt)? else { return None };
-    let Block { params, insts, exit: Exit::Jump(onward), .. } = &function.blocks[then.target]
-    else {
-        return None;
-    };
-    let [sum] = &insts[..] else { return None };
-    let mut differences =
-        (0..).zip(onward.args.iter().zip(&otherwise.args)).filter(|(_, (a, b))| a != b);
-    let (at, (wrapped, plain)) = differences.next()?;
-    let fits = params.is_empty()
-        && onward.target == otherwise.target
-        && operands(sum, IntAdd)?[0] == index
-        && (wrapped.var(), *plain) == (sum.result, index)
-        && differences.next().is_none();
-    fits.then(|| (*condition, sum.clone(), at, otherwise.clone()))
+/// Each block that tests an index, the block that adds the length if that fails, and those two.
+fn slow_paths(function: &Function) -> impl Iterator<Item = (BlockId, BlockId, Operand, Operand)> {
+    let definitions = definitions(function);
+    function.blocks.iter().filter_map(move |(id, block)| {
+        let Exit::Branch { condition, otherwise, .. } = &block.exit else { return None };
+        let &[index, length] = operands(definitions[condition.var()?.index()]?, UintLt)? else {
+            return None;
+        };
+        let sum = operands(function.blocks[otherwise.target].insts.first()?, IntAdd)?;
+        (sum == [index, length] || sum == [length, index]).then_some((id, otherwise.target, index, length))
+    })
 }
 
 pub fn expand(function: &mut Function, _: &mut Context) -> bool {
@@ -75,7 +84,6 @@ pub fn expand(function: &mut Function, _: &mut Context) -> bool {
 
         let cold = function.add_block(&[]);
         let mut emit = Emitter::at_end(function, cold, check.pos);
-        emit.effect(Op::Hint(Hint::Unlikely), &[]);
         // An index past the length is still out of range after this.
         let wrapped = emit.scalar(IntAdd, &[index, length]);
         let fits = emit.scalar(UintLt, &[wrapped, length]);
@@ -86,5 +94,11 @@ pub fn expand(function: &mut Function, _: &mut Context) -> bool {
         let then = Edge { target: rest, args: vec![index] };
         function.blocks[id].exit = Exit::Branch { condition, then, otherwise: Edge::to(cold) };
     }
-    aliases.apply(function)
+    aliases.apply(function);
+    // These include the ones that raise, which never became selects.
+    let slow: Vec<BlockId> = slow_paths(function).map(|(_, slow, ..)| slow).collect();
+    for &id in &slow {
+        function.blocks[id].insts.insert(0, inst(Op::Hint(Hint::Unlikely), &[], None, PosId::UNKNOWN));
+    }
+    !slow.is_empty()
 }

@@ -203,6 +203,15 @@ impl Generator {
     fn with_index(&mut self, body: impl FnOnce(&mut Self, String, String)) {
         let (array, mut index) = (self.variables[ARRAY].clone(), self.int());
         let length = value!(self, "length {array}");
+        if self.below(12) == 0 {
+            let inside = value!(self, "uint_lt {index}, {length}");
+            let [wrap, join, at] = [(); 3].map(|()| self.name());
+            line!(self, "branch {inside}, {join}({index}), {wrap}\n{wrap}:");
+            let wrapped = value!(self, "int_add {index}, {length}");
+            line!(self, "check index {}", value!(self, "uint_lt {wrapped}, {length}"));
+            line!(self, "jump {join}({wrapped})\n{join}({at}: int):");
+            return body(self, array, at);
+        }
         if self.below(2) == 0 {
             let is_negative = value!(self, "int_lt {index}, 0");
             let wrapped = value!(self, "int_add {index}, {length}");
