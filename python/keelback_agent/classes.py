@@ -4,6 +4,7 @@ from __future__ import absolute_import
 
 import sys
 
+from keelback_agent import class_kinds
 from keelback_agent.handles import FunctionType
 
 TYPE_CHECKING = False
@@ -69,7 +70,9 @@ def is_mixin(cls):
 def bases_of(cls):
     # type: (Any) -> list[Any]
     bases = [base for base in cls.__bases__ if base is not object and not is_mixin(base)]
-    return bases[:1] if is_builtin(cls) else bases
+    if class_kinds.is_enum(cls) or class_kinds.is_named_tuple(cls):
+        bases = [base for base in bases if not is_builtin(base)]
+    return bases[:1] if is_builtin(cls) else [it for it in bases if not class_kinds.is_transparent(it)]
 
 
 def members_of(cls):
@@ -90,6 +93,7 @@ def _collect_members(cls):
                 for name in set(vars(ancestor)) - seen:
                     members[name] = _copy_member(cls, vars(ancestor)[name])
             seen.update(vars(ancestor))
+    class_kinds.adapt(cls, members)
     return {
         name: value
         for name, value in members.items()

@@ -46,7 +46,8 @@ def encode(value):
         if value.__self__ is None:
             return encode(value.__func__)
         return (handle_of(value, (id(value.__func__), id(value.__self__))),)
-    if issubclass(kind, (int, Long, float, bytes, Text)):
+    # A member of an enum is an object, whatever else it extends.
+    if issubclass(kind, (int, Long, float, bytes, Text)) and not hasattr(kind, "_member_map_"):
         return _encode_subclass(value, kind)
     return (handle_of(value),)
 

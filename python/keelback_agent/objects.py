@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import _weakref
 import sys
 
-from keelback_agent import classes, importer, sources
+from keelback_agent import class_kinds, classes, importer, sources, synthetic
 from keelback_agent.handles import FunctionType, Long, MethodType, encode, handle_of
 from rpython import _prelude
 
@@ -33,6 +33,7 @@ class _Shape(object):
             for ancestor in order
             if classes.is_builtin(ancestor)
         )
+        self.is_value = class_kinds.is_enum(cls) or class_kinds.is_named_tuple(cls)
         self.slots = [
             (name, slot)
             for ancestor in order
@@ -81,7 +82,7 @@ def describe(value):
     record = _prelude.as_record(value)
     if record is not None:
         return ("Record", record[0], _named_values(record[1]))
-    if shape.is_instance:
+    if shape.is_instance or shape.is_value:
         return ("Instance", handle_of(shape.cls), _named_values(_attributes(value, shape)))
     if issubclass(kind, (int, Long)):
         number = Long(value)
@@ -119,6 +120,8 @@ def _attributes(instance, shape):
         from rpython._prelude import exceptions
 
         attributes.update(exceptions.prebuilt(instance))
+    if shape.is_value:
+        attributes.update(class_kinds.attributes_of(instance))
     for name, slot in shape.slots:
         try:
             attributes[name] = slot.__get__(instance)
@@ -173,6 +176,8 @@ def _function(function):
     params = [(it, [encode(defaults[it])] if it in defaults else []) for it in names[:count]]
     starred = iter(names[count:])
     marks = {name: mark for name, mark in vars(function).items() if name[:1] == name[-1:] == "_"}
+    if getattr(function, "__annotations__", None):
+        marks["_keelback_annotated_"] = True
     documentation = function.__doc__ if isinstance(function.__doc__, str) else ""
     fields = (
         function.__name__,
@@ -227,6 +232,7 @@ def _property(member):
 _DESCRIBERS = {
     FunctionType: _function,
     MethodType: _method,
+    synthetic.Function: lambda function: ("Function", function.description()),
     type(len): _builtin_function,
     importer.ModuleType: _module,
     object: lambda value: ("Frozen", "object"),

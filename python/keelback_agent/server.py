@@ -13,7 +13,7 @@ import marshal
 import os
 import sys
 
-from keelback_agent import bodies, classes, handles, objects, recording, sources, target
+from keelback_agent import bodies, classes, handles, objects, recording, sources, synthetic, target
 from keelback_agent.handles import decode, encode
 
 TYPE_CHECKING = False
@@ -76,6 +76,8 @@ def _module(name):
 def _import(function, module, level, member):
     # type: (int, str, int, str | None) -> object
     importing = handles.objects[function]
+    if type(importing) is synthetic.Function:
+        importing = importing.parent
     if sys.version_info[0] == 2:
         if not level and not importing.__code__.co_flags & _CO_FUTURE_ABSOLUTE_IMPORT:
             level = -1

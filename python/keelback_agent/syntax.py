@@ -9,9 +9,16 @@ from __future__ import absolute_import
 import _ast
 import sys
 
+from keelback_agent import closures, patterns, scopes
+from keelback_agent.handles import encode
+from keelback_agent.synthetic import assign, attribute, call, constant, local
+from rpython._prelude import intrinsics
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
+
+    from keelback_agent.bodies import Context
 
     Node = Any
     Wire = tuple[Any, ...]
@@ -36,14 +43,10 @@ _CONSTRUCTS = {
     "Ellipsis": "`...`",
     "Exec": "`exec`",
     "ExtSlice": "a slice with several dimensions",
-    "Match": "a `match` statement",
-    "Nonlocal": "`nonlocal`",
     "Repr": "an expression in backquotes",
     "Slice": "a slice with several dimensions",
-    "Starred": "unpacking with `*`",
     "TryStar": "`except*`",
     "TypeAlias": "a `type` statement",
-    "YieldFrom": "`yield from`",
 }
 _NAMED_CONSTANTS = {"None": None, "True": True, "False": False}
 # `marshal` takes 2,000 levels, and an operator needs two.
@@ -52,81 +55,95 @@ _NUMBERS = (int, type(1 << 64), float)
 
 
 class Converter(object):
-    def __init__(self, class_name, line_offset, encode, nested_function):
-        # type: (str, int, Callable[[object], object], Callable[[Node], Wire]) -> None
-        self._prefix = class_name.lstrip("_")
-        self._line_offset = line_offset
-        self._encode = encode
+    """Converts one function. `scope` is None if nothing is nested in it."""
+
+    def __init__(self, context, scope, outer=None):
+        # type: (Context, scopes.Scope | None, Converter | None) -> None
+        self.context = context
+        self.scope = scope
+        # The locals of the functions around it that it uses.
+        self.captured = sorted(scope.free & outer._visible) if scope and outer else []
+        self._visible = (scope.locals if scope else set()).union(self.captured)  # type: set[str]
+        self._cells = set(scope.cells if scope else ())  # type: set[str]
+        self._cells.update(outer._cells.intersection(self.captured) if outer else ())
         self._depth = 0
-        self._nested_function = nested_function
+        self._name = ""
+        # The contract of each local that is annotated.
+        self._contracts = {}  # type: dict[str, object]
         # Every variable that the body names.
         self.names = set()  # type: set[str]
-        self.has_private_names = False
+        self.has_yield = False
+
+    def nested(self, node):
+        # type: (Node) -> Converter
+        assert self.scope is not None
+        return Converter(self.context, self.scope.nested[node], self)
 
     def function_body(self, node):
         # type: (Node) -> list[Wire]
-        body = []  # type: list[Wire]
+        self._name = getattr(node, "name", "")
+        body = closures.make_cells(self, self.span(node))
         for position, parameter in enumerate(node.args.args):
             if type(parameter) is _ast.Tuple:
-                span = self._span(parameter)
-                whole = (span, ("Name", ".%d" % position))
-                body.append((span, ("Assign", [self._expr(parameter)], whole)))
+                body.append(assign(self.expr(parameter), local(".%d" % position, self.span(parameter))))
         if type(node) is _ast.Lambda:
-            return body + [(self._span(node.body), ("Return", self._expr(node.body)))]
-        return body + self._block(node.body)
+            return body + [(self.span(node.body), ("Return", self.expr(node.body)))]
+        return body + self.block(node.body)
 
-    def _span(self, node):
+    def span(self, node):
         # type: (Node) -> tuple[int, int, int]
-        line, column = node.lineno, node.col_offset
-        if PYTHON_2 or node.end_lineno != line:
-            return (line + self._line_offset, column if column > 0 else 0, 0)
-        return (line + self._line_offset, max(column, 0), max(node.end_col_offset - column, 0))
+        line, column = node.lineno + self.context.line_offset, node.col_offset
+        if PYTHON_2 or node.end_lineno != node.lineno:
+            return (line, column if column > 0 else 0, 0)
+        return (line, max(column, 0), max(node.end_col_offset - column, 0))
 
-    def _mangle(self, name):
+    def mangle(self, name):
         # type: (str) -> str
         if name[:2] == "__" and name[-2:] != "__":
-            self.has_private_names = True
-            if self._prefix:
-                return "_" + self._prefix + name
+            self.context.has_private_names = True
+            prefix = self.context.class_name.lstrip("_")
+            if prefix:
+                return "_" + prefix + name
         return name
 
-    def _variable(self, name, node):
+    def variable(self, name, node):
         # type: (str, Node) -> Wire
-        return (self._span(node), ("Name", self._mangle(name)))
+        variable = local(self.mangle(name), self.span(node))
+        return attribute(variable, "value") if name in self._cells else variable
 
-    def _block(self, nodes):
+    def block(self, nodes):
         # type: (list[Node]) -> list[Wire]
         block = []  # type: list[Wire]
         for node in nodes:
             converted = _METHODS.get(type(node), _unsupported)(self, node)
             if type(converted) is tuple:
-                block.append((self._span(node), converted))
+                block.append((self.span(node), converted))
             else:
-                block.extend([(self._span(node), kind) for kind in converted])
+                block.extend([(self.span(node), kind) for kind in converted])
         return block
 
-    def _expr(self, node):
+    def expr(self, node):
         # type: (Node) -> Wire
         self._depth += 1
         if self._depth > _DEPTH_LIMIT:
             raise OverflowError("an expression is nested more than %d deep" % _DEPTH_LIMIT)
         kind = _METHODS.get(type(node), _unsupported)(self, node)
         self._depth -= 1
-        return (self._span(node), kind)
+        return (self.span(node), kind)
 
     def _exprs(self, nodes):
         # type: (list[Node]) -> list[Wire]
-        return [self._expr(node) for node in nodes]
+        return [self.expr(node) for node in nodes]
 
     def _optional(self, node):
         # type: (Node | None) -> Wire | None
-        return None if node is None else self._expr(node)
+        return None if node is None else self.expr(node)
 
     # A statement becomes one `StmtKind`, or a list of any number.
 
     def Expr(self, node):
         # type: (Node) -> Wire | list[Wire]
-        value = self._expr(node.value)
+        value = self.expr(node.value)
         return [] if value[1][0] == "Constant" else ("Expr", value)
 
     def Pass(self, node):
@@ -135,26 +152,42 @@ class Converter(object):
 
     def Assign(self, node):
         # type: (Node) -> Wire
-        return ("Assign", self._exprs(node.targets), self._expr(node.value))
+        contract = self._contracts.get(getattr(node.targets[0], "id", ""))
+        return ("Assign", self._exprs(node.targets), self._checked(node.value, contract))
+
+    def _checked(self, node, contract):
+        # type: (Node, object) -> Wire
+        value = self.expr(node)
+        return call(constant(intrinsics.expect, value[0]), value, constant(contract)) if contract else value
 
     def AnnAssign(self, node):
         # type: (Node) -> Wire | list[Wire]
-        return ("Assign", [self._expr(node.target)], self._expr(node.value)) if node.value else []
+        contract = self.context.contract(node.annotation)
+        if type(node.target) is _ast.Name:
+            self._contracts[node.target.id] = contract
+        if not node.value:
+            return []
+        target = self.expr(node.target)
+        statements = [("Assign", [target], self._checked(node.value, contract))]  # type: list[Wire]
+        if contract and type(node.target) is _ast.Attribute and type(node.target.value) is _ast.Name:
+            arguments = target[1][1], constant(target[1][2]), constant(contract)
+            statements.append(("Expr", call(constant(intrinsics.declare, target[0]), *arguments)))
+        return statements
 
     def AugAssign(self, node):
         # type: (Node) -> Wire
         operator = _OPERATORS.get(type(node.op))
         if operator is None:
             return ("Unsupported", "the `@=` operator")
-        return ("AugAssign", self._expr(node.target), operator, self._expr(node.value))
+        return ("AugAssign", self.expr(node.target), operator, self.expr(node.value))
 
     def FunctionDef(self, node):
         # type: (Node) -> Wire
-        span = self._span(node)
-        value = (span, self._nested_function(node))  # type: Wire
+        span = self.span(node)
+        value = closures.function(self, node)
         for decorator in reversed(node.decorator_list):
-            value = (span, ("Call", self._expr(decorator), [("Positional", value)]))
-        return ("Assign", [self._variable(node.name, node)], value)
+            value = (span, ("Call", self.expr(decorator), [("Positional", value)]))
+        return ("Assign", [self.variable(node.name, node)], value)
 
     def Delete(self, node):
         # type: (Node) -> Wire
@@ -162,24 +195,39 @@ class Converter(object):
 
     def Return(self, node):
         # type: (Node) -> Wire
-        return ("Return", self._optional(node.value))
+        if getattr(node.value, "id", "") != "NotImplemented":
+            return ("Return", self._optional(node.value))
+        # Python would try the other operand, then fall back on identity or raise.
+        if self._name in ("__eq__", "__ne__"):
+            return ("Return", constant(self._name == "__ne__", self.span(node)))
+        return ("Raise", call(constant(TypeError, self.span(node)), constant("unsupported operand")))
+
+    def Match(self, node):
+        # type: (Node) -> list[Wire]
+        return patterns.statements(self, node)
+
+    def Nonlocal(self, node):
+        # type: (Node) -> Wire | list[Wire]
+        if self._cells.issuperset(node.names):
+            return []
+        return ("Unsupported", "`nonlocal` in a closure that was made while importing")
 
     def If(self, node):
         # type: (Node) -> Wire
-        arms = [(self._expr(node.test), self._block(node.body))]
+        arms = [(self.expr(node.test), self.block(node.body))]
         while len(node.orelse) == 1 and type(node.orelse[0]) is _ast.If:
             node = node.orelse[0]
-            arms.append((self._expr(node.test), self._block(node.body)))
-        return ("If", arms, self._block(node.orelse))
+            arms.append((self.expr(node.test), self.block(node.body)))
+        return ("If", arms, self.block(node.orelse))
 
     def While(self, node):
         # type: (Node) -> Wire
-        return ("While", self._expr(node.test), self._block(node.body), self._block(node.orelse))
+        return ("While", self.expr(node.test), self.block(node.body), self.block(node.orelse))
 
     def For(self, node):
         # type: (Node) -> Wire
-        target, iterable = self._expr(node.target), self._expr(node.iter)
-        return ("For", target, iterable, self._block(node.body), self._block(node.orelse))
+        target, iterable = self.expr(node.target), self.expr(node.iter)
+        return ("For", target, iterable, self.block(node.body), self.block(node.orelse))
 
     def Break(self, node):
         # type: (Node) -> Wire
@@ -200,34 +248,34 @@ class Converter(object):
             return ("Raise", self._optional(node.inst if has_value else node.type))
         values = node.inst.elts if type(node.inst) is _ast.Tuple else [node.inst]
         arguments = [("Positional", value) for value in self._exprs(values)]
-        return ("Raise", (self._span(node), ("Call", self._expr(node.type), arguments)))
+        return ("Raise", (self.span(node), ("Call", self.expr(node.type), arguments)))
 
     def Try(self, node):
         # type: (Node) -> Wire
         handlers = [self._handler(handler) for handler in getattr(node, "handlers", [])]
-        otherwise = self._block(getattr(node, "orelse", []))
-        cleanup = self._block(getattr(node, "finalbody", []))
-        return ("Try", self._block(node.body), handlers, otherwise, cleanup)
+        otherwise = self.block(getattr(node, "orelse", []))
+        cleanup = self.block(getattr(node, "finalbody", []))
+        return ("Try", self.block(node.body), handlers, otherwise, cleanup)
 
     TryExcept = TryFinally = Try
 
     def _handler(self, node):
         # type: (Node) -> Wire
         name = node.name
-        target = self._variable(name, node) if type(name) is str else self._optional(name)
-        return (self._span(node), self._optional(node.type), target, self._block(node.body))
+        target = self.variable(name, node) if type(name) is str else self._optional(name)
+        return (self.span(node), self._optional(node.type), target, self.block(node.body))
 
     def With(self, node):
         # type: (Node) -> Wire
-        body = self._block(node.body)
+        body = self.block(node.body)
         for item in reversed(getattr(node, "items", [node])):
-            kind = ("With", self._expr(item.context_expr), self._optional(item.optional_vars), body)
-            body = [(self._span(node), kind)]
+            kind = ("With", self.expr(item.context_expr), self._optional(item.optional_vars), body)
+            body = [(self.span(node), kind)]
         return kind
 
     def Assert(self, node):
         # type: (Node) -> Wire
-        return ("Assert", self._expr(node.test), self._optional(node.msg))
+        return ("Assert", self.expr(node.test), self._optional(node.msg))
 
     def Import(self, node):
         # type: (Node) -> list[Wire]
@@ -236,14 +284,14 @@ class Converter(object):
             package, _, member = alias.name.rpartition(".")
             what = (package, 0, member) if alias.asname and package else (alias.name, 0, None)
             name = alias.asname or alias.name.partition(".")[0]
-            statements.append(("Import", what, self._mangle(name)))
+            statements.append(("Import", what, self.mangle(name)))
         return statements
 
     def ImportFrom(self, node):
         # type: (Node) -> Wire | list[Wire]
         if node.names[0].name == "*":
             return ("Unsupported", "`import *` inside a function")
-        module, level, mangle = node.module or "", node.level or 0, self._mangle
+        module, level, mangle = node.module or "", node.level or 0, self.mangle
         return [
             ("Import", (module, level, mangle(alias.name)), mangle(alias.asname or alias.name))
             for alias in node.names
@@ -257,17 +305,17 @@ class Converter(object):
 
     def Global(self, node):
         # type: (Node) -> Wire
-        return ("Global", [self._mangle(name) for name in node.names])
+        return ("Global", [self.mangle(name) for name in node.names])
 
     # An expression becomes an `ExprKind`.
 
     def Constant(self, node):
         # type: (Node) -> Wire
-        return ("Constant", self._encode(node.value))
+        return ("Constant", encode(node.value))
 
     def Num(self, node):
         # type: (Node) -> Wire
-        return ("Constant", self._encode(node.n))
+        return ("Constant", encode(node.n))
 
     def Str(self, node):
         # type: (Node) -> Wire
@@ -278,18 +326,20 @@ class Converter(object):
         name = node.id
         if name in _NAMED_CONSTANTS:
             return ("Constant", _NAMED_CONSTANTS[name])
+        if name in self._cells:
+            return self.variable(name, node)[1]
         if name[0] == "_":
-            name = self._mangle(name)
+            name = self.mangle(name)
         self.names.add(name)
         return ("Name", name)
 
     def Attribute(self, node):
         # type: (Node) -> Wire
-        return ("Attribute", self._expr(node.value), self._mangle(node.attr))
+        return ("Attribute", self.expr(node.value), self.mangle(node.attr))
 
     def Subscript(self, node):
         # type: (Node) -> Wire
-        index, span = node.slice, self._span(node)
+        index, span = node.slice, self.span(node)
         kind = type(index).__name__
         if kind == "Slice":
             bounds = [self._optional(bound) for bound in (index.lower, index.upper, index.step)]
@@ -300,41 +350,41 @@ class Converter(object):
         elif kind in ("ExtSlice", "Ellipsis"):
             converted = (span, _unsupported(self, index))
         else:
-            converted = self._expr(index.value if kind == "Index" else index)
-        return ("Subscript", self._expr(node.value), converted)
+            converted = self.expr(index.value if kind == "Index" else index)
+        return ("Subscript", self.expr(node.value), converted)
 
     def Call(self, node):
         # type: (Node) -> Wire
         arguments = [
-            ("Star", self._expr(value.value))
+            ("Star", self.expr(value.value))
             if type(value).__name__ == "Starred"
-            else ("Positional", self._expr(value))
+            else ("Positional", self.expr(value))
             for value in node.args
         ]  # type: list[Wire]
         for keyword in node.keywords:
-            name, value = keyword.arg, self._expr(keyword.value)
+            name, value = keyword.arg, self.expr(keyword.value)
             arguments.append(("Keyword", name, value) if name else ("DoubleStar", value))
         if PYTHON_2 and node.starargs:
-            arguments.append(("Star", self._expr(node.starargs)))
+            arguments.append(("Star", self.expr(node.starargs)))
         if PYTHON_2 and node.kwargs:
-            arguments.append(("DoubleStar", self._expr(node.kwargs)))
-        return ("Call", self._expr(node.func), arguments)
+            arguments.append(("DoubleStar", self.expr(node.kwargs)))
+        return ("Call", self.expr(node.func), arguments)
 
     def UnaryOp(self, node):
         # type: (Node) -> Wire
         if type(node.op) is _ast.Not:
-            return ("Not", self._expr(node.operand))
+            return ("Not", self.expr(node.operand))
         # The least integer can only be written as the negation of one that is too large.
         if type(node.op) is _ast.USub and type(getattr(node.operand, "value", None)) in _NUMBERS:
-            return ("Constant", self._encode(-node.operand.value))
-        return ("Unary", _OPERATORS[type(node.op)], self._expr(node.operand))
+            return ("Constant", encode(-node.operand.value))
+        return ("Unary", _OPERATORS[type(node.op)], self.expr(node.operand))
 
     def BinOp(self, node):
         # type: (Node) -> Wire
         operator = _OPERATORS.get(type(node.op))
         if operator is None:
             return ("Unsupported", "the `@` operator")
-        return ("Binary", operator, self._expr(node.left), self._expr(node.right))
+        return ("Binary", operator, self.expr(node.left), self.expr(node.right))
 
     def BoolOp(self, node):
         # type: (Node) -> Wire
@@ -344,7 +394,7 @@ class Converter(object):
         # type: (Node) -> Wire
         operators = [_OPERATORS[type(operator)] for operator in node.ops]
         comparisons = list(zip(operators, self._exprs(node.comparators)))
-        return ("Compare", self._expr(node.left), comparisons)
+        return ("Compare", self.expr(node.left), comparisons)
 
     def IfExp(self, node):
         # type: (Node) -> Wire
@@ -365,26 +415,46 @@ class Converter(object):
     def ListComp(self, node):
         # type: (Node) -> Wire
         kind = type(node).__name__.replace("Comp", "").replace("Exp", "")
+        if scopes.is_own_scope(node):
+            return closures.generator(self, node)[1]
         elements = self._exprs([node.key, node.value] if kind == "Dict" else [node.elt])
-        clauses = [
-            (self._expr(clause.target), self._expr(clause.iter), self._exprs(clause.ifs))
-            for clause in node.generators
-        ]
-        return ("Comprehension", kind, elements, clauses)
+        return ("Comprehension", kind, elements, self.clauses(node, self.expr(node.generators[0].iter)))
+
+    def clauses(self, node, first):
+        # type: (Node, Wire) -> list[Wire]
+        """The clauses of a comprehension, after one turn of a loop that makes each of its cells."""
+        span, clauses = self.span(node), []  # type: tuple[Wire, list[Wire]]
+        for name in self._cells.intersection(getattr(node, "own_names", [])):
+            clauses.append((local(name, span), (span, ("Tuple", [closures.new_cell(name, span)])), []))
+        clauses.sort(key=lambda clause: clause[0][1])
+        for clause in node.generators:
+            iterable = first if clause is node.generators[0] else self.expr(clause.iter)
+            clauses.append((self.expr(clause.target), iterable, self._exprs(clause.ifs)))
+        return clauses
 
     SetComp = DictComp = GeneratorExp = ListComp
 
     def Lambda(self, node):
         # type: (Node) -> Wire
-        return self._nested_function(node)
+        return closures.function(self, node)[1]
 
     def Yield(self, node):
         # type: (Node) -> Wire
+        self.has_yield = True
         return ("Yield", self._optional(node.value))
+
+    def YieldFrom(self, node):
+        # type: (Node) -> Wire
+        self.has_yield = True
+        return ("YieldFrom", self.expr(node.value))
+
+    def Starred(self, node):
+        # type: (Node) -> Wire
+        return ("Starred", self.expr(node.value))
 
     def NamedExpr(self, node):
         # type: (Node) -> Wire
-        return ("Named", self._mangle(node.target.id), self._expr(node.value))
+        return ("Named", self.expr(node.target), self.expr(node.value))
 
     def JoinedStr(self, node):
         # type: (Node) -> Wire
@@ -393,7 +463,7 @@ class Converter(object):
     def FormattedValue(self, node):
         # type: (Node) -> Wire
         conversion = chr(node.conversion) if node.conversion > 0 else None
-        return ("Formatted", self._expr(node.value), conversion, self._optional(node.format_spec))
+        return ("Formatted", self.expr(node.value), conversion, self._optional(node.format_spec))
 
 
 def _unsupported(converter, node):

@@ -29,7 +29,8 @@ macro_rules! failures {
 
 failures! {
     Index "index" "IndexError" "index out of range";
-    NoneAttribute "none" "AttributeError" "an operation on None";
+    NoneAttribute "none" "AttributeError" "an attribute of None";
+    NoneOperand "none_operand" "TypeError" "an operation on None";
     MissingAttribute "attribute" "AttributeError" "the object has no such attribute";
     ZeroDivision "zero_division" "ZeroDivisionError" "division by zero";
     Assertion "assertion" "AssertionError" "assertion failed";

@@ -23,6 +23,7 @@ impl Assigned {
     pub fn target(&mut self, target: &Expr) {
         match &target.kind {
             ExprKind::Name(name) => self.names.push(name.clone()),
+            ExprKind::Starred(inner) => self.target(inner),
             ExprKind::Tuple(items) | ExprKind::List(items) => {
                 items.iter().for_each(|item| self.target(item));
             }
@@ -94,11 +95,15 @@ impl Assigned {
         use ExprKind::*;
         match &expression.kind {
             Constant(_) | Name(_) | Unsupported(_) => {}
-            Named(name, value) => {
-                self.names.push(name.clone());
+            Named(target, value) | Let(target, value) => {
+                self.target(target);
                 self.expression(value);
             }
-            Attribute(value, _) | Unary(_, value) | Not(value) => self.expression(value),
+            Attribute(value, _)
+            | Unary(_, value)
+            | Not(value)
+            | Starred(value)
+            | YieldFrom(value) => self.expression(value),
             Subscript(left, right) | Binary(_, left, right) => self.expressions([&**left, right]),
             Slice(bounds) => self.expressions(bounds.iter().flatten()),
             Call(callee, arguments) => {

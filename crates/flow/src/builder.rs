@@ -26,6 +26,7 @@ pub fn build(
     let mut builder = Builder {
         world,
         function: handle,
+        first_param: function.params.first().map(|param| param.name.clone()),
         true_division: body.true_division,
         outer: body.outer.iter().map(|(name, value)| (&**name, value)).collect(),
         locals: locals.collect(),
@@ -65,7 +66,7 @@ pub fn build(
     if let Some(last) = body.statements.last() {
         builder.span = last.span;
     }
-    builder.leave(Op::Return, vec![Arg::NONE]);
+    builder.leave(Op::End, vec![Arg::NONE]);
 
     let mut graph = builder.graph;
     prune::remove_dead_variables(&mut graph);
@@ -103,6 +104,7 @@ impl Path {
 pub struct Builder<'a, 'h> {
     pub world: &'a mut World<'h>,
     pub function: Handle,
+    pub first_param: Option<Name>,
     pub true_division: bool,
     pub outer: FxHashMap<&'a str, &'a Value>,
     pub locals: FxHashSet<Name>,
@@ -163,8 +165,10 @@ impl Builder<'_, '_> {
     pub fn emit(&mut self, op: Op, args: Vec<Arg>) -> Arg {
         use Op::*;
         let Some(block) = self.here.as_ref().map(|path| path.block) else { return Arg::NONE };
-        let cannot_raise =
-            matches!(op, Not | Tuple | List | Narrow { .. } | Jump(..) | Branch { .. } | Return);
+        let cannot_raise = matches!(
+            op,
+            Not | Tuple | List | Narrow { .. } | Jump(..) | Branch { .. } | Return | End
+        );
         let catch = if cannot_raise { None } else { self.catch() };
         let result = self.graph.vars.push(None);
         let node = self.graph.nodes.push(Node { op, args, result, span: self.span, catch });

@@ -1,55 +1,83 @@
 //! Calls, and the few callees that mean something before types are known.
 
 use keelback_diagnostics::Diagnostic;
-use keelback_host::syntax::{Argument, BinaryOp, ComprehensionKind, Expr, ExprKind};
-use keelback_host::{Object, Value};
+use keelback_host::syntax::{Argument, BinaryOp, Expr, ExprKind};
+use keelback_host::{Name, Object, Value};
 
 use crate::builder::Builder;
 use crate::{Arg, Op, Overflow, Passing, UnaryOp};
 
-/// They take every item of their argument before they do anything else that a program can see.
-const CONSUMERS: &[&str] = &["list", "set", "dict", "sum", "min", "max", "sorted", "bytes", "join"];
-
 impl<'a> Builder<'a, '_> {
     pub fn call_expression(&mut self, callee: &'a Expr, arguments: &'a [Argument]) -> Arg {
-        let (function, consumes) = match &callee.kind {
-            ExprKind::Attribute(object, name) => {
-                let object = self.expression(object);
-                if let Arg::Const(string @ (Value::Bytes(_) | Value::Text(_))) = &object {
-                    let (passing, args) = self.arguments(arguments, CONSUMERS.contains(&&**name));
-                    if let Some(value) = self.fold_method(string, name, &passing, &args) {
-                        return Arg::Const(value);
-                    }
-                    let method = self.get_attribute(object, name);
-                    return self.call(method, passing, args);
+        let function = match &callee.kind {
+            ExprKind::Attribute(object, name)
+                if let Some((member, this)) = self.inherited(object, name) =>
+            {
+                let (mut passing, mut args) = self.arguments(arguments);
+                passing.splice(..0, this.iter().map(|_| Passing::Positional));
+                args.splice(..0, this);
+                return self.call(member, passing, args);
+            }
+            ExprKind::Attribute(object, name) => match self.expression(object) {
+                Arg::Const(string @ (Value::Bytes(_) | Value::Text(_))) => {
+                    return self.call_string_method(string, name, arguments);
                 }
-                (self.get_attribute(object, name), false)
-            }
-            _ => {
-                let function = self.expression(callee);
-                let name = function.constant().and_then(|value| self.world.builtin_name(value));
-                (function, name.is_some_and(|name| CONSUMERS.contains(&&*name)))
-            }
+                object => self.get_attribute(object, name),
+            },
+            _ => self.expression(callee),
         };
-        let (passing, args) = self.arguments(arguments, consumes);
+        let (passing, args) = self.arguments(arguments);
         self.call(function, passing, args)
     }
 
-    fn arguments(&mut self, arguments: &'a [Argument], consumes: bool) -> (Vec<Passing>, Vec<Arg>) {
+    fn call_string_method(&mut self, string: Value, name: &Name, arguments: &'a [Argument]) -> Arg {
+        let (passing, args) = self.arguments(arguments);
+        if let Some(value) = self.fold_method(&string, name, &passing, &args) {
+            return Arg::Const(value);
+        }
+        if &**name == "format" && self.world.is_python3() {
+            return self.format_method(&string, &passing, &args);
+        }
+        let method = self.get_attribute(Arg::Const(string), name);
+        self.call(method, passing, args)
+    }
+
+    /// What `super(...).name` finds, and the argument that it is bound to, if any. `None` if the
+    /// object is something else.
+    pub fn inherited(&mut self, object: &'a Expr, name: &Name) -> Option<(Arg, Option<Arg>)> {
+        let ExprKind::Call(callee, arguments) = &object.kind else { return None };
+        matches!(&callee.kind, ExprKind::Name(callee) if &**callee == "super").then_some(())?;
+        let (class, this) = match &self.arguments(arguments).1[..] {
+            [class, this] => (class.constant().cloned(), this.clone()),
+            _ => {
+                let this = self.first_param.as_ref().filter(|name| !name.starts_with('.'));
+                (
+                    self.outer.get("__class__").copied().cloned(),
+                    this.map_or(Arg::Unbound, |this| self.lookup(this)),
+                )
+            }
+        };
+        let Some(member) =
+            class.filter(|_| this != Arg::Unbound).and_then(|x| self.world.inherited(&x, name))
+        else {
+            return Some((self.unsupported(&format!("`super().{name}` here")), None));
+        };
+        let constant = |function| Arg::Const(Value::Object(function));
+        Some(match self.world.object(&member).as_deref() {
+            Some(Object::Function(_)) => (Arg::Const(member), Some(this)),
+            Some(&Object::ClassMethod(function)) => (constant(function), Some(this)),
+            Some(Object::StaticMethod(function)) => (Arg::Const(function.clone()), None),
+            Some(&Object::Property { getter: Some(getter), .. }) => {
+                (self.call_positional(constant(getter), vec![this]), None)
+            }
+            _ => (Arg::Const(member), None),
+        })
+    }
+
+    fn arguments(&mut self, arguments: &'a [Argument]) -> (Vec<Passing>, Vec<Arg>) {
         let mut all = Vec::new();
         for argument in arguments {
             match argument {
-                Argument::Positional(Expr {
-                    kind:
-                        ExprKind::Comprehension {
-                            kind: kind @ ComprehensionKind::Generator,
-                            elements,
-                            clauses,
-                        },
-                    ..
-                }) if consumes => {
-                    all.push((Passing::Positional, self.comprehension(*kind, elements, clauses)));
-                }
                 Argument::Positional(value) => {
                     all.push((Passing::Positional, self.expression(value)))
                 }
@@ -78,6 +106,11 @@ impl<'a> Builder<'a, '_> {
     pub fn call_method(&mut self, object: Arg, name: &str, args: Vec<Arg>) -> Arg {
         let method = self.get_attribute(object, &name.into());
         self.call_positional(method, args)
+    }
+
+    pub fn call_builtin(&mut self, name: &str, args: Vec<Arg>) -> Arg {
+        let builtin = self.world.builtin(name);
+        self.call_positional(Arg::Const(builtin), args)
     }
 
     pub fn call_prelude(&mut self, module: &str, name: &str, args: Vec<Arg>) -> Arg {

@@ -36,7 +36,7 @@ impl Display for Graph {
                     Op::Branch { then, otherwise } => {
                         write!(out, "  branch {args}, {then}, {otherwise}")
                     }
-                    Op::Return | Op::Raise | Op::FailAssertion => {
+                    Op::Return | Op::End | Op::Raise | Op::FailAssertion => {
                         write!(out, "  {:?} {args}", node.op)
                     }
                     Op::Call(_) => write!(out, "  {result} = Call {args}"),

@@ -1,12 +1,17 @@
 //! Expressions other than calls and conditions.
 
 use keelback_diagnostics::Diagnostic;
-use keelback_host::syntax::{self, BinaryOp, CompareOp, ComprehensionKind, Expr, ExprKind};
+use keelback_host::syntax::{self, BinaryOp, CompareOp, Expr, ExprKind};
 use keelback_host::{Name, Object, Raised, Value};
 
 use crate::builder::Builder;
 use crate::conditions::Outcomes;
+use crate::unpacking::starred;
 use crate::{Arg, Op, Overflow, UnaryOp};
+
+fn has_star(items: &[Expr]) -> bool {
+    items.iter().any(|item| starred(item).is_some())
+}
 
 impl<'a> Builder<'a, '_> {
     pub fn expressions(&mut self, expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<Arg> {
@@ -27,10 +32,14 @@ impl<'a> Builder<'a, '_> {
         match &expression.kind {
             ExprKind::Constant(value) => Arg::Const(value.clone()),
             ExprKind::Name(name) => self.name(name),
-            ExprKind::Attribute(object, name) => {
-                let object = self.expression(object);
-                self.get_attribute(object, name)
-            }
+            ExprKind::Attribute(object, name) => match self.inherited(object, name) {
+                Some((member, None)) => member,
+                Some(_) => self.unsupported("a method of `super()` that is not called at once"),
+                None => {
+                    let object = self.expression(object);
+                    self.get_attribute(object, name)
+                }
+            },
             ExprKind::Subscript(container, index) => {
                 let (args, is_slice) = self.subscript(container, index);
                 self.get_item(args, is_slice)
@@ -54,7 +63,9 @@ impl<'a> Builder<'a, '_> {
                     let left = self.expression(left);
                     let right = match (op, &right.kind) {
                         // No one else can see the list, so it may as well be a tuple.
-                        (CompareOp::In | CompareOp::NotIn, ExprKind::List(items)) => {
+                        (CompareOp::In | CompareOp::NotIn, ExprKind::List(items))
+                            if !has_star(items) =>
+                        {
                             let items = self.expressions(items);
                             self.tuple(items)
                         }
@@ -89,6 +100,11 @@ impl<'a> Builder<'a, '_> {
                 let second = (self.here.take(), value, otherwise.span);
                 self.merge_values(vec![first, second])
             }
+            ExprKind::Tuple(items) if has_star(items) => self.spliced_tuple(items),
+            ExprKind::List(items) if has_star(items) => {
+                let list = self.emit(Op::List, Vec::new());
+                self.fill(list, items, "append", "extend")
+            }
             ExprKind::Tuple(items) => {
                 let items = self.expressions(items);
                 self.tuple(items)
@@ -99,10 +115,7 @@ impl<'a> Builder<'a, '_> {
             }
             ExprKind::Set(items) => {
                 let set = self.call_prelude("sets", "new", Vec::new());
-                for item in self.expressions(items) {
-                    self.call_method(set.clone(), "add", vec![item]);
-                }
-                set
+                self.fill(set, items, "add", "update")
             }
             ExprKind::Dict(pairs) => {
                 let dict = self.call_prelude("dicts", "new", Vec::new());
@@ -112,9 +125,6 @@ impl<'a> Builder<'a, '_> {
                 }
                 dict
             }
-            ExprKind::Comprehension { kind: ComprehensionKind::Generator, .. } => {
-                self.unsupported("a generator expression that is not consumed at once")
-            }
             ExprKind::Comprehension { kind, elements, clauses } => {
                 self.comprehension(*kind, elements, clauses)
             }
@@ -123,11 +133,16 @@ impl<'a> Builder<'a, '_> {
                 self.emit(Op::Yield, vec![value]);
                 Arg::NONE
             }
-            ExprKind::Named(name, value) => {
-                let value = self.expression(value);
-                self.assign_name(name, value.clone());
-                value
+            ExprKind::YieldFrom(iterable) => {
+                self.yield_from(iterable);
+                Arg::NONE
             }
+            ExprKind::Named(target, value) | ExprKind::Let(target, value) => {
+                let value = self.expression(value);
+                self.assign(target, value.clone());
+                if let ExprKind::Let(..) = expression.kind { Arg::bool(true) } else { value }
+            }
+            ExprKind::Starred(_) => self.unsupported("`*` in this place"),
             ExprKind::Joined(parts) => {
                 let parts = self.expressions(parts);
                 self.concatenate(parts, self.world.string(""))

@@ -37,6 +37,24 @@ const PURE_BUILTINS: &[&str] = &[
 /// The longest string or tuple that a repetition makes at build time, and the widest shift.
 const REPEAT_LIMIT: i64 = 4096;
 
+/// The function of Python's `operator` module.
+pub fn operator_name(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::Add => "add",
+        BinaryOp::Sub => "sub",
+        BinaryOp::Mul => "mul",
+        BinaryOp::Div => "truediv",
+        BinaryOp::FloorDiv => "floordiv",
+        BinaryOp::Mod => "mod",
+        BinaryOp::Pow => "pow",
+        BinaryOp::LShift => "lshift",
+        BinaryOp::RShift => "rshift",
+        BinaryOp::And => "and_",
+        BinaryOp::Or => "or_",
+        BinaryOp::Xor => "xor",
+    }
+}
+
 /// The items that `[start:stop]` takes from a sequence of this length.
 pub fn slice_range(start: &Value, stop: &Value, length: usize) -> Option<std::ops::Range<usize>> {
     let position = |bound: &Value, missing: usize| match *bound {
@@ -89,19 +107,8 @@ impl Builder<'_, '_> {
         };
         let operator = match op {
             _ if grows > REPEAT_LIMIT => return None,
-            BinaryOp::Add => "add",
-            BinaryOp::Sub => "sub",
-            BinaryOp::Mul => "mul",
-            BinaryOp::Div if self.true_division => "truediv",
-            BinaryOp::Div => "div",
-            BinaryOp::FloorDiv => "floordiv",
-            BinaryOp::Mod => "mod",
-            BinaryOp::Pow => "pow",
-            BinaryOp::LShift => "lshift",
-            BinaryOp::RShift => "rshift",
-            BinaryOp::And => "and_",
-            BinaryOp::Or => "or_",
-            BinaryOp::Xor => "xor",
+            BinaryOp::Div if !self.true_division => "div",
+            _ => operator_name(op),
         };
         self.fold_operator(operator, &[left, right])
     }

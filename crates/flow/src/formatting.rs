@@ -5,7 +5,7 @@ use keelback_host::Value;
 use keelback_host::syntax::Expr;
 
 use crate::builder::Builder;
-use crate::{Arg, Op};
+use crate::{Arg, Op, Passing};
 
 #[derive(Debug, PartialEq)]
 enum Piece {
@@ -87,6 +87,48 @@ impl<'a> Builder<'a, '_> {
         };
         let parts = pieces.into_iter().map(part).collect();
         self.concatenate(parts, empty)
+    }
+
+    /// `str.format`, which the host takes apart.
+    pub fn format_method(&mut self, format: &Value, passing: &[Passing], args: &[Arg]) -> Arg {
+        let parse = self.world.prelude("formatting", "pieces_of").unwrap_or(Value::None);
+        let pieces = match self.world.host.call(&parse, std::slice::from_ref(format)) {
+            Ok(pieces) => self.world.items(&pieces).unwrap_or_default(),
+            Err(raised) => return self.invalid(Diagnostic::error("format", raised.0)),
+        };
+        let mut parts = Vec::new();
+        for piece in pieces {
+            let Some([key, conversion, spec]) =
+                self.world.items(&piece).and_then(|x| <[Value; 3]>::try_from(x).ok())
+            else {
+                parts.push(Arg::Const(piece));
+                continue;
+            };
+            let index = match &key {
+                Value::Int(index) => {
+                    Some(*index as usize).filter(|&x| passing.get(x) == Some(&Passing::Positional))
+                }
+                name => passing.iter().position(
+                    |x| matches!(x, Passing::Keyword(x) if Some(x.to_string()) == name.to_text()),
+                ),
+            };
+            let Some(index) = index else {
+                let message =
+                    format!("the format has no argument for the field {}", Arg::Const(key));
+                return self.invalid(Diagnostic::error("format", message));
+            };
+            let spec = if spec == self.world.string("") {
+                Arg::Const(spec)
+            } else {
+                self.format_method(&spec, passing, args)
+            };
+            parts.push(self.call_prelude(
+                "formatting",
+                "field",
+                vec![args[index].clone(), Arg::Const(conversion), spec],
+            ));
+        }
+        self.concatenate(parts, self.world.string(""))
     }
 
     pub fn concatenate(&mut self, mut parts: Vec<Arg>, empty: Value) -> Arg {

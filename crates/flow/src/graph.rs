@@ -92,8 +92,11 @@ pub enum Op {
     Operator(&'static str),
     Tuple,
     List,
-    /// Checks that a sequence has this many items.
-    Unpack(usize),
+    /// `(iterable)`: its items as something that can be indexed, checked to be so many.
+    Unpack {
+        count: usize,
+        or_more: bool,
+    },
     /// `(value)`: the only item of a tuple, or else the value. For the right side of `%`.
     SoleItem,
     /// `(class or instance)`: the instance that `raise` raises.
@@ -114,6 +117,8 @@ pub enum Op {
         otherwise: BlockId,
     },
     Return,
+    /// `(None)`: the return at the end of the body.
+    End,
     Raise,
     /// `(message)`, a constant.
     FailAssertion,

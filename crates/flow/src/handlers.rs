@@ -112,8 +112,7 @@ impl<'a> Builder<'a, '_> {
         for (handler, class) in handlers.iter().zip(classes) {
             self.span = handler.span;
             let unmatched = class.map_or_else(Vec::new, |class| {
-                let isinstance = Arg::Const(self.world.builtin("isinstance"));
-                let matches = self.call_positional(isinstance, vec![self.read(slot), class]);
+                let matches = self.call_builtin("isinstance", vec![self.read(slot), class]);
                 self.when_value(matches)
             });
             if let Some(target) = &handler.target {

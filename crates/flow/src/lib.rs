@@ -19,11 +19,13 @@ mod loops;
 mod prune;
 mod specialize;
 mod statements;
+mod unpacking;
 mod world;
 mod wrapping;
 
 pub use builder::build;
-pub use fold::slice_range;
+pub use conditions::mirrored;
+pub use fold::{operator_name, slice_range};
 pub use graph::*;
 pub use specialize::Specialize;
 pub use world::World;

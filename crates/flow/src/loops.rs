@@ -22,6 +22,8 @@ enum Source {
 
 type Walk<'w, 'a, 'h> = &'w mut dyn FnMut(&mut Builder<'a, 'h>);
 
+type ForItem<'w, 'a, 'h> = &'w mut dyn FnMut(&mut Builder<'a, 'h>, Arg);
+
 impl<'a, 'h> Builder<'a, 'h> {
     /// Starts a loop's head. The slots returned are its parameters.
     fn open_loop(&mut self, assigned: Assigned, mut slots: Vec<Slot>) -> Vec<Slot> {
@@ -71,7 +73,11 @@ impl<'a, 'h> Builder<'a, 'h> {
     ) {
         let mut assigned = Assigned::new(self.world.dialect);
         assigned.statements(body);
-        let breaks = self.for_loop(target, iterable, assigned, &mut |inner| inner.statements(body));
+        assigned.target(target);
+        let breaks = self.for_loop(iterable, assigned, &mut |builder, item| {
+            builder.assign(target, item);
+            builder.statements(body);
+        });
         self.statements(otherwise);
         self.merge(breaks);
     }
@@ -79,23 +85,20 @@ impl<'a, 'h> Builder<'a, 'h> {
     /// Continues where the loop has run out, and returns the paths that break.
     fn for_loop(
         &mut self,
-        target: &'a Expr,
         iterable: &'a Expr,
-        mut assigned: Assigned,
-        body: Walk<'_, 'a, 'h>,
+        assigned: Assigned,
+        body: ForItem<'_, 'a, 'h>,
     ) -> Vec<Path> {
         let mut state = Vec::new();
         self.span = iterable.span;
         let source = match self.source(iterable, &mut state) {
-            Source::Unrolled(items) => return self.unroll(target, items, body),
+            Source::Unrolled(items) => return self.unroll(items, body),
             source => source,
         };
-        assigned.target(target);
         let slots = self.open_loop(assigned, state);
         let Some(head) = self.here.as_ref().map(|path| path.block) else { return Vec::new() };
         let (finished, item) = self.next_item(&source);
-        self.assign(target, item);
-        let breaks = self.turn(body);
+        let breaks = self.turn(&mut |builder| body(builder, item.clone()));
         self.advance(&source);
         if let Some(end) = self.here.take() {
             self.jump(end, head, &slots);
@@ -104,7 +107,14 @@ impl<'a, 'h> Builder<'a, 'h> {
         breaks
     }
 
-    fn unroll(&mut self, target: &'a Expr, items: Vec<Value>, body: Walk<'_, 'a, 'h>) -> Vec<Path> {
+    pub fn yield_from(&mut self, iterable: &'a Expr) {
+        let assigned = Assigned::new(self.world.dialect);
+        self.for_loop(iterable, assigned, &mut |builder, item| {
+            drop(builder.emit(Op::Yield, vec![item]))
+        });
+    }
+
+    fn unroll(&mut self, items: Vec<Value>, body: ForItem<'_, 'a, 'h>) -> Vec<Path> {
         let mut breaks = Vec::new();
         for item in items {
             if self.graph.nodes.len() > UNROLLED_NODES_LIMIT {
@@ -116,8 +126,7 @@ impl<'a, 'h> Builder<'a, 'h> {
             if self.here.is_none() {
                 break;
             }
-            self.assign(target, Arg::Const(item));
-            breaks.extend(self.turn(body));
+            breaks.extend(self.turn(&mut |builder| body(builder, Arg::Const(item.clone()))));
         }
         breaks
     }
@@ -271,8 +280,9 @@ impl<'a, 'h> Builder<'a, 'h> {
         let Some((clause, inner)) = clauses.split_first() else { return add(self) };
         let mut assigned = Assigned::new(self.world.dialect);
         assigned.expressions(clauses.iter().flat_map(|clause| &clause.conditions).chain(elements));
-        inner.iter().for_each(|clause| assigned.target(&clause.target));
-        self.for_loop(&clause.target, &clause.iterable, assigned, &mut |builder| {
+        clauses.iter().for_each(|clause| assigned.target(&clause.target));
+        self.for_loop(&clause.iterable, assigned, &mut |builder, item| {
+            builder.assign(&clause.target, item);
             let skipped = clause.conditions.iter().flat_map(|test| builder.when(test)).collect();
             builder.clauses(elements, inner, add);
             builder.merge(skipped);

@@ -5,6 +5,7 @@ use keelback_host::syntax::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
 use keelback_host::{Name, Raised};
 
 use crate::builder::Builder;
+use crate::unpacking::starred;
 use crate::{Arg, Op};
 
 impl<'a> Builder<'a, '_> {
@@ -22,7 +23,8 @@ impl<'a> Builder<'a, '_> {
             StmtKind::Expr(value) => drop(self.expression(value)),
             StmtKind::Assign { targets, value } => match (&targets[..], &value.kind) {
                 ([Expr { kind: ExprKind::Tuple(targets), .. }], ExprKind::Tuple(values))
-                    if targets.len() == values.len() =>
+                    if targets.len() == values.len()
+                        && targets.iter().chain(values).all(|x| starred(x).is_none()) =>
                 {
                     for (target, value) in targets.iter().zip(self.expressions(values)) {
                         self.assign(target, value);
@@ -106,22 +108,10 @@ impl<'a> Builder<'a, '_> {
                 args.push(value);
                 self.emit(Op::Operator(if is_slice { "setslice" } else { "setitem" }), args);
             }
-            ExprKind::Tuple(targets) | ExprKind::List(targets) => {
-                let items = self.unpack(value, targets.len());
-                targets.iter().zip(items).for_each(|(target, item)| self.assign(target, item));
-            }
+            ExprKind::Tuple(targets) | ExprKind::List(targets) => self.assign_all(targets, value),
             ExprKind::Unsupported(construct) => drop(self.unsupported(construct)),
             _ => drop(self.unsupported("this assignment")),
         }
-    }
-
-    pub fn unpack(&mut self, sequence: Arg, count: usize) -> Vec<Arg> {
-        if let Some(items) = self.tuple_items(&sequence).filter(|items| items.len() == count) {
-            return items;
-        }
-        self.emit(Op::Unpack(count), vec![sequence.clone()]);
-        let item = |index| self.get_item(vec![sequence.clone(), Arg::int(index)], false);
-        (0..count as i64).map(item).collect()
     }
 
     fn augment(&mut self, target: &'a Expr, op: BinaryOp, value: &'a Expr) {
@@ -172,9 +162,8 @@ impl<'a> Builder<'a, '_> {
         match message {
             // A Python 3 handler may read the message. The original never computes one.
             Some(message) if self.world.is_python3() => {
-                let (class, message) =
-                    (self.world.builtin("AssertionError"), self.expression(message));
-                let exception = self.call_positional(Arg::Const(class), vec![message]);
+                let message = self.expression(message);
+                let exception = self.call_builtin("AssertionError", vec![message]);
                 self.leave(Op::Raise, vec![exception]);
             }
             Some(Expr { kind: ExprKind::Constant(text), .. }) if text.to_text().is_some() => {

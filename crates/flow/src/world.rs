@@ -92,15 +92,38 @@ impl<'h> World<'h> {
         self.exception_members[&key].clone()
     }
 
-    /// `getattr(class, name)`, with the prelude's methods in place of those written in C.
+    /// `getattr(class, name)`, with the stand-ins for methods that are not RPython.
     pub fn class_attribute(&mut self, class: &Value, name: &str) -> Result<Value, Raised> {
-        match class.handle().and_then(|class| self.class_member(class, name)) {
-            Some((member, true)) => Ok(member),
-            None if name == "__init__" => {
-                Ok(self.prelude("objects", "init").unwrap_or(Value::None))
+        match (class.handle().and_then(|class| self.class_member(class, name)), name) {
+            (Some((member, true)), _) => Ok(member),
+            (Some((member, _)), _)
+                if matches!(self.object(&member).as_deref(), Some(Object::Function(_))) =>
+            {
+                Ok(member)
+            }
+            (None, "__init__") => Ok(self.prelude("objects", "init").unwrap_or(Value::None)),
+            (None, "__setattr__") => {
+                Ok(self.prelude("objects", "set_attribute").unwrap_or(Value::None))
             }
             _ => self.host.attribute(class, name),
         }
+    }
+
+    /// What `super(class, ...)` finds, before it is bound.
+    pub fn inherited(&mut self, class: &Value, name: &str) -> Option<Value> {
+        let Object::Class(info) = &*self.object(class)? else { return None };
+        // What follows a mixin depends on the class that uses it.
+        if info.member("_mixin_").is_some() {
+            return None;
+        }
+        let found = self.prelude("callables", "inherited_from_mixin")?;
+        match self.host.call(&found, &[class.clone(), self.string(name)]).ok()? {
+            Value::None => {}
+            member => return Some(member),
+        }
+        let member = info.bases.first().and_then(|&base| self.class_member(base, name));
+        let object = self.builtin("object");
+        member.map(|(member, _)| member).or_else(|| self.class_attribute(&object, name).ok())
     }
 
     pub fn builtin_name(&mut self, value: &Value) -> Option<Name> {

@@ -125,8 +125,8 @@ pub struct Expr {
 
 #[derive(Debug, Deserialize)]
 pub enum ExprKind {
-    /// A literal, `None`, `True` or `False`; or a lambda or nested function that captures no local
-    /// and has only literal defaults, made once.
+    /// A literal, or an object that the agent has made. Nested functions and generator expressions
+    /// arrive as such functions, or as calls of such classes.
     Constant(Value),
     Name(Name),
     Attribute(Box<Expr>, Name),
@@ -153,8 +153,13 @@ pub enum ExprKind {
         clauses: Vec<Clause>,
     },
     Yield(Option<Box<Expr>>),
-    /// `name := value`
-    Named(Name, Box<Expr>),
+    YieldFrom(Box<Expr>),
+    /// `target := value`
+    Named(Box<Expr>, Box<Expr>),
+    /// Assigns like `Named`, and is true. A `match` statement arrives as tests with these in them.
+    Let(Box<Expr>, Box<Expr>),
+    /// `*items`, in a display or among targets.
+    Starred(Box<Expr>),
     /// An f-string, whose parts are `Constant` and `Formatted`.
     Joined(Vec<Expr>),
     /// The conversion is `r`, `s` or `a`.
@@ -163,7 +168,7 @@ pub enum ExprKind {
         conversion: Option<char>,
         spec: Option<Box<Expr>>,
     },
-    /// Names the construct, as in "a closure".
+    /// Names the construct, as in "`await`".
     Unsupported(String),
 }
 
@@ -188,6 +193,7 @@ pub enum ComprehensionKind {
     List,
     Set,
     Dict,
+    /// A generator expression that its call consumes at once, so that a list will do.
     Generator,
 }
 

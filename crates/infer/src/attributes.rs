@@ -1,18 +1,22 @@
 //! Reading and assigning attributes.
 
-use keelback_diagnostics::Diagnostic;
+use keelback_diagnostics::{Diagnostic, Location};
 use keelback_host::{Handle, Name, Object, Raised, Value};
 use keelback_ir::Failure;
 
+use crate::binding::Argument;
 use crate::constants::Prebuilt;
-use crate::engine::{Engine, Stop, Typed, refuse, watch};
+use crate::engine::{Engine, Typed, refuse, watch};
 use crate::*;
 
 /// What an attribute is for the instances of one class.
 #[derive(Clone, PartialEq)]
 enum Meaning {
-    Field,
+    /// An instance attribute, in the tree of classes with this top.
+    Field(ClassId),
     Method,
+    /// A static method or a class method.
+    Callable(Value),
     Constant(Value),
     Property(Option<Handle>),
     Missing,
@@ -20,7 +24,7 @@ enum Meaning {
 
 impl Engine<'_> {
     pub fn get_attribute(&mut self, object: Term, name: &Name) -> Typed {
-        let object = self.not_none(object)?;
+        let object = self.present(object, Failure::NoneAttribute)?;
         match object.ty.shape {
             Shape::Instance(_) if &**name == "__class__" => Ok(self.class_of(object)),
             Shape::Instance(class) => self.get_instance_attribute(object, class, name),
@@ -47,6 +51,50 @@ impl Engine<'_> {
             "no-attribute",
             format!("{} has no attribute `{name}`", self.describe(ty)),
         )
+    }
+
+    /// Calls a method on `args[0]`, whichever class that has.
+    pub fn call_method(&mut self, name: &Name, args: Vec<Argument>) -> Typed {
+        let (names, terms): (Vec<_>, Vec<_>) =
+            args.into_iter().map(|arg| (arg.name, arg.value)).unzip();
+        let population = self.population(terms[0].ty);
+        let groups = dispatch::group(population, |class| {
+            (self.meaning(class, name), self.member(class, name))
+        });
+        if !groups.is_empty()
+            && groups.iter().all(|(_, (_, member))| member.is_none())
+            && &**name == "__call__"
+        {
+            return refuse(
+                "not-callable",
+                format!("{} cannot be called", self.describe(terms[0].ty)),
+            );
+        }
+        self.by_class(terms, groups, &mut |this, _, found, terms| {
+            let args =
+                names.iter().cloned().zip(terms).map(|(name, value)| Argument { name, value });
+            match found {
+                (Meaning::Callable(function), _) => {
+                    this.call_constant(function, args.skip(1).collect())
+                }
+                (_, Some(method)) => this.call_constant(method, args.collect()),
+                (_, None) => Ok(this.fail(Failure::MissingAttribute)),
+            }
+        })
+    }
+
+    /// Whether an instance stands for a number, a string or a tuple, as an `IntEnum` does.
+    pub fn is_plain_value(&mut self, ty: Type) -> bool {
+        matches!(ty.shape, Shape::Instance(class) if self.member(class, &"_keelback_plain_".into()).is_some())
+    }
+
+    /// The value for an operator: not `None`, and what it stands for if it is such an instance.
+    pub fn plain(&mut self, value: Term) -> Typed {
+        let value = self.not_none(value)?;
+        match self.is_plain_value(value.ty) {
+            true => self.call_method(&"_keelback_plain_".into(), vec![value.into()])?.alive(),
+            false => Ok(value),
+        }
     }
 
     fn bind_method(&mut self, receiver: Term, name: &Name) -> Term {
@@ -78,34 +126,36 @@ impl Engine<'_> {
         if found { Ok(term) } else { refuse("no-attribute", absence) }
     }
 
-    fn unrelated(&self, name: &Name) -> Stop {
-        let message = format!("`{name}` is used on a value that mixes unrelated classes");
-        let help = "give the classes a common base, or test with `isinstance` first";
-        Diagnostic::error("unrelated-classes", message).help(help).into()
-    }
-
     fn get_instance_attribute(&mut self, object: Term, class: ClassId, name: &Name) -> Typed {
-        if class == ClassId::OBJECT {
-            return Err(self.unrelated(name));
-        }
         let groups = self.meanings(object.ty, name);
         if groups.iter().all(|(_, meaning)| *meaning == Meaning::Missing) {
             // A subclass that has no instances yet may still define it.
-            if groups.is_empty() || self.is_defined_below(class, name) {
+            if groups.is_empty()
+                || self
+                    .classes
+                    .trees(class)
+                    .into_iter()
+                    .any(|tree| self.is_defined_below(tree, name))
+            {
                 return Ok(object.then(self.fail(Failure::MissingAttribute)));
             }
             let help = "assign it in `__init__`, or define it in the class";
             return Err(self.no_attribute(object.ty, name).help(help).into());
         }
-        if groups.iter().all(|(_, meaning)| matches!(meaning, Meaning::Method | Meaning::Missing)) {
+        let has = |wanted: fn(&Meaning) -> bool| groups.iter().any(|(_, meaning)| wanted(meaning));
+        if has(|x| *x == Meaning::Method)
+            && !has(|x| {
+                matches!(x, Meaning::Field(_) | Meaning::Property(_) | Meaning::Constant(_))
+            })
+        {
             return Ok(self.bind_method(object, name));
         }
         self.by_class(vec![object], groups, &mut |this, classes, meaning, mut args| {
             let object = args.remove(0);
             match meaning {
-                Meaning::Field => this.get_field(object, classes, name),
+                Meaning::Field(_) => this.get_field(object, classes, name),
                 Meaning::Method => Ok(this.bind_method(object, name)),
-                Meaning::Constant(value) => this.constant(value),
+                Meaning::Constant(value) | Meaning::Callable(value) => this.constant(value),
                 Meaning::Property(Some(getter)) => this.call_function(*getter, vec![object.into()]),
                 Meaning::Property(None) | Meaning::Missing => {
                     Ok(this.fail(Failure::MissingAttribute))
@@ -135,7 +185,7 @@ impl Engine<'_> {
     fn meanings(&mut self, ty: Type, name: &Name) -> Vec<(Vec<ClassId>, Meaning)> {
         let population = self.population(ty);
         if let Shape::Instance(class) = ty.shape {
-            self.note_read(class, name);
+            self.classes.trees(class).into_iter().for_each(|tree| self.note_read(tree, name));
         }
         dispatch::group(population, |class| self.meaning(class, name))
     }
@@ -153,13 +203,13 @@ impl Engine<'_> {
                 .any(|&writer| self.classes.extends(class, writer))
         });
         match (member, object.as_deref()) {
-            _ if is_assigned => Meaning::Field,
+            _ if is_assigned => Meaning::Field(self.classes.top(class)),
             (None, _) => Meaning::Missing,
             (_, Some(Object::Function(_))) => Meaning::Method,
-            (_, Some(Object::StaticMethod(function))) => Meaning::Constant(function.clone()),
+            (_, Some(Object::StaticMethod(function))) => Meaning::Callable(function.clone()),
             (_, Some(Object::ClassMethod(_))) => {
                 let class = self.classes[class].handle.map_or(Value::None, Value::Object);
-                self.world.host.attribute(&class, name).map_or(Meaning::Missing, Meaning::Constant)
+                self.world.host.attribute(&class, name).map_or(Meaning::Missing, Meaning::Callable)
             }
             (Some(value), _) => Meaning::Constant(value),
         }
@@ -217,7 +267,9 @@ impl Engine<'_> {
         self.classes.attributes[attribute].is_tracked |= checked;
         if may_be_unset && !checked {
             let zero = match self.types.held_by(cell) {
-                ty if ty.is_number() || matches!(ty.shape, Shape::Char(_)) => Type::of(ty.shape),
+                ty if ty.shape.is_numeric() || matches!(ty.shape, Shape::Char(_)) => {
+                    Type::of(ty.shape)
+                }
                 ty if ty.is_never() => ty,
                 _ => Type::NONE,
             };
@@ -256,6 +308,39 @@ impl Engine<'_> {
         attribute
     }
 
+    fn allow_assignment(&mut self, class: ClassId, name: &Name) -> Typed<()> {
+        let (is_checked, owner) =
+            (self.world.is_python3() && !self.in_library(), self.classes[class].name.clone());
+        let mut has = |member: &str| is_checked && self.member(class, &member.into()).is_some();
+        if has("_keelback_frozen_") {
+            return refuse(
+                "read-only",
+                format!("`{name}` cannot be assigned, since `{owner}` is frozen"),
+            );
+        }
+        if has("__setattr__") {
+            return refuse(
+                "unsupported",
+                format!("the `__setattr__` of `{owner}` cannot be compiled"),
+            );
+        }
+        Ok(())
+    }
+
+    /// Makes a contract hold for all that an attribute gets.
+    pub fn declare_attribute(
+        &mut self,
+        class: ClassId,
+        name: &Name,
+        contract: &Value,
+        stated: Option<Location>,
+    ) {
+        if let Some(contract) = self.contract(contract) {
+            let attribute = self.place_attribute(class, name);
+            self.impose(self.classes[attribute].cell, &contract, &stated);
+        }
+    }
+
     pub fn assign_attribute(&mut self, class: ClassId, name: &Name, ty: Type) {
         let attribute = self.place_attribute(class, name);
         let Attribute { cell, ref writers, .. } = self.classes[attribute];
@@ -265,28 +350,40 @@ impl Engine<'_> {
                 self.classes.namesakes.get_mut(&(self.classes.top(class), name.clone()));
             let watchers = namesakes.map(|namesakes| std::mem::take(&mut namesakes.watchers));
             self.wake(watchers.unwrap_or_default());
+            if let (Some(handle), Some(_)) =
+                (self.classes[class].handle, self.member(class, &"__annotations__".into()))
+            {
+                let contract = self.ask_contracts(
+                    "of_attribute",
+                    &[Value::Object(handle), self.world.string(name)],
+                );
+                let Object::Class(info) = &*self.world.describe(handle) else {
+                    unreachable!("it is a class")
+                };
+                self.declare_attribute(class, name, &contract, info.location.clone());
+            }
         }
         self.write(cell, ty, &format_args!("the attribute `{name}`"));
     }
 
     pub fn set_attribute(&mut self, object: Term, name: &Name, value: Term) -> Typed {
-        let object = self.not_none(object)?;
+        let object = self.present(object, Failure::NoneAttribute)?;
         match object.ty.shape {
-            Shape::Instance(ClassId::OBJECT) => Err(self.unrelated(name)),
             Shape::Instance(_) => {
                 let population = self.population(object.ty);
                 let groups = dispatch::group(population, |class| {
                     let member = self.member(class, name).and_then(|x| self.world.object(&x));
                     match member.as_deref() {
-                        Some(Object::Property { setter, .. }) => Some(*setter),
-                        _ => None,
+                        Some(Object::Property { setter, .. }) => Ok(*setter),
+                        _ => Err(self.classes.top(class)),
                     }
                 });
                 self.by_class(vec![object, value], groups, &mut |this, _, property, args| match (
                     property,
                     args[0].ty.shape,
                 ) {
-                    (None, Shape::Instance(class)) => {
+                    (Err(_), Shape::Instance(class)) => {
+                        this.allow_assignment(class, name)?;
                         this.assign_attribute(class, name, args[1].ty);
                         Ok(Term::prim(
                             Prim::SetAttribute { class, name: name.clone() },
@@ -294,7 +391,7 @@ impl Engine<'_> {
                             args,
                         ))
                     }
-                    (Some(Some(setter)), _) => {
+                    (Ok(Some(setter)), _) => {
                         let args = args.into_iter().map(Into::into).collect();
                         Ok(this.call_function(*setter, args)?.then(Term::NONE))
                     }

@@ -2,7 +2,7 @@
 
 use keelback_diagnostics::Diagnostic;
 use keelback_host::syntax::CompareOp;
-use keelback_host::{Name, Value};
+use keelback_host::{Name, Object, Value};
 use keelback_ir::Failure;
 
 use crate::binding::Argument;
@@ -104,7 +104,7 @@ impl Engine<'_> {
             let builtin = self.world.builtin(name);
             return match self.world.host.call(&builtin, &values) {
                 Ok(answer) => self.constant(&answer),
-                Err(_) if values.contains(&Value::None) => Ok(self.fail(Failure::NoneAttribute)),
+                Err(_) if values.contains(&Value::None) => Ok(self.fail(Failure::NoneOperand)),
                 Err(raised) => refuse("operand", raised.0),
             };
         };
@@ -142,14 +142,14 @@ impl Engine<'_> {
             (Shape::Bool, ..) => &["bool", "int"],
             (Shape::Int(int), _, false) if int.is_unsigned_word() => &["long"],
             (Shape::Int(_), ..) => &["int"],
-            (Shape::Float, ..) => &["float"],
+            (Shape::Float | Shape::Number, ..) => &["float"],
             (_, Some(Alphabet::Bytes), true) => &["bytes"],
             (_, Some(Alphabet::Text), true) => &["str"],
             (_, Some(Alphabet::Bytes), false) => &["str", "basestring"],
             (_, Some(Alphabet::Text), false) => &["unicode", "basestring"],
             (Shape::Tuple(_), ..) => &["tuple"],
             (Shape::List(_), ..) => &["list"],
-            _ => match &*self.kind(ty) {
+            _ => match &*self.types.kind(ty) {
                 "dicts" => &["dict"],
                 "sets" => &["set"],
                 "bytearrays" => &["bytearray"],
@@ -162,6 +162,7 @@ impl Engine<'_> {
         let value = self.not_none(value)?;
         match (value.ty.shape, self.builtin_types(value.ty)) {
             (Shape::Instance(_), _) => Ok(self.class_of(value)),
+            (Shape::Number, _) => self.int_or_float(value, &mut Self::type_as_value),
             (_, [name, ..]) => {
                 let builtin = self.world.builtin(name);
                 self.constant(&builtin)
@@ -188,6 +189,15 @@ impl Engine<'_> {
         })
     }
 
+    /// Whether a class can have instances that inference does not place below it.
+    pub fn is_outside_tree(&mut self, class: ClassId) -> bool {
+        let object = self.classes[class].handle.map(|class| self.world.describe(class));
+        let Some(Object::Class(info)) = object.as_deref() else { return false };
+        ["_mixin_", "_is_protocol", "_keelback_transparent_"]
+            .iter()
+            .any(|mark| info.member(mark) == Some(&Value::Bool(true)))
+    }
+
     fn is_instance_of(&mut self, value: Term, class: &Value) -> Typed {
         let handle = class.handle().expect("a class is an object");
         let answer = match (value.ty.shape, self.world.builtin_name(class), self.classes.id(handle))
@@ -196,6 +206,25 @@ impl Engine<'_> {
             (Shape::Classes(_) | Shape::Constants(_), ..) => {
                 let class = self.constant(class)?;
                 return self.ask_host("isinstance", vec![value, class]);
+            }
+            (Shape::Number, Some(name), _) if matches!(&*name, "int" | "float") => {
+                let is_int = Term::prim(Prim::HoldsInt, Type::BOOL, [value]);
+                return Ok(if &*name == "int" { is_int } else { self.not(is_int) });
+            }
+            (Shape::Instance(_), name, base)
+                if base.is_none_or(|base| self.is_outside_tree(base)) =>
+            {
+                let (is_subclass, population) =
+                    (self.world.builtin("issubclass"), self.population(value.ty));
+                let groups = dispatch::group(population, |exact| {
+                    let exact = self.classes[exact].handle.map_or(Value::None, Value::Object);
+                    (name.is_none() || self.world.is_python3())
+                        && self.world.host.call(&is_subclass, &[exact, class.clone()])
+                            == Ok(Value::Bool(true))
+                });
+                return self.by_class(vec![value], groups, &mut |this, _, &answer, _| {
+                    Ok(this.bool(answer))
+                });
             }
             (Shape::Instance(_), _, Some(base)) => {
                 let population = self.population(value.ty);

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use keelback_diagnostics::Diagnostic;
 use keelback_flow::Specialize;
 use keelback_host::{Function, Handle, Name, Object, Raised, Value};
-use keelback_ir::Failure;
 
 use crate::binding::Argument;
 use crate::engine::{Engine, Typed, refuse};
@@ -34,7 +33,7 @@ pub enum Callable {
 pub struct Key {
     /// An entry for each argument.
     values: Vec<Option<Value>>,
-    shapes: Vec<Shape>,
+    types: Vec<Type>,
     site: Option<Site>,
 }
 
@@ -63,13 +62,9 @@ impl Engine<'_> {
                     let method = self.world.prelude(&module, &format!("method_{name}"));
                     return self.call_constant(&method.unwrap_or(Value::None), named(terms));
                 }
-                let population = self.population(receiver);
-                let groups = dispatch::group(population, |class| self.member(class, &name));
-                self.by_class(terms, groups, &mut |this, _, method, terms| match method {
-                    Some(method) => this.call_constant(method, named(terms)),
-                    None => Ok(this.fail(Failure::MissingAttribute)),
-                })
+                self.call_method(&name, named(terms))
             }
+            Shape::Instance(_) => self.call_method(&"__call__".into(), named(with(callee, args))),
             Shape::WeakRef(target) if args.is_empty() => {
                 let target = self.read(target);
                 let ty = self.join_all([target, Type::NONE], "the target of a weak reference")?;
@@ -149,6 +144,13 @@ impl Engine<'_> {
                 Callable::Replaced(replacement)
             }
             Object::Function(function) => match Specialize::of(function) {
+                Ok(Specialize::Never)
+                    if function.mark("_keelback_annotated_").is_some()
+                        && self.ask_contracts("is_generic", std::slice::from_ref(&value))
+                            == Value::Bool(true) =>
+                {
+                    Callable::Function(handle, Specialize::AllTypes(Vec::new()))
+                }
                 Ok(specialize) => Callable::Function(handle, specialize),
                 Err(mark) => return refuse("unsupported", format!("`{mark}` cannot be compiled")),
             },
@@ -176,6 +178,10 @@ impl Engine<'_> {
 
     fn construct(&mut self, class: Handle, mut args: Vec<Argument>) -> Typed {
         let class = self.class(class)?;
+        if let Some(constructor) = self.member(class, &"_keelback_constructor_".into()) {
+            return self.call_constant(&constructor, args);
+        }
+        self.allow_construction(class)?;
         let (ty, init) = (Type::of(Shape::Instance(class)), self.member(class, &"__init__".into()));
         if init.is_none() && !args.is_empty() {
             return refuse("arguments", format!("{} takes no arguments", self.describe(ty)));
@@ -185,6 +191,27 @@ impl Engine<'_> {
         args.insert(0, Term { ty, form: Form::Constructed }.into());
         let call = init.map(|init| self.call_constant(&init, args)).transpose()?;
         Ok(Term::prim(Prim::Construct(class), ty, Vec::from_iter(call)))
+    }
+
+    /// The original takes no notice of these, and its programs rely on that.
+    fn allow_construction(&mut self, class: ClassId) -> Typed<()> {
+        let name = self.classes[class].name.clone();
+        if !self.world.is_python3() {
+            return Ok(());
+        }
+        if self.member(class, &"__new__".into()).is_some() {
+            return refuse("unsupported", format!("the `__new__` of `{name}` cannot be compiled"));
+        }
+        let unimplemented = self.member(class, &"__abstractmethods__".into());
+        if unimplemented.and_then(|names| self.world.operate("truth", &[names]))
+            == Some(Value::Bool(true))
+        {
+            return refuse(
+                "abstract",
+                format!("`{name}` has abstract methods, so it cannot have instances"),
+            );
+        }
+        Ok(())
     }
 
     fn invoke(&mut self, handle: Handle, specialize: &Specialize, args: Vec<Argument>) -> Typed {
@@ -210,12 +237,23 @@ impl Engine<'_> {
             );
             return Err(error.label(function.location.clone(), "defined here").into());
         }
+        let signature = self.signature(handle, function);
+        for (param, arg) in function.params.iter().zip(&args) {
+            let is_default = arg.ty == Type::NONE && param.default == Some(Value::None);
+            if let Some((name, contract)) =
+                signature.iter().find(|(name, _)| *name == param.name && !is_default)
+            {
+                let what = format!("the argument `{name}` of `{}`", function.name);
+                self.expect(arg.ty, contract, &what, Some(function.location.clone()))?;
+            }
+        }
         let key = (handle, self.key(function, specialize, &args)?);
         let instance = match self.specialisations.get(&key) {
             Some(&instance) => instance,
             None => {
                 let is_copy = *specialize != Specialize::Never || function.star_args.is_some();
                 let instance = self.new_instance(handle, &key.1.values, is_copy)?;
+                self.instances[instance].signature = signature;
                 self.specialisations.insert(key, instance);
                 instance
             }
@@ -255,44 +293,45 @@ impl Engine<'_> {
                     }
                 }
                 if let Specialize::AllTypes(_) = specialize {
-                    key.shapes = args.iter().map(|arg| self.key_shape(arg.ty)).collect();
+                    key.types = args.iter().map(|arg| self.key_type(arg.ty)).collect();
                 }
             }
             Specialize::Types(numbers) => {
-                key.shapes =
-                    chosen(numbers).into_iter().map(|(_, ty)| self.key_shape(ty)).collect();
+                key.types = chosen(numbers).into_iter().map(|(_, ty)| self.key_type(ty)).collect();
             }
             Specialize::Site => {
                 key.site = self.site;
                 // A type that widens from a character to a string may want other code.
-                key.shapes = args.iter().map(|arg| self.site_shape(arg.ty)).collect();
+                key.types = args.iter().map(|arg| self.site_type(arg.ty)).collect();
             }
             Specialize::Never | Specialize::Memo => {}
         }
         Ok(key)
     }
 
-    /// The shape without what is known beyond the type.
-    fn key_shape(&mut self, ty: Type) -> Shape {
-        match ty.shape {
+    /// The type without what does not change the code that is needed.
+    fn key_type(&mut self, ty: Type) -> Type {
+        let shape = match ty.shape {
             Shape::Int(int) => Shape::Int(Int { natural: false, ..int }),
             Shape::List(cell) => Shape::List(self.types.root(cell)),
             Shape::Record(record) => Shape::Record(self.types.root_record(record)),
             Shape::Tuple(tuple) => {
-                let items = self.types.items(tuple);
-                let items = items.iter().map(|&item| Type::of(self.key_shape(item))).collect();
+                let items =
+                    self.types.items(tuple).iter().map(|&item| self.key_type(item)).collect();
                 self.types.tuple(items)
             }
-            Shape::Classes(_) if ty.constant.is_none() => Shape::Classes(SetId::from_u32(0)),
+            // A set of classes may grow many times, and its copies would all be alike.
+            Shape::Classes(_) if ty.constant.is_none() => Shape::Erased,
             shape => shape,
-        }
+        };
+        Type { shape, nullable: ty.is_optional_number(), constant: None }
     }
 
-    /// Only as much of the shape as `kind_of` can see.
-    fn site_shape(&mut self, ty: Type) -> Shape {
-        match ty.shape {
-            Shape::Bool | Shape::Int(_) | Shape::Float | Shape::Char(_) => self.key_shape(ty),
-            _ => Shape::Never,
+    /// Only what can change `kind_of` as the type widens.
+    fn site_type(&mut self, ty: Type) -> Type {
+        match ty.shape.is_numeric() || matches!(ty.shape, Shape::Char(_)) {
+            true => self.key_type(ty),
+            false => Type::NEVER,
         }
     }
 

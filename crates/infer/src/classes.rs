@@ -22,7 +22,7 @@ pub struct AttributeId(u32);
 entity_impl!(AttributeId);
 
 impl ClassId {
-    /// The base of all classes. It has no attributes and no instances of its own.
+    /// The base of all classes, for their layout. No type names it: unrelated classes meet in a union.
     pub const OBJECT: ClassId = ClassId(0);
 }
 
@@ -32,6 +32,8 @@ pub struct Class {
     pub handle: Option<Handle>,
     pub base: Option<ClassId>,
     pub subclasses: Vec<ClassId>,
+    /// For a union, its classes, each from another tree. A union has nothing else but a name.
+    united: Vec<ClassId>,
     /// This class and those below it, as far as they have instances.
     pub population: Vec<ClassId>,
     /// The class attributes that its own instances start with, since they may be assigned.
@@ -68,6 +70,7 @@ pub(crate) struct Namesakes {
 pub struct Classes {
     classes: PrimaryMap<ClassId, Class>,
     ids: FxHashMap<Handle, ClassId>,
+    unions: FxHashMap<Vec<ClassId>, ClassId>,
     pub(crate) attributes: PrimaryMap<AttributeId, Attribute>,
     pub(crate) namesakes: FxHashMap<(ClassId, Name), Namesakes>,
     pub(crate) members: FxHashMap<(ClassId, Name), Option<Value>>,
@@ -78,6 +81,7 @@ impl Default for Classes {
         Classes {
             classes: PrimaryMap::from_iter([Class { name: "object".into(), ..Class::default() }]),
             ids: FxHashMap::default(),
+            unions: FxHashMap::default(),
             attributes: PrimaryMap::new(),
             namesakes: FxHashMap::default(),
             members: FxHashMap::default(),
@@ -121,12 +125,37 @@ impl Classes {
         std::iter::successors(Some(class), |&class| self[class].base)
     }
 
-    pub fn extends(&self, class: ClassId, base: ClassId) -> bool {
-        self.lineage(class).any(|ancestor| ancestor == base)
+    /// The classes of a union, or else just the class.
+    pub fn trees(&self, class: ClassId) -> Vec<ClassId> {
+        if self[class].united.is_empty() { vec![class] } else { self[class].united.clone() }
     }
 
-    pub fn common_base(&self, a: ClassId, b: ClassId) -> ClassId {
-        self.lineage(a).find(|&base| self.extends(b, base)).unwrap_or(ClassId::OBJECT)
+    pub fn extends(&self, class: ClassId, base: ClassId) -> bool {
+        match (&self[class].united[..], &self[base].united[..]) {
+            ([], []) => self.lineage(class).any(|ancestor| ancestor == base),
+            ([], bases) => bases.iter().any(|&base| self.extends(class, base)),
+            (classes, _) => classes.iter().all(|&class| self.extends(class, base)),
+        }
+    }
+
+    /// The lowest class or union that all of these extend.
+    pub(crate) fn common_base(&mut self, classes: &[ClassId]) -> ClassId {
+        let mut by_top = BTreeMap::new();
+        for class in classes.iter().flat_map(|&class| self.trees(class)) {
+            let base = by_top.entry(self.top(class)).or_insert(class);
+            *base = self.lineage(*base).find(|&base| self.extends(class, base)).unwrap_or(class);
+        }
+        let united: Vec<_> = by_top.into_values().collect();
+        if let [only] = united[..] {
+            return only;
+        }
+        *self.unions.entry(united).or_insert_with_key(|united| {
+            let mut names: Vec<_> =
+                united.iter().take(4).map(|&class| &*self.classes[class].name).collect();
+            names.extend((united.len() > names.len()).then_some("..."));
+            let name = names.join(" | ").into();
+            self.classes.push(Class { name, united: united.clone(), ..Class::default() })
+        })
     }
 
     /// The top of the class's tree, below `object`.
@@ -212,8 +241,12 @@ impl Engine<'_> {
     /// when there are more.
     pub fn population(&mut self, ty: Type) -> Vec<ClassId> {
         let Shape::Instance(class) = ty.shape else { return Vec::new() };
-        watch(&mut self.classes[class].watchers, self.site);
-        if ty.constant.is_some() { vec![class] } else { self.classes[class].population.clone() }
+        let mut population = Vec::new();
+        for tree in self.classes.trees(class) {
+            watch(&mut self.classes[tree].watchers, self.site);
+            population.extend(&self.classes[tree].population);
+        }
+        if ty.constant.is_some() { vec![class] } else { population }
     }
 
     /// Notes that the class has an instance which nothing sees before it has these attributes.

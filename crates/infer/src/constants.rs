@@ -51,7 +51,7 @@ impl Engine<'_> {
             Value::Bool(_) => Shape::Bool,
             Value::Int(value) => Type::int(value >= 0).shape,
             Value::Sized { value, bits, signed } => {
-                Shape::Int(Int { bits, signed, natural: !signed || value >= 0 })
+                Shape::Int(Int { natural: !signed || value >= 0, ..Int::sized(bits, signed) })
             }
             Value::Float(_) => Shape::Float,
             Value::Bytes(ref bytes) => string(Alphabet::Bytes, bytes.len()),

@@ -16,15 +16,12 @@ pub fn clash_help(a: Type, b: Type) -> Option<&'static str> {
             "tuples that meet need the same length, and the same type at each position"
         }
         (Shape::Int(_), Shape::Int(_)) => "convert one of them with `intmask` or `r_uint`",
-        (Shape::Method(_), Shape::Method(_)) => {
-            "bound methods that meet need the same name: keep the object and a plain function"
-        }
         (Shape::Poison, _) | (_, Shape::Poison) => return None,
         _ => "use one type on every path, or wrap each in a subclass of a common base",
     })
 }
 
-impl Engine<'_> {
+impl Types {
     /// What `kind_of` gives.
     pub fn kind(&self, ty: Type) -> Name {
         Name::from(match ty.shape {
@@ -32,14 +29,14 @@ impl Engine<'_> {
             Shape::Bool => "bool",
             Shape::Int(int) if int.is_unsigned_word() => "uint",
             Shape::Int(_) => "int",
-            Shape::Float => "float",
+            Shape::Float | Shape::Number => "float",
             Shape::Char(Alphabet::Bytes) => "byte",
             Shape::Char(Alphabet::Text) => "char",
             Shape::Str(Alphabet::Bytes) => "bytes",
             Shape::Str(Alphabet::Text) => "text",
             Shape::Tuple(_) => "tuple",
             Shape::List(_) => "list",
-            Shape::Record(record) => return self.types.record(record).kind.clone(),
+            Shape::Record(record) => return self.record(record).kind.clone(),
             Shape::Instance(_) => "instance",
             Shape::Classes(_) => "class",
             Shape::Constants(_) => "constant",
@@ -49,15 +46,17 @@ impl Engine<'_> {
             Shape::Erased => "erased",
         })
     }
+}
 
+impl Engine<'_> {
     /// The module of the prelude that has the type's methods.
     pub fn prelude_module(&self, ty: Type) -> Name {
         Name::from(match ty.shape {
-            Shape::Bool | Shape::Int(_) | Shape::Float => "numbers",
+            shape if shape.is_numeric() => "numbers",
             Shape::Char(_) | Shape::Str(_) => "strings",
             Shape::List(_) => "lists",
             Shape::Tuple(_) => "tuples",
-            Shape::Record(_) => return self.kind(ty),
+            Shape::Record(_) => return self.types.kind(ty),
             _ => "objects",
         })
     }
@@ -84,11 +83,12 @@ impl Engine<'_> {
                 format!("tuple[{}]", items.join(", "))
             }
             Shape::List(items) => format!("list[{}]", inner(self.types.held_by(items))),
-            Shape::Record(_) => self.kind(ty).trim_end_matches('s').into(),
+            Shape::Record(_) => self.types.kind(ty).trim_end_matches('s').into(),
             Shape::Instance(class) => self.classes[class].name.to_string(),
+            Shape::Number => "int | float".into(),
             Shape::Constants(_) => "function or frozen object".into(),
             Shape::Method(method) => format!("method {}", self.types.method(method).1),
-            _ => self.kind(ty).to_string(),
+            _ => self.types.kind(ty).to_string(),
         };
         if ty.nullable { format!("{name} | None") } else { name }
     }

@@ -50,16 +50,18 @@ impl<'h> Engine<'h> {
         }
     }
 
-    /// The value, checked not to be `None`.
+    /// An operand, checked not to be `None`.
     pub fn not_none(&mut self, value: Term) -> Typed {
+        self.present(value, Failure::NoneOperand)
+    }
+
+    pub fn present(&mut self, value: Term, failure: Failure) -> Typed {
         if !value.ty.nullable {
             return value.alive();
         }
         let (ty, is_none) = (self.types.not_none(value.ty), self.is_none(value.clone()));
         let is_present = self.not(is_none);
-        self.check(is_present, Failure::NoneAttribute)
-            .alive()
-            .map(|check| check.then(value.converted(ty)))
+        self.check(is_present, failure).alive().map(|check| check.then(value.converted(ty)))
     }
 
     pub fn choose(&mut self, condition: Term, then: Term, otherwise: Term) -> Typed {
@@ -115,8 +117,7 @@ impl<'h> Engine<'h> {
     ) -> Typed {
         let mut with =
             |this: &mut Self, (classes, key): &(Vec<ClassId>, K), mut args: Vec<Term>| {
-                let base =
-                    classes.iter().fold(classes[0], |base, &x| this.classes.common_base(base, x));
+                let base = this.classes.common_base(classes);
                 let ty = Type { shape: Shape::Instance(base), ..args[0].ty };
                 args[0] = args[0].clone().converted(ty);
                 settled(each(this, classes, key, args))
@@ -149,7 +150,7 @@ impl<'h> Engine<'h> {
     }
 
     fn has_class_among(&mut self, instance: Term, classes: &[ClassId]) -> Term {
-        let base = classes.iter().fold(classes[0], |base, &x| self.classes.common_base(base, x));
+        let base = self.classes.common_base(classes);
         if self.classes[base].population.len() == classes.len() {
             return Term::prim(Prim::IsInstance(base), Type::BOOL, [instance]);
         }
@@ -161,8 +162,18 @@ impl<'h> Engine<'h> {
 
     fn dispatch(&mut self, mut args: Vec<Term>, targets: Vec<(Vec<Handle>, Term)>) -> Typed {
         let types = targets.iter().map(|(_, target)| target.ty);
-        let ty =
-            self.join_all(types, "the result, which depends on the class or function used,")?;
+        let ty = match self
+            .join_all(types, "the result, which depends on the class or function used,")
+        {
+            Err(_)
+                if self
+                    .site
+                    .is_some_and(|site| self.instances[site.instance].is_discarded(site.node)) =>
+            {
+                Type::NONE
+            }
+            joined => joined?,
+        };
         let constant = |(keys, target): &(Vec<Handle>, Term)| {
             let value =
                 self.types.constant(target.ty).filter(|_| matches!(target.form, Form::Constant))?;

@@ -59,11 +59,13 @@ pub struct Engine<'h> {
     pub seen_by: FxHashMap<Catches, Vec<Failure>>,
     pub failure_classes: FxHashMap<Failure, ClassId>,
     pub has_prebuilt_weak_refs: bool,
+    pub wrappers: Wrappers,
 
     pub graphs: FxHashMap<(Handle, Vec<Option<Value>>), Rc<IndexedGraph>>,
     pub specialisations: FxHashMap<(Handle, Key), InstanceId>,
     pub callables: FxHashMap<Handle, Callable>,
     pub summaries: Summaries,
+    pub signatures: FxHashMap<Handle, crate::contracts::Signature>,
     pub constant_types: FxHashMap<Handle, Type>,
     /// Prebuilt objects whose contents are yet to be typed, and where each was first seen.
     pub prebuilt: Vec<(Prebuilt, Option<Site>)>,
@@ -93,6 +95,8 @@ impl<'h> Engine<'h> {
             seen_by: FxHashMap::default(),
             failure_classes: FxHashMap::default(),
             has_prebuilt_weak_refs: false,
+            wrappers: Wrappers::default(),
+            signatures: FxHashMap::default(),
             graphs: FxHashMap::default(),
             specialisations: FxHashMap::default(),
             callables: FxHashMap::default(),
@@ -164,6 +168,11 @@ impl<'h> Engine<'h> {
 
     pub fn origin_of(&self, Site { instance, node }: Site) -> Origin {
         Origin { instance, span: self.instances[instance].graph().nodes[node].span }
+    }
+
+    /// The place in the program of the current node.
+    pub fn location(&self) -> Option<keelback_diagnostics::Location> {
+        self.program_location(self.origin()?)
     }
 
     pub fn in_library(&self) -> bool {

@@ -113,7 +113,9 @@ impl Engine<'_> {
             Some((member.handle()?, self.world.object(&member)?))
         };
         let callee = match (&node.op, &uses[..]) {
-            (Op::Return, []) => return intersect(&mut tracker.summary.at_return, assigned),
+            (Op::Return | Op::End, []) => {
+                return intersect(&mut tracker.summary.at_return, assigned);
+            }
             (_, []) | (Op::Truth | Op::Compare(keelback_host::syntax::CompareOp::Is), _) => return,
             (Op::Call(_), [0]) => method.map(|method| (method, 0)),
             _ if method.is_some() => None,
@@ -166,9 +168,10 @@ impl Engine<'_> {
         assigned.extend(inner.at_return.iter().flatten().cloned());
     }
 
-    /// `jit.hint` gives back its argument and keeps no hold of it.
+    /// These keep no hold of their argument, and `jit.hint` gives it back.
     fn is_hint(&mut self, callee: &Value) -> bool {
         let object = self.world.object(callee);
         matches!(object.as_deref(), Some(Object::Function(f)) if f.is_library && &*f.name == "hint")
+            || self.world.intrinsic_name(callee).as_deref() == Some("declare")
     }
 }

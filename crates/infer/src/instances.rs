@@ -78,6 +78,7 @@ pub struct Instance {
     pub(crate) caller: Option<Site>,
     /// How many specialisations in a row led to this one.
     pub(crate) depth: usize,
+    pub(crate) signature: crate::contracts::Signature,
 }
 
 impl Instance {
@@ -93,6 +94,7 @@ impl Instance {
             queued: EntitySet::new(),
             caller: None,
             depth: 0,
+            signature: Default::default(),
         }
     }
 
@@ -113,6 +115,10 @@ impl Instance {
 
     pub(crate) fn location(&self, span: Span) -> Location {
         self.graph().location(span)
+    }
+
+    pub(crate) fn is_discarded(&self, node: NodeId) -> bool {
+        self.indexed.users[self.graph().nodes[node].result].is_empty()
     }
 
     /// The nodes that can run, by what inference last found of each.

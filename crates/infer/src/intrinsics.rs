@@ -35,12 +35,33 @@ impl Engine<'_> {
         let (first, second) = (text(0), text(1));
         match (name, &args[..], first.as_deref(), second.as_deref()) {
             ("we_are_translated", [], ..) => Ok(self.bool(true)),
-            ("kind_of", [value], ..) => self.string(&self.kind(value.ty)),
+            ("kind_of", [value], ..) => self.string(&self.types.kind(value.ty)),
             ("is_kind", [value, kinds @ ..], ..) => {
-                let kind = Some(self.kind(value.ty).to_string());
+                let kind = Some(self.types.kind(value.ty).to_string());
                 Ok(self.bool(kinds.iter().any(|wanted| self.constant_text(wanted) == kind)))
             }
             ("is_constant", [value], ..) => Ok(self.bool(value.ty.constant.is_some())),
+            ("is_blurred", [value], ..) => {
+                Ok(self.bool(matches!(value.ty.shape, Shape::Int(Int { may_be_bool: true, .. }))))
+            }
+            ("expect", [value, contract], ..) => {
+                if let Some(contract) =
+                    self.types.constant(contract.ty).cloned().and_then(|x| self.contract(&x))
+                {
+                    self.expect(value.ty, &contract, "this value", self.location())?;
+                }
+                Ok(value.clone())
+            }
+            ("declare", [object, _, contract], _, Some(attribute)) => {
+                if let (Shape::Instance(class), Some(contract)) =
+                    (object.ty.shape, self.types.constant(contract.ty).cloned())
+                {
+                    for tree in self.classes.trees(class) {
+                        self.declare_attribute(tree, &attribute.into(), &contract, self.location());
+                    }
+                }
+                Ok(Term::NONE)
+            }
             ("not_constant", [value], ..) => {
                 let ty = match self.types.not_constant(value.ty) {
                     ty @ Type { shape: Shape::Int(int), .. } if int.signed => {
@@ -110,6 +131,7 @@ impl Engine<'_> {
         }
         let (mut operands, mut alphabet) = (Vec::new(), None);
         for (&wanted, arg) in info.params.iter().zip(args.iter().cloned()) {
+            let arg = if wanted == NativeType::Object { arg } else { self.plain(arg)? };
             let found = arg.ty;
             operands.push(match wanted {
                 NativeType::Bool | NativeType::Int | NativeType::Uint if found.is_integer() => arg,
@@ -156,6 +178,7 @@ impl Engine<'_> {
         if scalar.params().len() != args.len() {
             return misuse(scalar.name());
         }
+        let args = args.iter().map(|arg| self.plain(arg.clone())).collect::<Typed<Vec<_>>>()?;
         let operand = |(kind, arg): (&Kind, &Term)| match kind {
             Kind::Float if arg.ty.is_number() => Ok(arg.clone().converted(Type::FLOAT)),
             Kind::Int if arg.ty.is_integer() || matches!(arg.ty.shape, Shape::Char(_)) => {
@@ -163,7 +186,7 @@ impl Engine<'_> {
             }
             _ => self.wrong_operand(arg.ty),
         };
-        let operands = scalar.params().iter().zip(args).map(operand).collect::<Typed<Vec<_>>>()?;
+        let operands = scalar.params().iter().zip(&args).map(operand).collect::<Typed<Vec<_>>>()?;
         let is_comparison =
             ["_eq", "_ne", "_lt", "_le"].iter().any(|end| scalar.name().ends_with(end));
         let ty = match scalar.result() {

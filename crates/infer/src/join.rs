@@ -11,9 +11,10 @@ use crate::*;
 
 fn join_ints(a: Int, b: Int) -> Option<Int> {
     let natural = a.natural && b.natural;
+    let may_be_bool = a.may_be_bool || b.may_be_bool;
     match (a.is_unsigned_word(), b.is_unsigned_word()) {
-        _ if (a.bits, a.signed) == (b.bits, b.signed) => Some(Int { natural, ..a }),
-        (false, false) => Some(Int { natural, ..Int::WORD }),
+        _ if (a.bits, a.signed) == (b.bits, b.signed) => Some(Int { natural, may_be_bool, ..a }),
+        (false, false) => Some(Int { natural, may_be_bool, ..Int::WORD }),
         _ => natural.then_some(Int::sized(64, false)),
     }
 }
@@ -29,15 +30,24 @@ impl Engine<'_> {
         if a.is_never() {
             return Some(b);
         }
+        let is_python3 = self.world.is_python3();
         let shape = match (a.shape, b.shape) {
             (Poison, _) | (_, Poison) => return Some(Type::POISON),
-            (Never, Bool | Int(_) | Float) | (Bool | Int(_) | Float, Never) => return None,
+            (Never, shape) | (shape, Never) if shape.is_numeric() && !is_python3 => return None,
             (Never, Char(alphabet)) | (Char(alphabet), Never) => Str(alphabet),
             (Never, shape) | (shape, Never) => shape,
             (x, y) if x == y => x,
             (Int(x), Int(y)) => Int(join_ints(x, y)?),
-            (Bool, Int(int)) | (Int(int), Bool) => Int(int),
-            (Float, Bool | Int(_)) | (Bool | Int(_), Float) => Float,
+            (Bool, Int(int)) | (Int(int), Bool) => {
+                Int(crate::Int { may_be_bool: is_python3, ..int })
+            }
+            (x, y) if x.is_numeric() && y.is_numeric() => {
+                if is_python3 {
+                    Number
+                } else {
+                    Float
+                }
+            }
             (Char(x) | Str(x), Char(y) | Str(y)) if x == y => Str(x),
             (Tuple(x), Tuple(y)) => {
                 let (x, y) = (self.types.items(x), self.types.items(y));
@@ -54,14 +64,20 @@ impl Engine<'_> {
                 self.unify_records(x, y);
                 a.shape
             }
-            (Instance(x), Instance(y)) => Instance(self.classes.common_base(x, y)),
+            (Instance(x), Instance(y)) => Instance(self.classes.common_base(&[x, y])),
             (Classes(x), Classes(y)) => self.union(Classes, x, y),
             (Constants(x), Constants(y)) => self.union(Constants, x, y),
-            (Method(x), Method(y)) => {
-                let ((x, name), (y, other_name)) = (self.types.method(x), self.types.method(y));
-                (name == other_name).then_some(())?;
+            (Method(x), Method(y)) if self.types.method(x).1 == self.types.method(y).1 => {
+                let ((x, name), (y, _)) = (self.types.method(x), self.types.method(y));
                 let receiver = self.join(x, y)?;
                 self.types.bound_method(receiver, name)
+            }
+            (
+                Instance(_) | Classes(_) | Constants(_) | Method(_),
+                Instance(_) | Classes(_) | Constants(_) | Method(_),
+            ) => {
+                let classes = [self.closure_class(a)?, self.closure_class(b)?];
+                Instance(self.classes.common_base(&classes))
             }
             _ => return None,
         };
@@ -127,6 +143,13 @@ impl Engine<'_> {
     }
 
     fn write_from(&mut self, cell: CellId, ty: Type, origin: Option<Origin>, what: &dyn Display) {
+        if let Some((contract, stated)) = self.types.cell(cell).contract.clone()
+            && !self.meets(ty, &contract, &stated)
+        {
+            return self
+                .clashes
+                .push((self.site, self.breach(ty, &contract, &what.to_string(), stated)));
+        }
         let Cell { ty: old, origin: old_origin, .. } = *self.types.cell(cell);
         let joined = self.meet((old, old_origin), (ty, origin), what);
         // Joining a list that holds itself may have widened this very cell.
@@ -175,7 +198,10 @@ impl Engine<'_> {
         gone.parent = kept;
         let Cell { ty, origin, resized, mutated, .. } = *gone;
         let watchers = std::mem::take(&mut gone.watchers);
-        self.types.cells[kept].mutated |= mutated;
+        let contract = gone.contract.take();
+        let cell = &mut self.types.cells[kept];
+        cell.contract = cell.contract.take().or(contract);
+        cell.mutated |= mutated;
         if resized {
             self.mark_resized(kept);
         }

@@ -17,7 +17,9 @@ mod binding;
 mod builtins;
 mod calls;
 mod classes;
+mod closures;
 mod constants;
+mod contracts;
 mod describe;
 mod dispatch;
 mod drivers;
@@ -42,6 +44,7 @@ use keelback_ir::Failure;
 use rustc_hash::FxHashMap;
 
 pub use classes::{Attribute, AttributeId, Class, ClassId, Classes};
+pub use closures::Wrappers;
 pub use drivers::Driver;
 pub use instances::{Instance, InstanceId, Instances, Outcome};
 pub use term::{Dispatch, Form, Prim, Term};
@@ -63,6 +66,7 @@ pub struct Program {
     /// The exception of each check that can raise.
     pub failure_classes: FxHashMap<Failure, ClassId>,
     pub has_prebuilt_weak_refs: bool,
+    pub wrappers: Wrappers,
 }
 
 pub fn infer(host: &mut dyn Host, has_jit: bool) -> Result<Program, Vec<Diagnostic>> {

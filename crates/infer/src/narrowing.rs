@@ -30,8 +30,22 @@ impl Engine<'_> {
                 other.is_natural() || self.types.constant(other) == Some(&Value::Int(-1)),
             ),
             (Test::Compare(_), _) => ty,
+            (Test::IsInstance, _) if ty.shape == Shape::Number => {
+                self.narrow_number(ty, other, holds)
+            }
             (Test::IsInstance | Test::HasClass, _) => self.narrow_by_class(ty, other, holds),
         }
+    }
+
+    fn narrow_number(&mut self, ty: Type, tested: Type, holds: bool) -> Type {
+        let name =
+            self.types.constant(tested).cloned().and_then(|class| self.world.builtin_name(&class));
+        let narrowed = match (name.as_deref(), holds) {
+            (Some("int"), true) | (Some("float"), false) => Type::INT,
+            (Some("float"), true) | (Some("int"), false) => Type::FLOAT,
+            _ => ty,
+        };
+        Type { nullable: ty.nullable && !holds, ..narrowed }
     }
 
     fn narrow_by_identity(&mut self, ty: Type, other: Type, holds: bool) -> Type {
@@ -62,27 +76,31 @@ impl Engine<'_> {
         let (Shape::Instance(class), Some(bases)) = (ty.shape, self.classes_in(tested)) else {
             return if holds { self.types.not_none(ty) } else { ty };
         };
-        let is_certain = tested.constant.is_some();
-        if !holds {
-            let always = bases.iter().any(|&base| self.classes.extends(class, base));
-            return if always && is_certain { only_none(ty) } else { ty };
+        if !holds && tested.constant.is_none() {
+            return ty;
         }
         let mut possible = self.population(ty);
-        possible.retain(|&exact| bases.iter().any(|&base| self.classes.extends(exact, base)));
-        let lowest = possible.into_iter().reduce(|a, b| self.classes.common_base(a, b));
-        lowest.map_or(Type::NEVER, |class| Type {
-            shape: Shape::Instance(class),
-            nullable: false,
+        possible
+            .retain(|&exact| bases.iter().any(|&base| self.classes.extends(exact, base)) == holds);
+        if possible.is_empty() {
+            return if holds { Type::NEVER } else { only_none(ty) };
+        }
+        Type {
+            shape: Shape::Instance(self.classes.common_base(&possible)),
+            nullable: ty.nullable && !holds,
             ..ty
-        })
+        }
     }
 
     /// The classes that the second argument of `isinstance` can name, if all are the program's.
-    fn classes_in(&self, tested: Type) -> Option<Vec<ClassId>> {
+    fn classes_in(&mut self, tested: Type) -> Option<Vec<ClassId>> {
         match tested.shape {
-            Shape::Classes(set) => {
-                self.types.members(set).iter().map(|&x| self.classes.id(x)).collect()
-            }
+            Shape::Classes(set) => self
+                .types
+                .members(set)
+                .iter()
+                .map(|&x| self.classes.id(x).filter(|&x| !self.is_outside_tree(x)))
+                .collect(),
             Shape::Tuple(tuple) => {
                 let each: Option<Vec<_>> =
                     self.types.items(tuple).iter().map(|&item| self.classes_in(item)).collect();

@@ -15,6 +15,7 @@ use crate::*;
 const CATCHABLE: &[Failure] = &[
     Failure::Index,
     Failure::NoneAttribute,
+    Failure::NoneOperand,
     Failure::MissingAttribute,
     Failure::ZeroDivision,
     Failure::Assertion,
@@ -93,7 +94,7 @@ impl Engine<'_> {
             Op::Operator(name) => self.operator(name, args),
             Op::Tuple => self.tuple(args),
             Op::List => Ok(self.list(args)),
-            Op::Unpack(count) => self.unpack(next(), *count),
+            Op::Unpack { count, or_more } => self.unpack(next(), *count, *or_more),
             Op::SoleItem => self.sole_item(next()),
             Op::Exception => self.exception(next()),
             Op::Narrow { test, holds } => {
@@ -119,17 +120,31 @@ impl Engine<'_> {
                 }
                 Ok(args.remove(0))
             }
-            Op::Return => {
-                let (value, owner) = (next(), &self.instances[instance]);
-                if !owner.function().is_generator {
-                    self.write(owner.result, value.ty, &"the result of this function");
-                } else if value.ty != Type::NONE {
-                    return refuse("unsupported", "a generator cannot return a value");
-                }
-                Ok(value)
+            Op::Return | Op::End => {
+                self.return_value(instance, next(), matches!(node.op, Op::Return))
             }
             Op::Raise | Op::FailAssertion => Ok(next()),
         }
+    }
+
+    fn return_value(&mut self, instance: InstanceId, value: Term, is_explicit: bool) -> Typed {
+        let owner = &self.instances[instance];
+        let (result, stated) = (owner.result, owner.function().location.clone());
+        if owner.function().is_generator {
+            return if value.ty == Type::NONE {
+                Ok(value)
+            } else {
+                refuse("unsupported", "a generator cannot return a value")
+            };
+        }
+        // A `match` that covers an enum never reaches the end, though inference cannot see that.
+        if let Some((_, contract)) =
+            owner.signature.iter().find(|(name, _)| is_explicit && &**name == "return").cloned()
+        {
+            self.expect(value.ty, &contract, "the result", Some(stated))?;
+        }
+        self.write(result, value.ty, &"the result of this function");
+        Ok(value)
     }
 
     fn jump(&mut self, instance: InstanceId, node: &Node, spans: &[Span], args: &[Term]) -> Typed {
@@ -158,6 +173,7 @@ impl Engine<'_> {
     fn spread(&mut self, passing: &[Passing], args: Vec<Term>) -> Typed<Vec<Argument>> {
         let mut spread = Vec::new();
         for (passing, value) in passing.iter().zip(args) {
+            let value = if *passing == Passing::Star { self.plain(value)? } else { value };
             match (passing, value.ty.shape) {
                 (Passing::Positional, _) => spread.push(value.into()),
                 (Passing::Keyword(name), _) => {
@@ -216,7 +232,9 @@ impl Engine<'_> {
     pub fn can_raise(&mut self, failure: Failure) {
         let class = self.failure_class(failure);
         self.instantiate(class, &Default::default());
-        self.failure_classes.insert(failure, class);
+        if self.failure_classes.insert(failure, class).is_none() && self.world.is_python3() {
+            self.assign_attribute(class, &"_message".into(), Type::of(Shape::Str(Alphabet::Text)));
+        }
     }
 
     /// In Python 2 a handler for exceptions at large does not see a failed check.

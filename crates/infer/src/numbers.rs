@@ -5,7 +5,7 @@ use keelback_host::Value;
 use keelback_host::syntax::{BinaryOp, CompareOp};
 use keelback_ir::{Failure, Scalar};
 
-use crate::engine::{Engine, Typed, refuse};
+use crate::engine::{Engine, Typed, refuse, settled};
 use crate::*;
 
 /// The type that arithmetic is done in. Those narrower than 32 bits widen, as in C.
@@ -29,6 +29,18 @@ fn fold(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
 }
 
 impl Engine<'_> {
+    /// Types something once for each thing that a [`Shape::Number`] can be.
+    pub fn int_or_float(
+        &mut self,
+        number: Term,
+        each: &mut dyn FnMut(&mut Self, Term) -> Typed,
+    ) -> Typed {
+        let value = sequences::unchecked(&number);
+        let as_int = settled(each(self, value.clone().converted(Type::INT)))?;
+        let as_float = settled(each(self, value.converted(Type::FLOAT)))?;
+        self.choose(Term::prim(Prim::HoldsInt, Type::BOOL, [number]), as_int, as_float)
+    }
+
     /// `None` for what the prelude does.
     pub fn arithmetic(
         &mut self,
@@ -48,6 +60,10 @@ impl Engine<'_> {
         let is_shift = matches!(op, LShift | RShift);
         let mut int = arithmetic_type(left.ty, if is_shift { left.ty } else { right.ty });
         let are_bools = left.ty.shape == Shape::Bool && right.ty.shape == Shape::Bool;
+        let may_be_bool =
+            |ty: Type| matches!(ty.shape, Shape::Bool | Shape::Int(Int { may_be_bool: true, .. }));
+        int.may_be_bool =
+            matches!(op, And | Or | Xor) && may_be_bool(left.ty) && may_be_bool(right.ty);
         let (a, b) = (left.ty.is_natural(), right.ty.is_natural());
         int.natural |= match op {
             Add | Mul | FloorDiv | Or | Xor => a && b,
@@ -90,6 +106,11 @@ impl Engine<'_> {
     }
 
     pub fn unary(&mut self, op: UnaryOp, operand: Term, overflow: Overflow) -> Typed {
+        let operand = self.plain(operand)?;
+        if operand.ty.shape == Shape::Number {
+            return self
+                .int_or_float(operand, &mut |this, operand| this.unary(op, operand, overflow));
+        }
         let scalar = |scalar, operand| Ok(Term::prim(Prim::Scalar(scalar), Type::FLOAT, [operand]));
         let mut with = |op, constant, operand: &Term| {
             let constant = self.int(constant);
@@ -125,7 +146,7 @@ impl Engine<'_> {
             return left.then(right.then(result));
         }
         let mut args = [left, right];
-        if args.iter().any(|arg| arg.ty.shape == Shape::Float) {
+        if args.iter().any(|arg| matches!(arg.ty.shape, Shape::Float | Shape::Number)) {
             args = args.map(|arg| arg.converted(Type::FLOAT));
         }
         Term::prim(Prim::Compare(op), Type::BOOL, args)
@@ -133,7 +154,7 @@ impl Engine<'_> {
 
     /// Wraps a number or a character to a sized integer.
     pub fn truncate(&mut self, value: Term, int: Int) -> Typed {
-        let ty = Type::of(Shape::Int(int));
+        let (value, ty) = (self.plain(value)?, Type::of(Shape::Int(int)));
         if let Some(known) = self.constant_int(&value) {
             let spare = 64 - int.bits;
             let wrapped = match int.signed {
@@ -147,8 +168,12 @@ impl Engine<'_> {
             return Ok(value.then(self.constant(&constant)?));
         }
         match value.ty.shape {
-            Shape::Float => {
-                let whole = Term::prim(Prim::Scalar(Scalar::FloatToInt), Type::INT, [value]);
+            Shape::Float | Shape::Number => {
+                let whole = Term::prim(
+                    Prim::Scalar(Scalar::FloatToInt),
+                    Type::INT,
+                    [value.converted(Type::FLOAT)],
+                );
                 Ok(Term::prim(Prim::Truncate, ty, [whole]))
             }
             Shape::Bool | Shape::Char(_) | Shape::Int(Int { bits: ..64, signed: false, .. })
@@ -165,7 +190,12 @@ impl Engine<'_> {
 
     /// An integer that is used as an index or a count.
     pub fn index(&mut self, value: Term) -> Typed {
+        let value = self.plain(value)?;
         match value.ty.shape {
+            Shape::Number => {
+                let is_int = Term::prim(Prim::HoldsInt, Type::BOOL, [value.clone()]);
+                Ok(self.check(is_int, Failure::BadValue).then(value.converted(Type::INT)))
+            }
             Shape::Int(Int { bits: 64, signed: true, .. }) => Ok(value),
             Shape::Bool | Shape::Int(_) => self.truncate(value, Int::WORD),
             _ => {

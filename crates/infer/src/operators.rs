@@ -3,26 +3,24 @@
 use keelback_flow::Overflow;
 use keelback_host::Value;
 use keelback_host::syntax::{BinaryOp, CompareOp};
-use keelback_ir::Scalar;
 
 use crate::engine::{Engine, Typed, refuse};
 use crate::*;
 
-/// The name in the prelude, and the spelling in Python.
-fn names(op: BinaryOp) -> (&'static str, &'static str) {
+fn symbol(op: BinaryOp) -> &'static str {
     match op {
-        BinaryOp::Add => ("add", "+"),
-        BinaryOp::Sub => ("sub", "-"),
-        BinaryOp::Mul => ("mul", "*"),
-        BinaryOp::Div => ("truediv", "/"),
-        BinaryOp::FloorDiv => ("floordiv", "//"),
-        BinaryOp::Mod => ("mod", "%"),
-        BinaryOp::Pow => ("pow", "**"),
-        BinaryOp::LShift => ("lshift", "<<"),
-        BinaryOp::RShift => ("rshift", ">>"),
-        BinaryOp::And => ("and", "&"),
-        BinaryOp::Or => ("or", "|"),
-        BinaryOp::Xor => ("xor", "^"),
+        BinaryOp::Add => "+",
+        BinaryOp::Sub => "-",
+        BinaryOp::Mul => "*",
+        BinaryOp::Div => "/",
+        BinaryOp::FloorDiv => "//",
+        BinaryOp::Mod => "%",
+        BinaryOp::Pow => "**",
+        BinaryOp::LShift => "<<",
+        BinaryOp::RShift => ">>",
+        BinaryOp::And => "&",
+        BinaryOp::Or => "|",
+        BinaryOp::Xor => "^",
     }
 }
 
@@ -60,12 +58,34 @@ impl Engine<'_> {
         in_place: bool,
         overflow: Overflow,
     ) -> Typed {
-        let (name, symbol) = names(op);
+        let name = keelback_flow::operator_name(op).trim_end_matches('_');
+        let (mut left, mut right) = (self.plain(left)?, self.plain(right)?);
+        let has_float =
+            left.ty.shape == Shape::Float || right.ty.shape == Shape::Float || op == BinaryOp::Div;
+        for side in [&mut left, &mut right]
+            .into_iter()
+            .filter(|side| has_float && side.ty.shape == Shape::Number)
+        {
+            *side = side.clone().converted(Type::FLOAT);
+        }
+        if left.ty.shape == Shape::Number {
+            return self.int_or_float(left, &mut |this, left| {
+                this.binary(op, left, right.clone(), in_place, overflow)
+            });
+        }
+        if right.ty.shape == Shape::Number && left.ty.is_number() {
+            return self.int_or_float(right, &mut |this, right| {
+                this.binary(op, left.clone(), right, in_place, overflow)
+            });
+        }
+        let reflected = format!("__r{name}__");
+        if !matches!(left.ty.shape, Shape::Instance(_)) && self.has_method(right.ty, &reflected) {
+            return self.call_method(&reflected.into(), vec![right.into(), left.into()]);
+        }
         let are_numbers = left.ty.is_number() && right.ty.is_number();
         if are_numbers && let Some(result) = self.arithmetic(op, &left, &right, overflow) {
             return Ok(result);
         }
-        let (mut left, mut right) = (self.not_none(left)?, self.not_none(right)?);
         if op == BinaryOp::Mul && left.ty.is_integer() && !right.ty.is_number() {
             std::mem::swap(&mut left, &mut right);
         }
@@ -89,7 +109,7 @@ impl Engine<'_> {
             || (op == BinaryOp::Add && left.ty.alphabet().is_some() && right.ty.is_number());
         match in_place.or_else(|| self.find_operator(left.ty, name)) {
             Some(function) if !is_mismatch => self.apply(&function, vec![left, right]),
-            _ => self.mismatch(symbol, &left, &right),
+            _ => self.mismatch(symbol(op), &left, &right),
         }
     }
 
@@ -111,7 +131,11 @@ impl Engine<'_> {
         let is_string = |term: &Term| term.ty.alphabet().is_some();
         match (op, left.ty.shape, right.ty.shape) {
             (Is, ..) => return self.is(left, right),
-            (In, ..) => return self.prelude_operator("contains", vec![right, left]),
+            (In, ..) => {
+                let container = self.container(right, "contains")?;
+                return self.prelude_operator("contains", vec![container, left]);
+            }
+            _ if let Some(result) = self.compare_wrapped(op, &left, &right)? => return Ok(result),
             _ if let Some([a, b]) = self.constant_strings(&left, &right) => {
                 return Ok(self.bool(numbers::holds(op, a.cmp(&b))));
             }
@@ -122,6 +146,12 @@ impl Engine<'_> {
             _ if is_equality && (by_identity(left.ty) || by_identity(right.ty)) => {
                 let same = self.is(left, right)?;
                 return Ok(if op == Eq { same } else { self.not(same) });
+            }
+            (Eq | Ne, _, Shape::Instance(_)) if !matches!(left.ty.shape, Shape::Instance(_)) => {
+                return self.compare(op, right, left);
+            }
+            (Lt | Le | Gt | Ge, _, Shape::Instance(_)) if left.ty.is_number() => {
+                return self.compare(keelback_flow::mirrored(op), right, left);
             }
             _ if left.ty.is_number() || (is_string(&left) && right.ty.is_number()) => {
                 return self.mismatch(&format!("{op:?}").to_lowercase(), &left, &right);
@@ -142,6 +172,31 @@ impl Engine<'_> {
         }
     }
 
+    /// Compares an optional number, or an instance that stands for a plain value.
+    fn compare_wrapped(&mut self, op: CompareOp, left: &Term, right: &Term) -> Typed<Option<Term>> {
+        let mut is_wrapped =
+            |term: &Term| term.ty.is_optional_number() || self.is_plain_value(term.ty);
+        if left.ty == Type::NONE
+            || right.ty == Type::NONE
+            || !(is_wrapped(left) || is_wrapped(right))
+        {
+            return Ok(None);
+        }
+        let (a, b) = (self.plain(left.clone())?, self.plain(right.clone())?);
+        let result = self.compare(op, a, b)?;
+        if !matches!(op, CompareOp::Eq | CompareOp::Ne) {
+            return Ok(Some(result));
+        }
+        let (first, second, no) = (
+            self.is_none(left.clone()),
+            self.is_none(right.clone()),
+            self.bool(op == CompareOp::Ne),
+        );
+        let both = if op == CompareOp::Eq { second.clone() } else { self.not(second.clone()) };
+        let otherwise = self.choose(second, no, result)?;
+        self.choose(first, both, otherwise).map(Some)
+    }
+
     pub fn is_none(&mut self, value: Term) -> Term {
         match value.ty.nullable && value.ty != Type::NONE {
             true => Term::prim(Prim::IsNone, Type::BOOL, [value]),
@@ -160,7 +215,20 @@ impl Engine<'_> {
             }
             (Never, _) => return Ok(self.is_none(right)),
             (_, Never) => return Ok(self.is_none(left)),
-            (Float, Float) => return Ok(self.compare_scalars(CompareOp::Eq, left, right)),
+            (Bool, Bool) | (Int(_), Int(_)) | (Float | Number, Float | Number) => {
+                return self.compare(CompareOp::Eq, left, right);
+            }
+            (Instance(_), Constants(_)) | (Constants(_), Instance(_))
+                if self.closure_class(left.ty).is_some()
+                    && self.closure_class(right.ty).is_some() =>
+            {
+                let ty = self.join_all([left.ty, right.ty], "these functions")?;
+                return Ok(Term::prim(
+                    Prim::Is,
+                    Type::BOOL,
+                    [left.converted(ty), right.converted(ty)],
+                ));
+            }
             (Char(_), Str(_)) | (Str(_), Char(_)) => {
                 return self.compare(CompareOp::Eq, left, right);
             }
@@ -195,10 +263,10 @@ impl Engine<'_> {
         }
         let size = match value.ty.shape {
             Shape::Bool => return Ok(value),
-            Shape::Int(_) => value,
-            Shape::Float => {
-                let zero = self.constant(&Value::Float(0))?;
-                return Ok(Term::prim(Prim::Scalar(Scalar::FloatNe), Type::BOOL, [value, zero]));
+            Shape::Int(_) | Shape::Float | Shape::Number => value,
+            Shape::Instance(_) if self.is_plain_value(value.ty) => {
+                let value = self.plain(value)?;
+                return self.truth(value);
             }
             Shape::Record(_) if let Some(function) = self.find_operator(value.ty, "bool") => {
                 return self.apply(&function, vec![value]);
@@ -237,7 +305,7 @@ impl Engine<'_> {
                 self.binary(op, args.remove(0), args.remove(0), false, Overflow::Wraps)
             }
             _ => {
-                args[0] = self.not_none(args[0].clone())?;
+                args[0] = self.container(args[0].clone(), name)?;
                 self.container_operator(name, args)
             }
         }

@@ -44,21 +44,34 @@ impl Engine<'_> {
         }
     }
 
-    pub fn unpack(&mut self, sequence: Term, count: usize) -> Typed {
-        let sequence = self.not_none(sequence)?;
-        if !matches!(sequence.ty.shape, Shape::Tuple(_) | Shape::List(_) | Shape::Str(_)) {
-            return refuse("unpack", format!("{} cannot be unpacked", self.describe(sequence.ty)));
-        }
-        let is_tuple = matches!(sequence.ty.shape, Shape::Tuple(_));
-        let (length, wanted) = (self.length(sequence)?, self.int(count as i64));
-        match self.constant_int(&length) {
-            Some(found) if is_tuple && found != count as i64 => {
-                refuse("unpack", format!("a tuple of {found} items is unpacked into {count}"))
+    pub fn unpack(&mut self, iterable: Term, count: usize, or_more: bool) -> Typed {
+        let sequence = self.plain(iterable)?;
+        match sequence.ty.shape {
+            Shape::Tuple(_) | Shape::List(_) | Shape::Str(_) => {}
+            Shape::Record(_) | Shape::Generator(_) | Shape::Instance(_) => {
+                let (count, or_more) = (self.int(count as i64), self.bool(or_more));
+                return self.call_prelude("lists", "unpacked", vec![sequence, count, or_more]);
             }
             _ => {
-                let fits = self.compare_scalars(CompareOp::Eq, length, wanted);
-                Ok(self.check(fits, Failure::Unpack))
+                return refuse(
+                    "unpack",
+                    format!("{} cannot be unpacked", self.describe(sequence.ty)),
+                );
             }
+        }
+        let (length, wanted) = (self.length(sequence.clone())?, self.int(count as i64));
+        let found =
+            self.constant_int(&length).filter(|_| matches!(sequence.ty.shape, Shape::Tuple(_)));
+        let fits = self.compare_scalars(
+            if or_more { CompareOp::Ge } else { CompareOp::Eq },
+            length,
+            wanted,
+        );
+        match (found, self.constant_int(&fits)) {
+            (Some(found), Some(0)) => {
+                refuse("unpack", format!("a tuple of {found} items is unpacked into {count}"))
+            }
+            _ => Ok(self.check(fits, Failure::Unpack).then(unchecked(&sequence))),
         }
     }
 
@@ -81,8 +94,22 @@ impl Engine<'_> {
         self.write(list, ty, &"the items of this container");
     }
 
+    /// What an operation on a container really works on. For an enum that is its members.
+    pub fn container(&mut self, value: Term, operation: &str) -> Typed {
+        let class = self
+            .types
+            .constant(value.ty)
+            .and_then(Value::handle)
+            .and_then(|class| self.classes.id(class));
+        let name = if operation == "getitem" { "_keelback_by_name_" } else { "_keelback_members_" };
+        match class.and_then(|class| self.member(class, &name.into())) {
+            Some(members) => self.constant(&members),
+            None => self.plain(value),
+        }
+    }
+
     pub fn length(&mut self, value: Term) -> Typed {
-        let value = self.not_none(value)?;
+        let value = self.container(value, "len")?;
         let known = match (value.ty.shape, self.types.constant(value.ty)) {
             (Shape::Char(_), _) => 1,
             (Shape::Tuple(tuple), _) => self.types.items(tuple).len(),

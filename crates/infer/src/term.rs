@@ -61,6 +61,8 @@ pub enum Prim {
     Compare(CompareOp),
     /// `(integer)`: wraps it to the type of the result.
     Truncate,
+    /// `(number)`: whether it is an int.
+    HoldsInt,
     /// `(value)`
     IsNone,
     /// `(left, right)`, with the same representation.

@@ -38,6 +38,8 @@ pub enum Shape {
     Bool,
     Int(Int),
     Float,
+    /// In Python 3, a float or an int of up to 48 bits, which hides in a NaN.
+    Number,
     /// A string of exactly one item.
     Char(Alphabet),
     Str(Alphabet),
@@ -45,7 +47,7 @@ pub enum Shape {
     /// The cell holds the items' type. Lists that meet share it.
     List(CellId),
     Record(RecordId),
-    /// An instance of the class or of a subclass.
+    /// An instance of the class or of a subclass. The class may be a union of unrelated ones.
     Instance(ClassId),
     /// One of these classes.
     Classes(SetId),
@@ -64,6 +66,8 @@ pub struct Int {
     pub signed: bool,
     /// Not negative unless arithmetic has wrapped. Good for choosing code, never for safety.
     pub natural: bool,
+    /// In Python 3, it has met a bool, and so might print as one.
+    pub may_be_bool: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,11 +76,17 @@ pub enum Alphabet {
     Text,
 }
 
-impl Int {
-    pub const WORD: Int = Int { bits: 64, signed: true, natural: false };
+impl Shape {
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Shape::Bool | Shape::Int(_) | Shape::Float | Shape::Number)
+    }
+}
 
-    pub fn sized(bits: u8, signed: bool) -> Int {
-        Int { bits, signed, natural: !signed }
+impl Int {
+    pub const WORD: Int = Int { bits: 64, signed: true, natural: false, may_be_bool: false };
+
+    pub const fn sized(bits: u8, signed: bool) -> Int {
+        Int { bits, signed, natural: !signed, may_be_bool: false }
     }
 
     pub fn is_unsigned_word(self) -> bool {
@@ -91,7 +101,7 @@ impl Type {
     pub const BOOL: Type = Type::of(Shape::Bool);
     pub const INT: Type = Type::int(false);
     pub const NATURAL: Type = Type::int(true);
-    pub const UINT: Type = Type::of(Shape::Int(Int { bits: 64, signed: false, natural: true }));
+    pub const UINT: Type = Type::of(Shape::Int(Int::sized(64, false)));
     pub const FLOAT: Type = Type::of(Shape::Float);
 
     pub const fn of(shape: Shape) -> Type {
@@ -111,11 +121,16 @@ impl Type {
     }
 
     pub fn is_integer(self) -> bool {
-        matches!(self.shape, Shape::Bool | Shape::Int(_))
+        !self.nullable && matches!(self.shape, Shape::Bool | Shape::Int(_))
     }
 
     pub fn is_number(self) -> bool {
-        self.is_integer() || self.shape == Shape::Float
+        !self.nullable && self.shape.is_numeric()
+    }
+
+    /// A number or `None`, which needs a box.
+    pub fn is_optional_number(self) -> bool {
+        self.nullable && self.shape.is_numeric()
     }
 
     pub fn alphabet(self) -> Option<Alphabet> {
@@ -134,6 +149,7 @@ pub struct Cell {
     /// Where its type first came from.
     pub(crate) origin: Option<Origin>,
     pub(crate) watchers: Vec<Site>,
+    pub(crate) contract: Option<crate::contracts::Standing>,
     /// For a list: something changes its length.
     pub resized: bool,
     /// For a list: something changes an item after it was made.
@@ -224,7 +240,15 @@ impl Types {
 
     pub(crate) fn new_cell(&mut self) -> CellId {
         let (parent, ty, watchers) = (self.cells.next_key(), Type::NEVER, Vec::new());
-        self.cells.push(Cell { parent, ty, origin: None, watchers, resized: false, mutated: false })
+        self.cells.push(Cell {
+            parent,
+            ty,
+            origin: None,
+            watchers,
+            contract: None,
+            resized: false,
+            mutated: false,
+        })
     }
 
     pub(crate) fn new_record(&mut self, kind: Name) -> RecordId {

@@ -49,6 +49,7 @@ impl Engine<'_> {
             seen_by: self.seen_by,
             failure_classes: self.failure_classes,
             has_prebuilt_weak_refs: self.has_prebuilt_weak_refs,
+            wrappers: self.wrappers,
         })
     }
 

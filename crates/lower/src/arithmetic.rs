@@ -66,7 +66,7 @@ impl Builder<'_, '_, '_> {
         if overflow == Overflow::Fails {
             return self.fail(Failure::Overflow, Operand::Null);
         }
-        let exception = self.lowering.exception(Failure::Overflow);
+        let exception = self.lowering.exception(Failure::Overflow, None);
         self.throw(exception)
     }
 

@@ -27,6 +27,7 @@ pub struct Builder<'l, 'p, 'h> {
 
     /// `None` in a function that only wraps a term.
     pub instance: Option<InstanceId>,
+    pub node: Option<&'p flow::Node>,
     pub vars: SecondaryMap<flow::Var, Operand>,
     pub blocks: SecondaryMap<flow::BlockId, Option<BlockId>>,
     pub pending: Vec<flow::BlockId>,
@@ -51,6 +52,7 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
             outer_handlers,
             catch: None,
             instance: None,
+            node: None,
             vars: SecondaryMap::with_default(VOID),
             blocks: SecondaryMap::new(),
             pending: Vec::new(),
@@ -207,7 +209,8 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
         if !self.raises(failure) {
             return self.exit(Exit::Trap(failure, message));
         }
-        let exception = self.lowering.exception(failure);
+        let message = self.python_message(failure);
+        let exception = self.lowering.exception(failure, message);
         self.throw(exception)
     }
 
@@ -229,14 +232,5 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
         let yes = std::mem::replace(&mut self.block, no);
         leave(self);
         self.block = yes;
-    }
-}
-
-impl Lowering<'_, '_> {
-    /// A check raises the same object each time, so that it need not allocate.
-    pub fn exception(&mut self, failure: Failure) -> Operand {
-        let class = self.program.failure_classes[&failure];
-        let fields = self.initial_fields(class, &[]);
-        self.shared_object(self.layouts.classes[&class], fields)
     }
 }

@@ -1,23 +1,75 @@
 //! Changes of representation, where a value goes to a place of another type.
 
-use keelback_infer::{Shape, Type};
-use keelback_ir::{Kind, Op, Operand, Scalar};
+use keelback_host::Value;
+use keelback_infer::{MethodId, Shape, Type};
+use keelback_ir::{Failure, Kind, Op, Operand, Scalar};
 
 use crate::builder::Builder;
 use crate::layouts::string_type;
 use crate::prebuilt::VOID;
+
+/// An int in a [`Shape::Number`] is the low bits of a NaN that arithmetic never makes.
+pub const HIDDEN_BITS: i64 = 48;
+pub const HIDDEN_MASK: i64 = (1 << HIDDEN_BITS) - 1;
+pub const HIDDEN_TAG: i64 = -7 << HIDDEN_BITS;
 
 impl Builder<'_, '_, '_> {
     /// `value` is ignored if `from` is a constant.
     pub fn convert(&mut self, value: Operand, from: Type, to: Type) -> Operand {
         let types = &self.lowering.program.types;
         let Some(kind) = self.lowering.kind(to) else { return VOID };
-        let (from, plain_to) = (self.lowering.underlying(from), self.lowering.underlying(to));
-        if let Some(constant) = types.constant(from).or(types.constant(plain_to)) {
+        if let Some(constant) = types.constant(from).or(types.constant(to)) {
             return self.lowering.constant(constant, to);
         }
-        match (from.shape, plain_to.shape) {
-            _ if self.lowering.same_representation(from, to) => value,
+        match (from.shape, to.shape) {
+            _ if self.lowering.same_representation(from, to)
+                && self.lowering.kind(from).is_some() =>
+            {
+                value
+            }
+            _ if from.nullable && to.nullable => {
+                let is_none = self.identical(value, Operand::zero(self.function.kind_of(value)));
+                let present = |this: &mut Self| {
+                    let value = if from.is_optional_number() {
+                        this.convert(value, from, Type::of(from.shape))
+                    } else {
+                        value
+                    };
+                    Some(this.convert(value, Type::of(from.shape), to))
+                };
+                self.choose(is_none, Some(kind), |_| Some(Operand::zero(kind)), present)
+                    .unwrap_or(VOID)
+            }
+            (inner, _) if from.is_optional_number() => {
+                let number = self.tuple_item(value, &[Type::of(inner)], 0);
+                self.convert(number, Type::of(inner), to)
+            }
+            (_, inner) if to.is_optional_number() => {
+                let number = self.convert(value, from, Type::of(inner));
+                self.new_tuple(&[number], &[Type::of(inner)])
+            }
+            (Shape::Method(method), Shape::Instance(_)) => self.wrap_method(value, method),
+            (Shape::Method(_), _) | (_, Shape::Method(_)) => {
+                self.convert(value, self.lowering.underlying(from), self.lowering.underlying(to))
+            }
+            (Shape::Classes(set) | Shape::Constants(set), Shape::Instance(_)) => {
+                let entries: Vec<_> = types
+                    .members(set)
+                    .iter()
+                    .map(|&member| (member, Value::Object(member)))
+                    .collect();
+                self.lookup(&entries, value, from, to)
+            }
+            (Shape::Bool | Shape::Int(_), Shape::Number) => self.hide_int(value),
+            (Shape::Number, Shape::Int(_)) => self.hidden_int(value),
+            (Shape::Number, Shape::Float) => {
+                let is_int = self.holds_int(value);
+                let widened = |this: &mut Self| {
+                    let int = this.hidden_int(value);
+                    Some(this.scalar(Scalar::IntToFloat, &[int]))
+                };
+                self.choose(is_int, Some(kind), widened, |_| Some(value)).unwrap_or(VOID)
+            }
             (Shape::Int(int), Shape::Float) if int.is_unsigned_word() => {
                 // Each half is exact, so only their sum rounds.
                 let high = self.scalar(Scalar::UintShr, &[value, Operand::Int(32)]);
@@ -35,12 +87,6 @@ impl Builder<'_, '_, '_> {
                 self.effect(Op::SetItem(ty), &[string, Operand::Int(0), value]);
                 string
             }
-            (Shape::Tuple(_), Shape::Tuple(_)) if from.nullable => {
-                let is_none = self.scalar(Scalar::RefEq, &[value, Operand::Null]);
-                let present = |this: &mut Self| Some(this.convert(value, Type::of(from.shape), to));
-                self.choose(is_none, Some(kind), |_| Some(Operand::Null), present)
-                    .unwrap_or(Operand::Null)
-            }
             (Shape::Tuple(old), Shape::Tuple(new)) => {
                 let (old, new) = (types.items(old), types.items(new));
                 let item = |index: usize| {
@@ -53,6 +99,47 @@ impl Builder<'_, '_, '_> {
             // Only a path that cannot run narrows a value to a type that does not overlap its own.
             _ => Operand::zero(kind),
         }
+    }
+
+    fn wrap_method(&mut self, receiver: Operand, method: MethodId) -> Operand {
+        let program = self.lowering.program;
+        let (receiver_type, name) = program.types.method(method);
+        let class = program.wrappers.methods[&name];
+        let attribute =
+            program.classes.attribute(class, &"receiver".into()).expect("inference assigns it");
+        let receiver = self.convert(
+            receiver,
+            receiver_type,
+            program.types.held_by(program.classes[attribute].cell),
+        );
+        let wrapper = self.allocate(self.lowering.layouts.classes[&class]);
+        self.set(wrapper, self.lowering.layouts.attributes[&attribute].value, receiver);
+        wrapper
+    }
+
+    pub fn holds_int(&mut self, number: Operand) -> Operand {
+        let bits = self.scalar(Scalar::FloatToBits, &[number]);
+        let tag = self.scalar(Scalar::IntShr, &[bits, Operand::Int(HIDDEN_BITS)]);
+        self.scalar(Scalar::IntEq, &[tag, Operand::Int(HIDDEN_TAG >> HIDDEN_BITS)])
+    }
+
+    fn low_bits_signed(&mut self, word: Operand) -> Operand {
+        let high = self.scalar(Scalar::IntShl, &[word, Operand::Int(64 - HIDDEN_BITS)]);
+        self.scalar(Scalar::IntShr, &[high, Operand::Int(64 - HIDDEN_BITS)])
+    }
+
+    fn hidden_int(&mut self, number: Operand) -> Operand {
+        let bits = self.scalar(Scalar::FloatToBits, &[number]);
+        self.low_bits_signed(bits)
+    }
+
+    fn hide_int(&mut self, int: Operand) -> Operand {
+        let kept = self.low_bits_signed(int);
+        let fits = self.scalar(Scalar::IntEq, &[kept, int]);
+        self.check(fits, Failure::Overflow);
+        let payload = self.scalar(Scalar::IntAnd, &[int, Operand::Int(HIDDEN_MASK)]);
+        let bits = self.scalar(Scalar::IntOr, &[payload, Operand::Int(HIDDEN_TAG)]);
+        self.scalar(Scalar::BitsToFloat, &[bits])
     }
 
     pub fn new_tuple(&mut self, items: &[Operand], types: &[Type]) -> Operand {

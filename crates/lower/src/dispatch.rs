@@ -39,19 +39,24 @@ impl Builder<'_, '_, '_> {
         }
     }
 
-    pub fn lookup(&mut self, entries: &[(Handle, Value)], key: &Term, ty: Type) -> Lowered {
-        let value = self.word(key)?;
+    pub fn lookup(
+        &mut self,
+        entries: &[(Handle, Value)],
+        key: Operand,
+        key_type: Type,
+        ty: Type,
+    ) -> Operand {
         let Some(kind) = self.lowering.kind(ty).filter(|_| ty.constant.is_none()) else {
-            return Some(VOID);
+            return VOID;
         };
         let entry = |(member, constant): &(Handle, Value)| {
-            (self.lowering.key(*member, key.ty), self.lowering.constant(constant, ty))
+            (self.lowering.key(*member, key_type), self.lowering.constant(constant, ty))
         };
         let entries: Vec<_> = entries.iter().map(entry).collect();
         let (first, dense) = spread(&entries, Operand::zero(kind));
         let table = self.lowering.table(Table { first, entries: Entries::Constants(dense) });
-        let key = self.key_of(value, key.ty);
-        Some(self.emit(Op::Lookup(table), &[key], Some(kind)))
+        let key = self.key_of(key, key_type);
+        self.emit(Op::Lookup(table), &[key], Some(kind))
     }
 
     pub fn dispatch(&mut self, dispatch: &Dispatch, ty: Type) -> Lowered {

@@ -103,7 +103,7 @@ impl<'p> Builder<'_, 'p, '_> {
     fn node(&mut self, id: flow::NodeId) -> Lowered<()> {
         let source = self.source();
         let (node, function) = (&source.graph().nodes[id], source.function());
-        self.catch = node.catch.clone();
+        (self.node, self.catch) = (Some(node), node.catch.clone());
         if !function.is_library {
             self.pos = self.lowering.position(Position {
                 file: source.graph().file.clone(),
@@ -126,10 +126,10 @@ impl<'p> Builder<'_, 'p, '_> {
                     self.exit(Exit::Branch { condition, then, otherwise })
                 }
             },
-            FlowOp::Return if function.is_generator => {
+            FlowOp::Return | FlowOp::End if function.is_generator => {
                 self.exit(Exit::Return(Some(Operand::Int(0))))
             }
-            FlowOp::Return => {
+            FlowOp::Return | FlowOp::End => {
                 self.return_term(term, self.lowering.program.types.held_by(source.result))
             }
             FlowOp::Raise => self.raise(term, is_new_exception(source.graph(), id)),

@@ -82,6 +82,7 @@ impl Lowering<'_, '_> {
         let ty = self.underlying(ty);
         Some(match ty.shape {
             Shape::Never | Shape::Poison => return None,
+            _ if ty.is_optional_number() => Storage::Ref,
             Shape::Classes(_) | Shape::Constants(_) if ty.constant.is_some() => return None,
             Shape::Bool | Shape::Char(Alphabet::Bytes) => Storage::U8,
             Shape::Classes(_) | Shape::Constants(_) | Shape::Char(Alphabet::Text) => Storage::U32,
@@ -94,7 +95,7 @@ impl Lowering<'_, '_> {
                 (32, false) => Storage::U32,
                 _ => Storage::I64,
             },
-            Shape::Float => Storage::F64,
+            Shape::Float | Shape::Number => Storage::F64,
             _ => Storage::Ref,
         })
     }
@@ -105,8 +106,15 @@ impl Lowering<'_, '_> {
 
     /// Whether a value of one type is, bit for bit, a value of the other.
     pub fn same_representation(&self, a: Type, b: Type) -> bool {
+        if let (Shape::Method(_), Shape::Instance(_)) = (a.shape, b.shape) {
+            return false;
+        }
         let (a, b) = (self.underlying(a), self.underlying(b));
         match (a.shape, b.shape) {
+            (x, y) if a.is_optional_number() && b.is_optional_number() => {
+                self.same_representation(Type::of(x), Type::of(y))
+            }
+            (Shape::Number, Shape::Float) => false,
             (Shape::Tuple(x), Shape::Tuple(y)) if x != y => {
                 let (x, y) = (self.program.types.items(x), self.program.types.items(y));
                 x.iter().zip(y.iter()).all(|(&x, &y)| self.same_representation(x, y))

@@ -13,6 +13,7 @@ mod functions;
 mod generators;
 mod hints;
 mod layouts;
+mod messages;
 mod objects;
 mod prebuilt;
 mod roots;

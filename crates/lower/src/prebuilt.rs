@@ -6,6 +6,7 @@ use keelback_ir::{self as ir, Contents, FieldId, ObjectId, Operand, TypeId};
 use rustc_hash::FxHashMap;
 
 use crate::Lowering;
+use crate::conversions::{HIDDEN_BITS, HIDDEN_MASK, HIDDEN_TAG};
 use crate::layouts::{Slot, string_type};
 
 /// Stands for a value that has no representation.
@@ -38,11 +39,22 @@ impl Lowering<'_, '_> {
     pub fn constant(&mut self, value: &Value, ty: Type) -> Operand {
         let Some(kind) = self.kind(ty) else { return VOID };
         let number = |integer: i64, exact: f64| match ty.shape {
-            Shape::Float => Operand::float(exact),
+            Shape::Number if exact.abs() < (1u64 << (HIDDEN_BITS - 1)) as f64 => {
+                Operand::Float((integer & HIDDEN_MASK | HIDDEN_TAG).cast_unsigned())
+            }
+            Shape::Float | Shape::Number => Operand::float(exact),
             _ => Operand::Int(integer),
         };
         match (value, self.underlying(ty).shape) {
             (Value::None, _) => Operand::zero(kind),
+            _ if ty.is_optional_number() => {
+                self.tuple(std::slice::from_ref(value), &[Type::of(ty.shape)])
+            }
+            (Value::Object(function), Shape::Instance(_))
+                if let Some(wrapper) = self.program.wrappers.functions.get(function) =>
+            {
+                self.constant(wrapper, ty)
+            }
             (&Value::Bool(value), _) => number(value.into(), u8::from(value).into()),
             (&Value::Sized { value, bits: 64, signed: false }, _) => {
                 number(value, value.cast_unsigned() as f64)
@@ -60,7 +72,7 @@ impl Lowering<'_, '_> {
             (&Value::Object(handle), Shape::Classes(_) | Shape::Constants(_)) => {
                 Operand::Int(self.key(handle, ty))
             }
-            (&Value::Object(handle), _) => self.object(handle, self.underlying(ty)),
+            (&Value::Object(handle), _) => self.object(handle, ty),
         }
     }
 
@@ -104,7 +116,18 @@ impl Lowering<'_, '_> {
             (&Object::BigInt { low, .. }, _) => {
                 return self.constant(&Value::Int(low.cast_signed()), ty);
             }
-            (Object::BoundMethod { receiver, .. }, _) => return self.constant(receiver, ty),
+            (Object::BoundMethod { receiver, .. }, Shape::Method(_)) => {
+                return self.constant(receiver, self.underlying(ty));
+            }
+            (_, Shape::Method(_)) => return self.object(handle, self.underlying(ty)),
+            (Object::BoundMethod { function, receiver }, _) => {
+                let Object::Function(function) = &*self.world.describe(*function) else {
+                    unreachable!("it is a method")
+                };
+                let class = self.program.wrappers.methods[&function.name];
+                let fields = self.initial_fields(class, &[("receiver".into(), receiver.clone())]);
+                return self.shared_object(self.layouts.classes[&class], fields);
+            }
             (Object::Tuple(items), Shape::Tuple(tuple)) => {
                 return self.tuple(items, &self.program.types.items(tuple));
             }

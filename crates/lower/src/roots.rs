@@ -43,7 +43,7 @@ impl Lowering<'_, '_> {
         }
 
         if program.failure_classes.contains_key(&Failure::StackOverflow)
-            && let Operand::Object(exception) = self.exception(Failure::StackOverflow)
+            && let Operand::Object(exception) = self.exception(Failure::StackOverflow, None)
         {
             self.module.stack_overflow = Some(exception);
         }

@@ -148,7 +148,10 @@ impl Builder<'_, '_, '_> {
                 let value = self.value(value)?;
                 Some(self.truncate(value, ty))
             }
-            (Prim::Lookup(entries), [key]) => self.lookup(entries, key, ty),
+            (Prim::Lookup(entries), [key]) => {
+                self.word(key).map(|value| self.lookup(entries, value, key.ty, ty))
+            }
+            (Prim::HoldsInt, [number]) => self.value(number).map(|number| self.holds_int(number)),
             (Prim::Resume | Prim::Yielded | Prim::Yield, [operand]) => {
                 self.generator_prim(prim, operand)
             }
@@ -156,7 +159,7 @@ impl Builder<'_, '_, '_> {
         }
     }
 
-    fn identical(&mut self, left: Operand, right: Operand) -> Operand {
+    pub fn identical(&mut self, left: Operand, right: Operand) -> Operand {
         let is_reference = self.function.kind_of(left) == Kind::Ref;
         self.scalar(if is_reference { Scalar::RefEq } else { Scalar::IntEq }, &[left, right])
     }

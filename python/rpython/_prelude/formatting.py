@@ -13,6 +13,7 @@ from rpython._prelude.intrinsics import (
     generic_on,
     has_method,
     inline,
+    is_blurred,
     is_kind,
     memo,
     native,
@@ -43,6 +44,12 @@ def in_base(number, base):
 @generic
 def to_str(value):
     # type: (Any) -> str
+    if value is None:
+        return "None"
+    if is_blurred(value):
+        reject("this is a bool on some paths and an int on others: convert it with int() or bool()")
+    if PY3 and is_kind(value, "float") and isinstance(value, int):
+        return _int_to_str(int(value))
     if is_kind(value, "bool") and PY3:
         return "True" if value else "False"
     if is_kind(value, "bool", "int"):
@@ -53,8 +60,6 @@ def to_str(value):
         if PY3:
             return recast("", native("float_format", value, ord("r"), 0, _ADD_DOT_0))
         return native("float_format", value, ord("f"), 6, 0)
-    if value is None:
-        return "None"
     if is_kind(value, "char", "text"):
         return value if PY3 else value.encode("ascii")
     if not PY3 and is_kind(value, "byte", "bytes"):
@@ -206,6 +211,26 @@ def _format_int(number, spec):
     return native("format_int", cast_int(number, 64, True), is_kind(number, "uint"), spec)
 
 
+def pieces_of(template):
+    # type: (str) -> tuple[object, ...]
+    """For the compiler: the literals of a `str.format`, and its (key, conversion, spec) fields."""
+    import itertools
+    import re
+    import string
+
+    pieces = []  # type: list[object]
+    numbers = itertools.count()
+    for literal, name, spec, conversion in string.Formatter().parse(template):
+        pieces += [literal] if literal else []
+        if name is not None:
+            if not re.match(r"\w*$", name):
+                raise ValueError("the field {%s} cannot be compiled: use an f-string" % name)
+            key = next(numbers) if name == "" else int(name) if name.isdigit() else name
+            spec = re.sub(r"\{\}", lambda _: "{%d}" % next(numbers), spec or "")
+            pieces.append((key, conversion or "", spec))
+    return tuple(pieces)
+
+
 @generic_on(1)
 def field(value, conversion, spec):
     # type: (Any, str, str) -> str
@@ -222,6 +247,8 @@ def field(value, conversion, spec):
 @generic
 def _format(value, spec):
     # type: (Any, str) -> Any
+    if is_kind(value, "float") and isinstance(value, int):
+        return _format(int(value), spec)
     if is_kind(value, "bool", "int", "uint"):
         if native("spec_suits_int", spec):
             return _format_int(value, spec)

@@ -32,14 +32,14 @@ def _mix(word):
 @generic
 def hash_of(key):
     # type: (Any) -> int
+    if key is None:
+        return 0
     if is_kind(key, "bool", "int", "uint", "byte", "char"):
         # Neighbouring keys stay in neighbouring slots, which the processor's cache rewards.
         return cast_int(key, 64, True)
     if is_kind(key, "float"):
         # Adding zero makes the two zeros one.
         return _mix(cast_int(scalar("float_to_bits", key + 0.0), 64, True))
-    if key is None:
-        return 0
     if is_kind(key, "bytes", "text"):
         return native("str_hash", key)
     if is_kind(key, "tuple"):

@@ -73,6 +73,13 @@ kind_of = _translated_only("kind_of")
 is_kind = _translated_only("is_kind")
 # is_constant(value): whether inference knows the value.
 is_constant = _translated_only("is_constant")
+# is_blurred(value): a constant; whether an int may really be a bool. Always false in Python 2. (A
+# Python 3 `float` may really be an int: `isinstance` tells, at run time.)
+is_blurred = _translated_only("is_blurred")
+# expect(value, contract) gives the value, and is a build error unless it meets the contract (see
+# `contracts`). declare(instance, "name", contract) asks the same of all that the attribute gets.
+expect = _translated_only("expect")
+declare = _translated_only("declare")
 # not_constant(value): the value, with inference knowing only its type.
 not_constant = _translated_only("not_constant")
 # has_method(value, "name"): a constant; whether any class of the instance defines it.

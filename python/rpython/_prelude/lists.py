@@ -404,3 +404,15 @@ def op_delslice(items, start, stop, step):
         end = length if i == count - 1 else kept + step - 1
         copy_items(items, kept, items, kept - i - 1, end - kept)
     _remove(items, length - count, count)
+
+
+@per_site
+def unpacked(iterable, count, or_more):
+    # type: (Any, int, bool) -> list[Any]
+    """The items for an assignment to several targets."""
+    items = []
+    for value in iterable:
+        check(or_more or len(items) < count, "unpack")
+        items.append(value)
+    check(len(items) >= count, "unpack")
+    return items

@@ -7,6 +7,7 @@ iterators. Their other special methods are often not RPython.
 from rpython._prelude.intrinsics import (
     PY3,
     generic,
+    generic_on,
     has_method,
     inline,
     is_kind,
@@ -24,6 +25,14 @@ if TYPE_CHECKING:
 def init(instance):
     # type: (Any) -> None
     """`object.__init__`."""
+
+
+@inline
+@generic_on(1)
+def set_attribute(instance, name, value):
+    # type: (Any, str, Any) -> None
+    """`object.__setattr__`."""
+    setattr(instance, name, value)
 
 
 @generic
@@ -148,12 +157,6 @@ def op_contains(container, value):
         if other == value:
             return True
     return False
-
-
-@generic
-def op_call(callee, *arguments):
-    # type: (Any, *Any) -> Any
-    return callee.__call__(*arguments)
 
 
 def _operator(name, fallback):

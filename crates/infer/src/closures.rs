@@ -1,0 +1,68 @@
+//! Functions and bound methods that meet closures, which are instances, become instances too.
+
+use keelback_host::{Handle, Name, Object, Value};
+use rustc_hash::FxHashMap;
+
+use crate::engine::Engine;
+use crate::*;
+
+#[derive(Default)]
+pub struct Wrappers {
+    /// The prebuilt instance that stands for each function or class.
+    pub functions: FxHashMap<Handle, Value>,
+    /// The class that holds the `receiver` of each method.
+    pub methods: FxHashMap<Name, ClassId>,
+}
+
+impl Engine<'_> {
+    /// The class of a callable value, once it is an instance.
+    pub fn closure_class(&mut self, ty: Type) -> Option<ClassId> {
+        match ty.shape {
+            Shape::Instance(class) => {
+                let mark = "_keelback_closure_".into();
+                let trees = self.classes.trees(class);
+                trees.into_iter().any(|tree| self.member(tree, &mark).is_some()).then_some(class)
+            }
+            Shape::Classes(set) | Shape::Constants(set) => {
+                let members = self.types.members(set);
+                let classes = members.iter().map(|&member| self.function_class(member));
+                let classes = classes.collect::<Option<Vec<_>>>()?;
+                Some(self.classes.common_base(&classes))
+            }
+            Shape::Method(method) => self.method_class(method),
+            _ => None,
+        }
+    }
+
+    fn wrapper(&mut self, maker: &str, argument: Value) -> Option<Value> {
+        let maker = self.world.prelude("callables", maker)?;
+        self.world.host.call(&maker, &[argument]).ok()
+    }
+
+    fn function_class(&mut self, function: Handle) -> Option<ClassId> {
+        if let Object::Frozen { .. } | Object::Opaque { .. } = *self.world.describe(function) {
+            return None;
+        }
+        if !self.wrappers.functions.contains_key(&function) {
+            let wrapper = self.wrapper("wrap_function", Value::Object(function))?;
+            self.wrappers.functions.insert(function, wrapper);
+        }
+        match self.type_of(&self.wrappers.functions[&function].clone()).ok()?.shape {
+            Shape::Instance(class) => Some(class),
+            _ => None,
+        }
+    }
+
+    fn method_class(&mut self, method: MethodId) -> Option<ClassId> {
+        let (receiver, name) = self.types.method(method);
+        if !self.wrappers.methods.contains_key(&name) {
+            let class = self.wrapper("method_class", self.world.string(&name))?;
+            let class = self.class(class.handle()?).ok()?;
+            self.wrappers.methods.insert(name.clone(), class);
+        }
+        let (class, field) = (self.wrappers.methods[&name], Name::from("receiver"));
+        self.instantiate(class, &[field.clone()].into());
+        self.assign_attribute(class, &field, receiver);
+        Some(class)
+    }
+}

@@ -1,0 +1,149 @@
+"""Dataclasses, enums and named tuples as ordinary classes.
+
+The methods that Python generates or inherits for them are not RPython, so each gets a stand-in.
+"""
+
+from __future__ import absolute_import
+
+import sys
+
+from keelback_agent import synthetic
+from keelback_agent.handles import encode
+from keelback_agent.synthetic import assign, attribute, call, constant, local
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_SELF = local(".self")
+
+
+def is_enum(cls):
+    # type: (Any) -> bool
+    return "enum" in sys.modules and isinstance(cls, sys.modules["enum"].EnumMeta)
+
+
+def is_named_tuple(cls):
+    # type: (Any) -> bool
+    return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_make")
+
+
+def is_transparent(base):
+    # type: (Any) -> bool
+    """Whether a base gives its subclasses nothing that is compiled."""
+    return base.__module__ in ("abc", "enum", "typing")
+
+
+def attributes_of(instance):
+    # type: (Any) -> dict[str, object]
+    """What an instance has beyond its `__dict__`."""
+    if is_named_tuple(type(instance)):
+        return dict(zip(instance._fields, instance))
+    if is_enum(type(instance)):
+        texts = str(instance), repr(instance), format(instance)
+        return dict(zip(["_str_", "_repr_", "_format_"], texts))
+    return {}
+
+
+def adapt(cls, members):
+    # type: (Any, dict[str, Any]) -> None
+    if is_transparent(cls):
+        members["_keelback_transparent_"] = True
+    elif is_enum(cls):
+        _adapt_enum(cls, members)
+    elif is_named_tuple(cls) and "_fields" in members:
+        _adapt_named_tuple(cls, members)
+    elif "__dataclass_fields__" in members:
+        _adapt_dataclass(cls, members)
+    annotations = members.get("__annotations__") or {}
+    final = [name for name in annotations if "Final" in str(annotations[name]).partition("[")[0]]
+    if final:
+        members["_immutable_fields_"] = list(members.get("_immutable_fields_", [])) + final
+
+
+def _is_generated(member):
+    # type: (Any) -> bool
+    """Whether the program did not write it."""
+    code = getattr(getattr(member, "__wrapped__", member), "__code__", None)
+    if code is None or code.co_filename.startswith("<"):
+        return True
+    return code.co_filename.endswith(("/enum.py", "/collections/__init__.py", "/dataclasses.py"))
+
+
+def _replace_generated(members, stand_ins):
+    # type: (dict[str, Any], dict[str, Any]) -> None
+    members.update({it: stand_ins[it] for it in stand_ins if _is_generated(members.get(it))})
+
+
+def _adapt_enum(cls, members):
+    # type: (Any, dict[str, Any]) -> None
+    from rpython._prelude import value_classes
+
+    stand_ins = value_classes.enum_members(cls)
+    inherited = {name: getattr(cls, name, None) for name in stand_ins if name.startswith("__")}
+    members.update({it: stand_ins[it] for it in stand_ins if _is_generated(inherited.get(it))})
+
+
+def _adapt_named_tuple(cls, members):
+    # type: (Any, dict[str, Any]) -> None
+    from rpython._prelude import value_classes
+
+    fields = list(cls._fields)
+    for name in fields + ["__new__"]:
+        del members[name]
+    init = members["__init__"] = synthetic.initialiser(cls.__name__, fields)
+    for (_, default), value in zip(reversed(init.params), reversed(cls.__new__.__defaults__ or ())):
+        default.append(encode(value))
+
+    params = [(name, [encode(synthetic.MISSING)]) for name in fields]
+    replace = members["_replace"] = synthetic.Function("_replace", init.file, 0, [(".self", [])] + params)
+    values = [synthetic.or_else(name, attribute(_SELF, name)) for name in fields]
+    replace.statements = [(_SELF[0], ("Return", call(attribute(_SELF, "__class__"), *values)))]
+    members.update(_immutable_fields_=fields, _keelback_frozen_=True)
+    _replace_generated(members, value_classes.named_tuple_members(fields))
+
+
+def _adapt_dataclass(cls, members):
+    # type: (Any, dict[str, Any]) -> None
+    from rpython._prelude import value_classes
+
+    module, options = sys.modules["dataclasses"], cls.__dataclass_params__
+    fields = module.fields(cls)
+    stand_ins = value_classes.dataclass_members(cls, fields)
+    stand_ins["__init__"] = _dataclass_initialiser(cls, module)
+    wanted = [name for name in stand_ins if members.get(name) is not None]
+    _replace_generated(members, {name: stand_ins[name] for name in wanted})
+    if options.frozen:
+        members["_keelback_frozen_"] = True
+        members["_immutable_fields_"] = [field.name for field in fields]
+
+
+def _dataclass_initialiser(cls, module):
+    # type: (Any, Any) -> synthetic.Function
+    init = synthetic.Function(cls.__name__, "<%s>" % cls.__name__, 0, [(".self", [])])
+    keyword_only, passed_on = [], []  # type: tuple[list[Any], list[Any]]
+    init.__globals__ = vars(sys.modules.get(cls.__module__, sys))
+    stored = [field.name for field in module.fields(cls)]
+    for field in cls.__dataclass_fields__.values():
+        if field._field_type is module._FIELD_CLASSVAR:
+            continue
+        value, default = None, []  # type: tuple[Any, list[object]]
+        if field.default_factory is not module.MISSING:
+            value, default = call(constant(field.default_factory)), [encode(synthetic.MISSING)]
+        elif field.default is not module.MISSING:
+            value, default = constant(field.default), [encode(field.default)]
+        if field.init:
+            is_computed = field.default_factory is not module.MISSING
+            value = synthetic.or_else(field.name, value) if is_computed else local(field.name)
+            params = keyword_only if getattr(field, "kw_only", False) is True else init.params
+            params.append((field.name, default))
+            init.__annotations__.update({} if is_computed else {field.name: field.type})
+        if field.name not in stored:
+            passed_on.append(value)
+        elif value:
+            init.statements.append(assign(attribute(_SELF, field.name), value))
+    init.positional = len(init.params)
+    init.params += keyword_only
+    if hasattr(cls, "__post_init__"):
+        init.statements.append((_SELF[0], ("Expr", call(attribute(_SELF, "__post_init__"), *passed_on))))
+    return init

@@ -1,0 +1,133 @@
+"""A `match` statement as a chain of tests."""
+
+from __future__ import absolute_import
+
+import _ast
+
+from keelback_agent.synthetic import assign, attribute, call, compare, constant, local
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from keelback_agent.syntax import Converter
+
+    Node = Any
+    Wire = tuple[Any, ...]
+
+# Their one positional pattern matches the whole subject.
+_SELF_MATCHING = frozenset("bool bytearray bytes dict float int list set str tuple".split())
+
+
+def statements(converter, node):
+    # type: (Converter, Node) -> list[Wire]
+    matcher = _Matcher(converter)
+    subject = matcher.temporary(node)
+    arms = []
+    for case in node.cases:
+        guard = [converter.expr(case.guard)] if case.guard else []
+        tests = matcher.tests(case.pattern, subject) + guard
+        arms.append((_all(converter.span(case.pattern), tests), converter.block(case.body)))
+    return [assign(subject, converter.expr(node.subject))[1], ("If", arms, [])]
+
+
+def _all(span, tests):
+    # type: (Wire, list[Wire]) -> Wire
+    return (span, ("And", tests)) if tests else constant(True, span)
+
+
+def _item(sequence, index):
+    # type: (Wire, Wire) -> Wire
+    return (sequence[0], ("Subscript", sequence, index))
+
+
+def _builtin(function, *arguments):
+    # type: (object, *Wire) -> Wire
+    return call(constant(function, arguments[0][0]), *arguments)
+
+
+class _Matcher(object):
+    """Each method is named after a pattern, and gives the tests that a local must all pass."""
+
+    def __init__(self, converter):
+        # type: (Converter) -> None
+        self._converter = converter
+
+    def temporary(self, node):
+        # type: (Node) -> Wire
+        name = ".%s.%d.%d" % (type(node).__name__, node.lineno, node.col_offset)
+        return local(name, self._converter.span(node))
+
+    def tests(self, pattern, subject):
+        # type: (Node, Wire) -> list[Wire]
+        subject = (self._converter.span(pattern), subject[1])
+        return list(getattr(self, type(pattern).__name__)(pattern, subject))
+
+    def _part(self, pattern, value):
+        # type: (Node, Wire) -> list[Wire]
+        part = self.temporary(pattern)
+        tests = self.tests(pattern, part)
+        return [(value[0], ("Let", part, value))] + tests if tests else []
+
+    def _capture(self, name, node, value):
+        # type: (str | None, Node, Wire) -> list[Wire]
+        return [(value[0], ("Let", self._converter.variable(name, node), value))] if name else []
+
+    def MatchValue(self, pattern, subject):
+        # type: (Node, Wire) -> list[Wire]
+        return [compare(subject, "Eq", self._converter.expr(pattern.value))]
+
+    def MatchSingleton(self, pattern, subject):
+        # type: (Node, Wire) -> list[Wire]
+        return [compare(subject, "Is", constant(pattern.value))]
+
+    def MatchAs(self, pattern, subject):
+        # type: (Node, Wire) -> list[Wire]
+        tests = self.tests(pattern.pattern, subject) if pattern.pattern else []
+        return tests + self._capture(pattern.name, pattern, subject)
+
+    def MatchOr(self, pattern, subject):
+        # type: (Node, Wire) -> list[Wire]
+        choices = [_all(subject[0], self.tests(it, subject)) for it in pattern.patterns]
+        return [(subject[0], ("Or", choices))]
+
+    def MatchClass(self, pattern, subject):
+        # type: (Node, Wire) -> list[Wire]
+        cls = self._converter.expr(pattern.cls)
+        tests = [_builtin(isinstance, subject, cls)]
+        for position, inner in enumerate(pattern.patterns):
+            if type(pattern.cls) is _ast.Name and pattern.cls.id in _SELF_MATCHING:
+                tests += self.tests(inner, subject)
+            else:
+                name = _item(attribute(cls, "__match_args__"), constant(position))
+                tests += self._part(inner, _builtin(getattr, subject, name))
+        for keyword, inner in zip(pattern.kwd_attrs, pattern.kwd_patterns):
+            tests += self._part(inner, attribute(subject, keyword))
+        return tests
+
+    def MatchSequence(self, pattern, subject):
+        # type: (Node, Wire) -> list[Wire]
+        count = len(pattern.patterns)
+        stars = [n for n, it in enumerate(pattern.patterns) if type(it).__name__ == "MatchStar"]
+        tests = [
+            _builtin(isinstance, subject, constant((list, tuple))),
+            compare(_builtin(len, subject), "Ge" if stars else "Eq", constant(count - len(stars))),
+        ]
+        for position, inner in enumerate(pattern.patterns):
+            if position in stars:
+                bounds = [constant(position), constant(position + 1 - count or None), None]
+                rest = _builtin(list, _item(subject, (subject[0], ("Slice", bounds))))
+                tests += self._capture(inner.name, inner, rest)
+            else:
+                index = position - count if stars and position > stars[0] else position
+                tests += self._part(inner, _item(subject, constant(index)))
+        return tests
+
+    def MatchMapping(self, pattern, subject):
+        # type: (Node, Wire) -> list[Wire]
+        if pattern.rest:
+            return [(subject[0], ("Unsupported", "`**` in a pattern"))]
+        tests = [_builtin(isinstance, subject, constant(dict))]
+        for key, inner in zip(map(self._converter.expr, pattern.keys), pattern.patterns):
+            tests += [compare(key, "In", subject)] + self._part(inner, _item(subject, key))
+        return tests

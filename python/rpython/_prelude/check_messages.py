@@ -1,0 +1,36 @@
+"""The message of a failed check, as this very Python words it. This runs in the host."""
+
+import operator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_SAMPLES = {
+    "none": None,
+    "bool": False,
+    "int": 0,
+    "uint": 0,
+    "float": 0.0,
+    "byte": b"",
+    "bytes": b"",
+    "char": "",
+    "text": "",
+    "list": [],
+    "tuple": (),
+    "bytearrays": bytearray(),
+}  # type: dict[str, Any]
+
+
+def provoke(operation, is_attribute, *kinds):
+    # type: (str, bool, *str) -> str | None
+    """Does the operation on empty or zero values of these kinds, and gives what Python says."""
+    samples = [_SAMPLES.get(kind, 0) for kind in kinds]
+    try:
+        if is_attribute:
+            getattr(samples[0], operation)()
+        else:
+            getattr(operator, operation)(*samples)
+    except Exception as error:
+        return str(error)
+    return None

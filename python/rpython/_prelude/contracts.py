@@ -1,0 +1,86 @@
+"""What annotations ask of values. This runs in the host, in Python 3 only.
+
+A contract is a tuple: its spelling, a kind, and what that kind needs. The kinds are the names of
+built-in types, with the contracts of their items; `class`, with the class; `union`; and `any`.
+An annotation that cannot be evaluated, or that inference has no way to check, asks nothing.
+"""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Contract = tuple[Any, ...]
+
+_ANY = ("Any", "any")
+_BUILTINS = (bool, int, float, str, bytes, list, dict, set, tuple)
+
+
+def _contract(annotation, scope):
+    # type: (Any, dict[str, Any]) -> Contract
+    annotation = getattr(annotation, "__forward_arg__", annotation)
+    if isinstance(annotation, str) or type(annotation).__name__ == "code":
+        try:
+            return _contract(eval(annotation, scope), scope)
+        except Exception:
+            return _ANY
+    if annotation is None or annotation is type(None):
+        return ("None", "none")
+    origin = getattr(annotation, "__origin__", annotation)
+    arguments = getattr(annotation, "__args__", ())
+    parts = tuple(_contract(it, scope) for it in arguments) if type(arguments) is tuple else ()
+    if str(origin) == "typing.Union" or type(annotation).__name__ == "UnionType":
+        return (" | ".join(part[0] for part in parts), "union") + parts
+    if str(origin) in ("typing.Final", "typing.ClassVar") and parts:
+        return parts[0]
+    if any(origin is it for it in _BUILTINS):
+        parts = () if Ellipsis in arguments else parts
+        items = "[%s]" % ", ".join(part[0] for part in parts) if parts else ""
+        return (origin.__name__ + items, origin.__name__) + parts
+    is_own = isinstance(origin, type) and origin.__module__.partition(".")[0] not in _FOREIGN
+    if is_own and not getattr(origin, "_is_protocol", False) and not vars(origin).get("_mixin_"):
+        return (origin.__name__, "class", origin)
+    return _ANY
+
+
+_FOREIGN = frozenset("abc builtins collections ctypes enum io _io rpython types typing".split())
+
+
+def of_annotation(annotation, scope):
+    # type: (Any, dict[str, Any]) -> Contract | None
+    contract = _contract(annotation, scope)
+    return None if contract is _ANY else contract
+
+
+def of_attribute(cls, name):
+    # type: (type, str) -> Contract | None
+    for base in cls.__mro__:
+        annotation = vars(base).get("__annotations__", {}).get(name)
+        if annotation is not None:
+            return of_annotation(annotation, vars(sys.modules.get(base.__module__, sys)))
+    return None
+
+
+def of_function(function):
+    # type: (Any) -> tuple[tuple[str, Contract], ...]
+    """The contract of each parameter that has one, and of `return`."""
+    annotations = getattr(function, "__annotations__", None) or {}
+    found = [(it, of_annotation(annotations[it], function.__globals__)) for it in annotations]
+    return tuple((name, contract) for name, contract in found if contract)
+
+
+def is_generic(function):
+    # type: (Any) -> bool
+    """Whether a type variable stands in the annotation of a parameter."""
+    scope = dict(getattr(function, "__globals__", {}))
+    scope.update((it.__name__, it) for it in getattr(function, "__type_params__", ()))
+    for name, annotation in (getattr(function, "__annotations__", None) or {}).items():
+        try:
+            annotation = eval(annotation, scope) if isinstance(annotation, str) else annotation
+        except Exception:
+            continue
+        has_variables = not isinstance(annotation, type) and getattr(annotation, "__parameters__", ())
+        if name != "return" and (has_variables or type(annotation).__name__ == "TypeVar"):
+            return True
+    return False
