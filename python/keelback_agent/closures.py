@@ -88,9 +88,7 @@ def function(outer, node):
     made.positional_only += 1
     made.positional += 1
     fields = [name for name, _ in held]
-    closure = synthetic.new_class(
-        made.name, fields, __call__=made, _immutable_fields_=fields, _keelback_closure_=True
-    )
+    closure = synthetic.new_class(made.name, fields, __call__=made, _immutable_fields_=fields)
     return call(constant(closure, span), *[value for _, value in held])
 
 

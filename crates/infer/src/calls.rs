@@ -37,6 +37,15 @@ pub struct Key {
     site: Option<Site>,
 }
 
+/// Such a method often takes several types of operand, and tells them apart with `isinstance`.
+fn is_binary_operator(name: &str) -> bool {
+    const OPERATORS: [&str; 12] =
+        ["eq", "ne", "lt", "le", "gt", "ge", "add", "sub", "mul", "truediv", "floordiv", "mod"];
+    name.strip_prefix("__")
+        .and_then(|name| name.strip_suffix("__"))
+        .is_some_and(|name| OPERATORS.contains(&name))
+}
+
 impl Engine<'_> {
     pub fn call(&mut self, callee: Term, args: Vec<Argument>) -> Typed {
         let callee = self.not_none(callee)?;
@@ -150,6 +159,11 @@ impl Engine<'_> {
                             == Value::Bool(true) =>
                 {
                     Callable::Function(handle, Specialize::AllTypes(Vec::new()))
+                }
+                Ok(Specialize::Never)
+                    if self.world.is_python3() && is_binary_operator(&function.name) =>
+                {
+                    Callable::Function(handle, Specialize::Types(vec![1]))
                 }
                 Ok(specialize) => Callable::Function(handle, specialize),
                 Err(mark) => return refuse("unsupported", format!("`{mark}` cannot be compiled")),

@@ -19,9 +19,8 @@ impl Engine<'_> {
     pub fn closure_class(&mut self, ty: Type) -> Option<ClassId> {
         match ty.shape {
             Shape::Instance(class) => {
-                let mark = "_keelback_closure_".into();
-                let trees = self.classes.trees(class);
-                trees.into_iter().any(|tree| self.member(tree, &mark).is_some()).then_some(class)
+                let (call, trees) = ("__call__".into(), self.classes.trees(class));
+                trees.into_iter().any(|tree| self.member(tree, &call).is_some()).then_some(class)
             }
             Shape::Classes(set) | Shape::Constants(set) => {
                 let members = self.types.members(set);

@@ -43,11 +43,12 @@ impl Engine<'_> {
         }
         if !self.signatures.contains_key(&handle) {
             let pairs = self.ask_contracts("of_function", &[Value::Object(handle)]);
+            let pairs = self.world.items(&pairs).unwrap_or_default();
             let entry = |pair: &Value| {
                 let pair = self.world.items(pair)?;
                 Some((pair[0].to_text()?.into(), self.contract(&pair[1])?))
             };
-            let pairs = Vec::from_iter(self.world.items(&pairs).into_iter().flatten());
+
             let signature = pairs.iter().filter_map(entry).collect();
             self.signatures.insert(handle, signature);
         }

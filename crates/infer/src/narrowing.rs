@@ -73,7 +73,7 @@ impl Engine<'_> {
     }
 
     fn narrow_by_class(&mut self, ty: Type, tested: Type, holds: bool) -> Type {
-        let (Shape::Instance(class), Some(bases)) = (ty.shape, self.classes_in(tested)) else {
+        let (Shape::Instance(_), Some(bases)) = (ty.shape, self.classes_in(tested)) else {
             return if holds { self.types.not_none(ty) } else { ty };
         };
         if !holds && tested.constant.is_none() {

@@ -72,7 +72,8 @@ impl Engine<'_> {
             Op::Call(_) | Op::SetAttr(_) => args[0].ty != Type::POISON,
             _ => false,
         };
-        if !passes_poison_on && args.iter().any(|arg| arg.ty == Type::POISON) {
+        let is_poisoned = args.iter().any(|arg| arg.ty == Type::POISON);
+        if is_poisoned && !passes_poison_on {
             return Ok(Term::POISON);
         }
         let mut next = || args.remove(0);
@@ -112,6 +113,10 @@ impl Engine<'_> {
                 Ok(Term::prim(Prim::Yield, Type::NONE, args))
             }
             Op::Jump(_, spans) => self.jump(instance, node, spans, &args),
+            // Library code tests types, so with a poisoned one both ways would find false errors.
+            Op::Branch { .. } if is_poisoned && self.in_library() => {
+                self.return_value(instance, Term::POISON, false).or(Ok(Term::POISON))
+            }
             Op::Branch { then, otherwise } => {
                 for (target, ruled_out_by) in [(otherwise, true), (then, false)] {
                     if self.types.constant(args[0].ty) != Some(&Value::Bool(ruled_out_by)) {

@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 def wrap_function(function):
     # type: (Any) -> object
     """The one instance of a new class, which stands for the function."""
-    members = {"__call__": staticmethod(function), "_keelback_closure_": True}
-    return type("function", (object,), members)()
+    return type("function", (object,), {"__call__": staticmethod(function)})()
 
 
 def method_class(name):
@@ -26,7 +25,7 @@ def method_class(name):
         # type: (Any, *Any) -> Any
         return getattr(self.receiver, name)(*arguments)
 
-    members = {"__call__": call, "_keelback_closure_": True, "_immutable_fields_": ["receiver"]}
+    members = {"__call__": call, "_immutable_fields_": ["receiver"]}
     return type("method " + name, (object,), members)
 
 

@@ -101,6 +101,15 @@ def op_ne(left, right):
     return not op_eq(left, right)
 
 
+@inline
+@generic
+def op_bool(instance):
+    # type: (Any) -> bool
+    if hasattr(instance, "__bool__"):
+        return instance.__bool__()
+    return not hasattr(instance, "__len__") or instance.__len__() != 0
+
+
 @generic
 def op_len(container):
     # type: (Any) -> int

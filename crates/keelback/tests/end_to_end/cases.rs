@@ -58,7 +58,7 @@ pub fn trials(pythons: &[Tool], clang: &Tool) -> Vec<Trial> {
 
 fn all_cases() -> Vec<Case> {
     let mut cases = Vec::new();
-    for folder in ["both", "py2", "jit", "library", "reject", "stop", "regress"] {
+    for folder in ["both", "py2", "py3", "jit", "library", "reject", "stop", "regress"] {
         let entries =
             fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder));
         let paths: BTreeSet<_> = entries.unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -80,7 +80,7 @@ impl Case {
     fn suits(&self, python: &Tool) -> bool {
         match self.marks("# dialect:").next() {
             Some((_, dialect)) => python.is_python_2 == (dialect == "2"),
-            None => self.folder != "py2" || python.is_python_2,
+            None => self.folder != if python.is_python_2 { "py3" } else { "py2" },
         }
     }
 
