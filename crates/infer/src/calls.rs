@@ -334,8 +334,8 @@ impl Engine<'_> {
                     self.types.items(tuple).iter().map(|&item| self.key_type(item)).collect();
                 self.types.tuple(items)
             }
-            // A set of classes may grow many times, and its copies would all be alike.
-            Shape::Classes(_) if ty.constant.is_none() => Shape::Erased,
+            // A set of classes may grow many times, so all share a key that no argument has.
+            Shape::Classes(_) if ty.constant.is_none() => Shape::Poison,
             shape => shape,
         };
         Type { shape, nullable: ty.is_optional_number(), constant: None }
