@@ -17,6 +17,8 @@ use crate::{Error, ObjectFile};
 /// In IR instructions. It does not depend on the machine, so that the output does not either.
 const UNIT_SIZE: usize = 10_000;
 const CLANG_FLAGS: &[&str] = &["-x", "ir", "-c", "-O2", "-fno-pic", "-w", "-", "-o", "-"];
+/// The loops of an interpreter are short, and lose more to these than they gain.
+const LOOP_FLAGS: &[&str] = &["-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"];
 
 /// The whole program as one unit.
 pub fn text(program: &Program) -> String {
@@ -39,7 +41,8 @@ pub fn compile(program: &Program) -> Result<Vec<ObjectFile>, Error> {
 
 fn run_clang(text: &str) -> Result<ObjectFile, Error> {
     let mut command = Command::new("clang");
-    command.args(CLANG_FLAGS).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.args(CLANG_FLAGS).args(LOOP_FLAGS);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut clang = command.spawn().map_err(|error| match error.kind() {
         ErrorKind::NotFound => Error::MissingClang,
         _ => Error::Clang(error.to_string()),
