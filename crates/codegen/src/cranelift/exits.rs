@@ -8,8 +8,10 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 use super::translate::Translator;
 use crate::lir::*;
 
-/// Fewer cases than this are tested one by one.
-const MIN_TABLE_CASES: usize = 4;
+/// Up to this many cases are tested one by one.
+const MAX_LINEAR_CASES: usize = 3;
+/// Cranelift's jump through a table takes eight instructions, so a search beats it on few cases.
+const MIN_TABLE_CASES: usize = 12;
 /// A jump table has at most this many entries for each case.
 const MAX_TABLE_SPARSITY: u64 = 32;
 
@@ -71,7 +73,7 @@ impl Translator<'_> {
 
     /// A jump table where the sorted cases are dense, and a binary search down to those.
     fn switch(&mut self, value: clif::Value, cases: &[(i64, clif::Block)], default: clif::Block) {
-        if cases.len() < MIN_TABLE_CASES {
+        if cases.len() <= MAX_LINEAR_CASES {
             for &(key, target) in cases {
                 let (matches, next) = (self.compare(IntCC::Equal, value, key), self.next_block());
                 self.branch(matches, target, next);
@@ -81,7 +83,8 @@ impl Translator<'_> {
             return;
         }
         let (first, last) = (cases[0].0, cases[cases.len() - 1].0);
-        if last.abs_diff(first) < cases.len() as u64 * MAX_TABLE_SPARSITY {
+        let is_dense = last.abs_diff(first) < cases.len() as u64 * MAX_TABLE_SPARSITY;
+        if is_dense && cases.len() >= MIN_TABLE_CASES {
             return self.jump_table(value, cases, default);
         }
         let (low, high) = cases.split_at(cases.len() / 2);
@@ -106,16 +109,24 @@ impl Translator<'_> {
         let index =
             if first == 0 { value } else { self.out.ins().iadd_imm_s(value, first.wrapping_neg()) };
         // The table's own test of the range sees only 32 bits.
-        let in_range = self.compare(IntCC::UnsignedLessThan, index, targets.len() as i64);
-        let next = self.next_block();
-        self.branch(in_range, next, default);
-        self.out.goto_bottom(next);
+        if !self.is_narrow(value) || i16::try_from(first).is_err() {
+            let in_range = self.compare(IntCC::UnsignedLessThan, index, targets.len() as i64);
+            let next = self.next_block();
+            self.branch(in_range, next, default);
+            self.out.goto_bottom(next);
+        }
         let index = self.out.ins().ireduce(I32, index);
         let mut edge = |target| self.out.func.dfg.block_call(target, &[]);
         let edges: Vec<_> = targets.into_iter().map(&mut edge).collect();
         let table = clif::JumpTableData::new(edge(default), &edges);
         let table = self.out.func.create_jump_table(table);
         self.out.ins().br_table(index, table);
+    }
+
+    fn is_narrow(&self, value: clif::Value) -> bool {
+        let dfg = &self.out.func.dfg;
+        let opcode = dfg.value_def(value).inst().map(|inst| dfg.insts[inst].opcode());
+        matches!(opcode, Some(clif::Opcode::Uload8 | clif::Opcode::Uload16))
     }
 
     fn compare(&mut self, condition: IntCC, value: clif::Value, constant: i64) -> clif::Value {

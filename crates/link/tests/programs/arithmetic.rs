@@ -123,8 +123,9 @@ fn checked_operations(backend: Backend) {
 
 fn switches_that_are_dense_sparse_or_wide(backend: Backend) {
     let mut cases = Cases::default();
-    let dense = [-2, -1, 0, 1, 3, 4];
-    let clustered = [i64::MIN, 1, 2, 3, 5, 1 << 32, (1 << 32) + 1, (1 << 32) + 2, i64::MAX];
+    let dense: Vec<i64> = (-2..14).filter(|&key| key != 2).collect();
+    let near = |base: i64| dense.iter().map(move |key| key + base);
+    let clustered: Vec<_> = near(0).chain(near(1 << 32)).chain([i64::MIN, i64::MAX]).collect();
     for keys in [&dense[..], &clustered, &[7]] {
         let arms: String =
             keys.iter().zip(1..).map(|(key, n)| format!("{key}: done({n}), ")).collect();
