@@ -67,7 +67,9 @@ def _is_generated(member):
     code = getattr(getattr(member, "__wrapped__", member), "__code__", None)
     if code is None or code.co_filename.startswith("<"):
         return True
-    return code.co_filename.endswith(("/enum.py", "/collections/__init__.py", "/dataclasses.py"))
+    return str(code.co_filename).endswith(
+        ("/enum.py", "/collections/__init__.py", "/dataclasses.py")
+    )
 
 
 def _replace_generated(members, stand_ins):
@@ -96,7 +98,9 @@ def _adapt_named_tuple(cls, members):
         default.append(encode(value))
 
     params = [(name, [encode(synthetic.MISSING)]) for name in fields]
-    replace = members["_replace"] = synthetic.Function("_replace", init.file, 0, [(".self", [])] + params)
+    replace = members["_replace"] = synthetic.Function(
+        "_replace", init.file, 0, [(".self", [])] + params
+    )
     values = [synthetic.or_else(name, attribute(_SELF, name)) for name in fields]
     replace.statements = [(_SELF[0], ("Return", call(attribute(_SELF, "__class__"), *values)))]
     members.update(_immutable_fields_=fields, _keelback_frozen_=True)
@@ -145,5 +149,7 @@ def _dataclass_initialiser(cls, module):
     init.positional = len(init.params)
     init.params += keyword_only
     if hasattr(cls, "__post_init__"):
-        init.statements.append((_SELF[0], ("Expr", call(attribute(_SELF, "__post_init__"), *passed_on))))
+        init.statements.append(
+            (_SELF[0], ("Expr", call(attribute(_SELF, "__post_init__"), *passed_on)))
+        )
     return init

@@ -72,7 +72,9 @@ def bases_of(cls):
     bases = [base for base in cls.__bases__ if base is not object and not is_mixin(base)]
     if class_kinds.is_enum(cls) or class_kinds.is_named_tuple(cls):
         bases = [base for base in bases if not is_builtin(base)]
-    return bases[:1] if is_builtin(cls) else [it for it in bases if not class_kinds.is_transparent(it)]
+    return (
+        bases[:1] if is_builtin(cls) else [it for it in bases if not class_kinds.is_transparent(it)]
+    )
 
 
 def members_of(cls):

@@ -39,7 +39,9 @@ def make_cells(converter, span):
     statements = []
     for name in sorted(scope.cells - scope.comprehension_names):
         cell = local(converter.mangle(name), span)
-        statements.append(assign(cell, new_cell(name, span, cell if name in scope.parameters else None)))
+        statements.append(
+            assign(cell, new_cell(name, span, cell if name in scope.parameters else None))
+        )
     return statements
 
 
@@ -66,7 +68,9 @@ def function(outer, node):
         value = default and outer.expr(default)
         if value and value[1][0] != "Constant":
             held.append((name, value))
-            prologue.append(assign(local(name, span), synthetic.or_else(name, attribute(itself, name))))
+            prologue.append(
+                assign(local(name, span), synthetic.or_else(name, attribute(itself, name)))
+            )
             value = constant(synthetic.MISSING)
         params.append((name, [value[1][1]] if value else []))
 

@@ -166,7 +166,7 @@ class Scope(object):
         kind = type(node).__name__
         if kind == "Call" and node.args and type(node.args[0]) is _ast.GeneratorExp:
             if getattr(node.func, "id", getattr(node.func, "attr", "")) in _CONSUMERS:
-                node.args[0].is_consumed = True
+                vars(node.args[0])["is_consumed"] = True
         if is_own_scope(node):
             self._nest(node)
         elif kind in _COMPREHENSIONS:

@@ -85,7 +85,9 @@ class Converter(object):
         body = closures.make_cells(self, self.span(node))
         for position, parameter in enumerate(node.args.args):
             if type(parameter) is _ast.Tuple:
-                body.append(assign(self.expr(parameter), local(".%d" % position, self.span(parameter))))
+                body.append(
+                    assign(self.expr(parameter), local(".%d" % position, self.span(parameter)))
+                )
         if type(node) is _ast.Lambda:
             return body + [(self.span(node.body), ("Return", self.expr(node.body)))]
         return body + self.block(node.body)
@@ -158,7 +160,11 @@ class Converter(object):
     def _checked(self, node, contract):
         # type: (Node, object) -> Wire
         value = self.expr(node)
-        return call(constant(intrinsics.expect, value[0]), value, constant(contract)) if contract else value
+        return (
+            call(constant(intrinsics.expect, value[0]), value, constant(contract))
+            if contract
+            else value
+        )
 
     def AnnAssign(self, node):
         # type: (Node) -> Wire | list[Wire]
@@ -169,7 +175,11 @@ class Converter(object):
             return []
         target = self.expr(node.target)
         statements = [("Assign", [target], self._checked(node.value, contract))]  # type: list[Wire]
-        if contract and type(node.target) is _ast.Attribute and type(node.target.value) is _ast.Name:
+        if (
+            contract
+            and type(node.target) is _ast.Attribute
+            and type(node.target.value) is _ast.Name
+        ):
             arguments = target[1][1], constant(target[1][2]), constant(contract)
             statements.append(("Expr", call(constant(intrinsics.declare, target[0]), *arguments)))
         return statements
@@ -200,7 +210,10 @@ class Converter(object):
         # Python would try the other operand, then fall back on identity or raise.
         if self._name in ("__eq__", "__ne__"):
             return ("Return", constant(self._name == "__ne__", self.span(node)))
-        return ("Raise", call(constant(TypeError, self.span(node)), constant("unsupported operand")))
+        return (
+            "Raise",
+            call(constant(TypeError, self.span(node)), constant("unsupported operand")),
+        )
 
     def Match(self, node):
         # type: (Node) -> list[Wire]
@@ -327,7 +340,7 @@ class Converter(object):
         if name in _NAMED_CONSTANTS:
             return ("Constant", _NAMED_CONSTANTS[name])
         if name in self._cells:
-            return self.variable(name, node)[1]
+            return tuple(self.variable(name, node)[1])
         if name[0] == "_":
             name = self.mangle(name)
         self.names.add(name)
@@ -416,16 +429,23 @@ class Converter(object):
         # type: (Node) -> Wire
         kind = type(node).__name__.replace("Comp", "").replace("Exp", "")
         if scopes.is_own_scope(node):
-            return closures.generator(self, node)[1]
+            return tuple(closures.generator(self, node)[1])
         elements = self._exprs([node.key, node.value] if kind == "Dict" else [node.elt])
-        return ("Comprehension", kind, elements, self.clauses(node, self.expr(node.generators[0].iter)))
+        return (
+            "Comprehension",
+            kind,
+            elements,
+            self.clauses(node, self.expr(node.generators[0].iter)),
+        )
 
     def clauses(self, node, first):
         # type: (Node, Wire) -> list[Wire]
         """The clauses of a comprehension, after one turn of a loop that makes each of its cells."""
         span, clauses = self.span(node), []  # type: tuple[Wire, list[Wire]]
         for name in self._cells.intersection(getattr(node, "own_names", [])):
-            clauses.append((local(name, span), (span, ("Tuple", [closures.new_cell(name, span)])), []))
+            clauses.append(
+                (local(name, span), (span, ("Tuple", [closures.new_cell(name, span)])), [])
+            )
         clauses.sort(key=lambda clause: clause[0][1])
         for clause in node.generators:
             iterable = first if clause is node.generators[0] else self.expr(clause.iter)
@@ -436,7 +456,7 @@ class Converter(object):
 
     def Lambda(self, node):
         # type: (Node) -> Wire
-        return closures.function(self, node)[1]
+        return tuple(closures.function(self, node)[1])
 
     def Yield(self, node):
         # type: (Node) -> Wire

@@ -80,7 +80,8 @@ def is_generic(function):
             annotation = eval(annotation, scope) if isinstance(annotation, str) else annotation
         except Exception:
             continue
-        has_variables = not isinstance(annotation, type) and getattr(annotation, "__parameters__", ())
+        variables = getattr(annotation, "__parameters__", None)
+        has_variables = variables and not isinstance(annotation, type)
         if name != "return" and (has_variables or type(annotation).__name__ == "TypeVar"):
             return True
     return False

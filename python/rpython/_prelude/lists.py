@@ -410,7 +410,7 @@ def op_delslice(items, start, stop, step):
 def unpacked(iterable, count, or_more):
     # type: (Any, int, bool) -> list[Any]
     """The items for an assignment to several targets."""
-    items = []
+    items = []  # type: list[Any]
     for value in iterable:
         check(or_more or len(items) < count, "unpack")
         items.append(value)
