@@ -122,7 +122,7 @@ impl Buffer {
             };
             let field = destination[offset..].first_chunk_mut().expect("a field has four bytes");
             let distance = target.wrapping_sub(start + offset + 4) as i32;
-            *field = (i32::from_le_bytes(*field) + distance).to_le_bytes();
+            *field = i32::from_le_bytes(*field).wrapping_add(distance).to_le_bytes();
         }
     }
 

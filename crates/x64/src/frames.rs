@@ -18,7 +18,7 @@ use crate::registers::{Reg, RegSet};
 use crate::shared::Shared;
 
 /// A word of a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot(NonZeroU16);
 
 impl Slot {

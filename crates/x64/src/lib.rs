@@ -36,6 +36,8 @@ mod instructions;
 mod registers;
 mod shared;
 mod stubs;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 pub use backend::{Options, Runtime, X64};

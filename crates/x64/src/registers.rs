@@ -6,7 +6,7 @@ use keelback_trace::Kind;
 
 macro_rules! registers {
     ($($name:ident)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Reg { $($name),* }
 
         impl Reg {

@@ -248,15 +248,23 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    /// Of the parameters of a unit's label.
+    pub(super) fn label_places(&self, unit: UnitId) -> &[Place] {
+        match &self.tables.head {
+            Some(head) if unit == self.exits.unit => &head.places,
+            _ => &self.head_of(unit).places,
+        }
+    }
+
     pub(super) fn goto(&mut self, unit: UnitId, args: &[Val]) {
-        let (places, target) = if unit == self.exits.unit {
-            let head = self.tables.head.as_ref().expect("the unit has a label");
-            (&head.places, Target::Label(head.start))
-        } else {
-            let (head, unit) = (self.head_of(unit), self.unit(unit));
-            self.tables.frame_size = unit.frame_size;
-            (&head.places, Target::Address(unit.address(head.start)))
+        let target = match &self.tables.head {
+            Some(head) if unit == self.exits.unit => Target::Label(head.start),
+            _ => {
+                self.tables.frame_size = self.unit(unit).frame_size;
+                Target::Address(self.unit(unit).address(self.head_of(unit).start))
+            }
         };
+        let places = self.label_places(unit);
         let mut moves = Moves::default();
         for (&place, &value) in places.iter().zip(args) {
             self.move_to_place(&mut moves, place, value);

@@ -3,6 +3,8 @@
 mod allocation;
 mod barriers;
 mod calls;
+#[cfg(test)]
+mod checker;
 mod conditions;
 mod control;
 mod division;
@@ -119,10 +121,12 @@ struct Compiler<'a> {
     outgoing: usize,
     /// The cold code that each exit jumps to with its number pushed.
     exit_tail: Label,
-    /// Floats to be put after the code.
+    /// Floats to be put in the cold section.
     pool: Vec<(u64, Label)>,
     exits: Exits,
     tables: Tables,
+    #[cfg(test)]
+    claims: Vec<checker::Claim>,
 }
 
 pub fn compile(
@@ -150,6 +154,8 @@ pub fn compile(
         overwritten_until: 0,
         outgoing: 0,
         pool: Vec::new(),
+        #[cfg(test)]
+        claims: Vec::new(),
         exits: Exits { unit, exits: Vec::with_capacity(trace.snapshots.len()), places: Vec::new() },
         tables: Tables {
             frame_size: 0,
@@ -163,11 +169,15 @@ pub fn compile(
     };
     let prologue = compiler.prologue(origin)?;
     compiler.suggest_registers();
+    #[cfg(test)]
+    compiler.claim_places();
     for (at, inst) in trace.insts.iter().enumerate() {
         compiler.at = at;
         if !compiler.plan.is_folded(Val::of_inst(at)) {
             compiler.instruction(inst)?;
             compiler.finish_instruction();
+            #[cfg(test)]
+            compiler.claim_places();
         }
     }
     let jump_entry = compiler.size_frame(prologue)?;
@@ -213,18 +223,18 @@ impl<'a> Compiler<'a> {
 
     fn finish(mut self, jump_entry: Label) -> Compiled {
         self.exits.places.shrink_to_fit();
-        let exits = Rc::new(self.exits);
         self.code.switch_to(Section::Cold);
-        self.code.bind(self.exit_tail);
-        self.code.mov_bits(SCRATCH, Rc::as_ptr(&exits) as u64);
-        self.code.jump(Target::Address(self.environment.stubs.exit));
-        if !self.pool.is_empty() {
-            self.code.nop(self.code.size().wrapping_neg() % 8);
-        }
-        for (bits, label) in self.pool {
+        self.code.nop(if self.pool.is_empty() { 0 } else { self.code.size().wrapping_neg() % 8 });
+        for &(bits, label) in &self.pool {
             self.code.bind(label);
             self.code.data(bits);
         }
+        self.code.bind(self.exit_tail);
+        #[cfg(test)]
+        self.check_claims();
+        let exits = Rc::new(self.exits);
+        self.code.mov_bits(SCRATCH, Rc::as_ptr(&exits) as u64);
+        self.code.jump(Target::Address(self.environment.stubs.exit));
         self.code.switch_to(Section::Hot);
         Compiled { code: self.code, jump_entry, exits, tables: self.tables }
     }

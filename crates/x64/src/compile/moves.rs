@@ -9,13 +9,17 @@ use crate::instructions::{Mem, Rm};
 use crate::registers::{FLOAT_SCRATCH, Reg, SCRATCH};
 use crate::unit::Place;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Location {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
     Reg(Reg),
     Slot(Slot),
 }
 
 impl Location {
+    pub fn all_of(place: Place) -> impl Iterator<Item = Location> {
+        place.reg.map(Location::Reg).into_iter().chain(place.slot.map(Location::Slot))
+    }
+
     fn index(self) -> usize {
         match self {
             Location::Reg(reg) => reg as usize,
@@ -96,7 +100,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn move_to_place(&self, moves: &mut Moves, to: Place, value: Val) {
-        for to in to.reg.map(Location::Reg).into_iter().chain(to.slot.map(Location::Slot)) {
+        for to in Location::all_of(to) {
             self.add_move(moves, to, value.into());
         }
     }

@@ -6,8 +6,8 @@ use keelback_abi::jit::WATCHED;
 use keelback_abi::object::{FLAGS_OFFSET, LENGTH_OFFSET, array_size};
 use keelback_trace::*;
 
-use crate::machine::{leave_at_exit, run_without_code};
-use crate::world::{self, item, length, load, store, type_of};
+use super::machine::{leave_at_exit, run_without_code};
+use super::world::{self, item, length, load, store, type_of};
 
 /// The code that has been compiled.
 #[derive(Default)]

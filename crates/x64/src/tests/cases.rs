@@ -1,10 +1,10 @@
 //! What random traces do not reach: stress, invalidation, limits and the life of a unit.
 
+use crate::Options;
 use keelback_trace::*;
-use keelback_x64::Options;
 
-use crate::machine::{INSTEAD, Machine, OVERFLOWED, TAKEN, Taken, run, with_backend};
-use crate::world::PROGRAM;
+use super::machine::{INSTEAD, Machine, OVERFLOWED, TAKEN, Taken, run, with_backend};
+use super::world::PROGRAM;
 
 fn loop0() -> LoopId {
     LoopId::from_u32(0)

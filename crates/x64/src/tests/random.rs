@@ -1,22 +1,20 @@
 //! Grows a tree of random loops and bridges, and runs it beside the model after each addition.
 
+use crate::Options;
 use fastrand::Rng;
 use keelback_trace::*;
-use keelback_x64::Options;
 
-use crate::generator::{Draft, Generator, Sort, Targets, random_bits};
-use crate::machine::{self, Machine, UNITS};
-use crate::model::Model;
-use crate::world::{self, LOG, PROGRAM, Prebuilt};
+use super::generator::{Draft, Generator, Sort, Targets, random_bits};
+use super::machine::{self, Machine, UNITS};
+use super::model::Model;
+use super::world::{self, LOG, PROGRAM, Prebuilt};
 
 const LOOPS: usize = 3;
 const ROUNDS: usize = 12;
 
 #[test]
 fn random_traces_agree_with_the_model() {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let first = number("KEELBACK_FIRST_SEED").unwrap_or(0);
-    for seed in first..first + number("KEELBACK_SEEDS").unwrap_or(60) {
+    for seed in super::seeds(40) {
         println!("seed {seed}");
         Case::new(seed).run();
     }

@@ -1,13 +1,14 @@
 //! A back end on a heap of its own, with callbacks that log what they are given.
 
 use std::cell::{Cell, RefCell};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use keelback_gc::{Hooks, Ref, Session, Settings};
+use crate::{Options, Runtime, X64};
+use keelback_gc::{Hooks, Ref, Session, Settings, Types};
 use keelback_trace::*;
-use keelback_x64::{Options, Runtime, X64};
 
-use crate::model::Units;
-use crate::world::{self, NATIVE, PROGRAM};
+use super::model::Units;
+use super::world::{self, NATIVE, PROGRAM};
 
 pub const OVERFLOWED: u64 = 0xdeed;
 
@@ -66,19 +67,28 @@ const CALLBACKS: Callbacks = Callbacks {
 
 /// The back end's code lasts as long as this, and so does the right to the prebuilt objects.
 pub struct Machine {
-    _turn: std::sync::MutexGuard<'static, ()>,
+    program: Program,
+    _turn: MutexGuard<'static, ()>,
 }
 
 impl Machine {
     pub fn new(options: Options) -> Machine {
-        static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        Machine::with(CALLBACKS, options, PROGRAM.with(|&program| program.clone()))
+    }
+
+    pub fn take_turn() -> MutexGuard<'static, ()> {
+        static TURN: Mutex<()> = Mutex::new(());
+        TURN.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn with(callbacks: Callbacks, options: Options, program: Program) -> Machine {
+        let _turn = Machine::take_turn();
         let helper_address = |helper| keelback_gc::helper_address(helper).unwrap();
         let runtime = Runtime { state: keelback_gc::state(), helper_address };
-        BACKEND.set(Some(unsafe { X64::new(CALLBACKS, runtime, options) }.unwrap()));
+        BACKEND.set(Some(unsafe { X64::new(callbacks, runtime, options) }.unwrap()));
         UNITS.take();
         TAKEN.take();
-        Machine { _turn }
+        Machine { program, _turn }
     }
 
     pub fn declare(&self, params: Vec<Kind>) -> LoopId {
@@ -88,7 +98,7 @@ impl Machine {
     }
 
     pub fn compile(&self, trace: Trace, origin: Origin) -> Result<UnitId, TooLarge> {
-        let program = PROGRAM.with(|program| *program);
+        let program = &self.program;
         trace.verify(program).unwrap();
         UNITS.with_borrow_mut(|units| {
             let unit = units.traces.next_key();
@@ -103,13 +113,16 @@ impl Machine {
 
     /// An empty heap that collects at every so many allocations.
     pub fn heap(&self, stress_interval: Option<u64>) -> Session {
+        self.heap_of(world::types(&self.program), stress_interval)
+    }
+
+    pub fn heap_of(&self, types: Types, stress_interval: Option<u64>) -> Session {
         let settings = Settings {
             nursery_size: 64 << 10,
             stress_interval,
             verify: true,
             ..Settings::default()
         };
-        let types = PROGRAM.with(|program| world::types(program));
         let session = keelback_gc::start(types, settings, Hooks::default());
         keelback_gc::add_root_walker(|roots| {
             with_backend(|backend| {

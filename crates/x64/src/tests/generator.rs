@@ -6,8 +6,8 @@ use fastrand::Rng;
 use keelback_trace::Scalar::*;
 use keelback_trace::*;
 
-use crate::model::{Model, holds, read};
-use crate::world::{self, ARRAYS, Prebuilt, RAW_SIZE, TABLE, leaf_type, node_type, nodes_type};
+use super::model::{Model, holds, read};
+use super::world::{self, ARRAYS, Prebuilt, RAW_SIZE, TABLE, leaf_type, node_type, nodes_type};
 
 /// What may be done with a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
