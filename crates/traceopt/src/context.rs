@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::facts::Facts;
 use crate::loops::Peeled;
-use crate::passes::{HeapCache, MemoIndex, Passes};
+use crate::passes::{HeapCache, MemoIndex, Orders, Passes};
 use crate::resume::{Exits, History, Life, MemoId, Time};
 use crate::{Outcome, Request};
 
@@ -45,7 +45,7 @@ pub struct Node {
     /// Its place in the schedule, counted from 1, or 0.
     pub position: u32,
     pub exit: Option<SnapshotId>,
-    /// The guard that last tested this object or this length; of a guard, the one before it.
+    /// The guard that last tested this object; of a guard, the one before it.
     pub tested_by: Option<Val>,
     /// The memo of a promoted field of this object.
     pub tag: PackedOption<MemoId>,
@@ -85,6 +85,7 @@ pub struct Context<'a> {
 
     pub memos: MemoIndex,
     pub cache: HeapCache,
+    pub orders: Orders,
     pub exits: Exits,
     pub peeled: Option<Peeled>,
     /// No call that can invalidate code follows the last `NotInvalidated` guard.
@@ -115,6 +116,7 @@ impl<'a> Context<'a> {
             now: 0,
             memos: MemoIndex::with_capacity(size / 4),
             cache: HeapCache::default(),
+            orders: Orders::default(),
             exits: Exits::new(recorded),
             peeled: None,
             validity_checked: false,

@@ -135,6 +135,13 @@ impl Context<'_> {
     }
 
     fn write_node(&mut self, value: Val, writer: &mut Writer) {
+        // What was made for a merged guard is not in the schedule.
+        for at in self.node(value).args.range().take(1) {
+            let arg = self.operands[at];
+            if !arg.is_constant() && writer.names[arg.index()].is_none() {
+                self.write_node(arg, writer);
+            }
+        }
         let snapshot = self.node(value).exit.map(|exit| self.write_exit(exit, writer));
         let args = writer.span(&self.history, self.args_of(value));
         let (op, result) = (self.node(value).op, self.history.lives[value.index()].kind);

@@ -109,6 +109,7 @@ impl Context<'_> {
             }
         }
         self.exits.start_sweep();
+        self.orders = Default::default();
         self.forget_what_is_beneath();
         self.validity_checked = false;
         self.peeled = Some(Peeled { label: self.schedule.len(), ..Peeled::default() });

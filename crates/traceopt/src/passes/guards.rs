@@ -1,6 +1,5 @@
 //! Drops the guards that known facts imply, and learns from those that stay.
 
-use keelback_ir::IntFacts;
 use keelback_trace::{Kind, Op, Scalar, Test, Val};
 
 use super::Pass;
@@ -60,9 +59,8 @@ impl Context<'_> {
             self.feed(Ins { op: Op::Guard(test), args: &[object], condition: Some(value), ..ins })?;
         } else if let Some((Op::IsInstance(_), [object, _])) = self.definition(value) {
             self.guard_object(object, ins)?;
-        } else if let Some((length, least)) = self.as_length_test(value, wanted) {
-            self.guard_length(length, least, ins)?;
-            self.narrow(length, IntFacts::range(least, i64::MAX))?;
+        } else if let Some(order) = self.as_order(value, wanted) {
+            self.guard_order(order, ins)?;
         } else {
             self.after(Pass::Rewrite, ins)?;
         }

@@ -3,7 +3,6 @@
 //! That is sound because the decision that a failed guard stands for is taken again. A fatal guard
 //! has nowhere to resume, so it first borrows the exit of the guard before it.
 
-use keelback_ir::IntFacts;
 use keelback_trace::{Op, Scalar, Test, Val};
 use smallvec::SmallVec;
 
@@ -59,7 +58,7 @@ impl Context<'_> {
         (node.op, node.exit) = (Op::Scalar(Scalar::IntAnd), None);
     }
 
-    fn change_guard(&mut self, guard: Val, test: Test, args: &[Val]) -> bool {
+    pub(super) fn change_guard(&mut self, guard: Val, test: Test, args: &[Val]) -> bool {
         // What a join demands may never hold, and then the earlier guard's bridge would do the same.
         if self.exits.is_joining()
             && self.node(guard).exit.is_some_and(|it| self.history.exits[it].retreat.is_none())
@@ -76,45 +75,5 @@ impl Context<'_> {
         exit.refuted = None;
         exit.promoted = (test == Test::Value).then_some(args[0]);
         true
-    }
-
-    /// The length of which an outcome of a condition demands a minimum and no more, and that minimum.
-    pub(super) fn as_length_test(&self, condition: Val, wanted: bool) -> Option<(Val, i64)> {
-        let (Op::Scalar(scalar), [a, b]) = self.definition(condition)? else { return None };
-        let length = if a.is_constant() { b } else { a };
-        if a.is_constant() == b.is_constant() || self.node(length).op != Op::Length {
-            return None;
-        }
-
-        let known = self.int_facts(length);
-        let facts = |value| if value == length { known } else { self.int_facts(value) };
-        let (left, right) = IntFacts::assume(scalar, facts(a), facts(b), wanted)?;
-        let narrowed = if length == a { left } else { right };
-        (narrowed.max() == known.max() && narrowed.min() > known.min())
-            .then_some((length, narrowed.min()))
-    }
-
-    /// One guard serves for all the constant indices of an array.
-    pub(super) fn guard_length(&mut self, length: Val, least: i64, ins: Ins) -> Outcome<()> {
-        let args = [self.int(least), length];
-        if let Some(earlier) = self.node(length).tested_by {
-            let comparison = self.args_of(earlier)[0];
-            if self.change_guard(earlier, Test::True, &[comparison]) {
-                self.node_mut(comparison).args = extend(&mut self.operands, args);
-                return Ok(());
-            }
-        }
-        // The comparison is the guard's own, so that it can be changed.
-        let comparison = self.push(Op::Scalar(Scalar::IntLe), &args);
-        self.node_mut(comparison).transparent = false;
-        let condition = Some(ins.args[0]);
-        let guard = Ins { op: Op::Guard(Test::True), args: &[comparison], condition, ..ins };
-        let guard = self.after(Pass::Rewrite, guard)?;
-        let wanted = ins.op == Op::Guard(Test::True);
-        if let Some(exit) = self.node(guard).exit {
-            self.history.exits[exit].refuted = Some((ins.args[0], !wanted));
-        }
-        self.node_mut(length).tested_by = Some(guard);
-        Ok(())
     }
 }

@@ -10,12 +10,14 @@ mod guards;
 mod heap;
 mod merging;
 mod pure;
+mod ranges;
 mod raw;
 mod strings;
 mod virtuals;
 
 pub use heap::HeapCache;
 pub use pure::MemoIndex;
+pub use ranges::Orders;
 
 use crate::Outcome;
 use crate::context::{Context, Ins};

@@ -13,7 +13,7 @@ use keelback_trace::*;
 use keelback_traceopt::{Optimizer, Passes, Request};
 
 use machine::{Machine, REGISTERS};
-use statements::{KINDS_OF_STATEMENT, Random, Statement};
+use statements::{COUNTER_BRANCH, KINDS_OF_STATEMENT, Random, Statement};
 use world::World;
 
 const ITERATIONS: i64 = 70;
@@ -46,6 +46,7 @@ impl<'p> Run<'p> {
         // Few kinds of statement make for many that interact.
         let kinds: Vec<_> =
             (0..3 + random.below(12)).map(|_| random.below(KINDS_OF_STATEMENT)).collect();
+        let kinds = [kinds, vec![COUNTER_BRANCH; random.below(3)]].concat();
         let mut statements: Vec<_> =
             (0..2 + random.below(24)).map(|_| (random.pick(&kinds), random.word())).collect();
         for _ in 0..random.below(8) {

@@ -25,7 +25,9 @@ impl Random {
     }
 }
 
-pub const KINDS_OF_STATEMENT: usize = 33;
+pub const KINDS_OF_STATEMENT: usize = 35;
+/// The kind that goes both ways whatever the other statements do.
+pub const COUNTER_BRANCH: usize = 1;
 const INTEGERS: &[i64] = &[0, 0, 1, 1, 2, 3, 4, 5, 7, 8, -1, -2, 63, 255, 300, i64::MAX, i64::MIN];
 const COMPARISONS: &[Scalar] = &[IntEq, IntNe, IntLt, IntLe, UintLt, UintLe];
 const ARITHMETIC: &[Scalar] = &[
@@ -79,6 +81,7 @@ impl Statement<'_, '_> {
             28 => self.promote_field(),
             29 => self.check(),
             30 => self.push_and_pop(),
+            31 | 32 => self.order(),
             _ => self.call(),
         };
         if let Some(result) = result {
@@ -168,7 +171,7 @@ impl Statement<'_, '_> {
     fn branch(&mut self, kind: usize) -> Option<()> {
         let condition = match kind {
             0 => self.operand(Kind::Int),
-            1 => {
+            COUNTER_BRANCH => {
                 let (counter, mask) =
                     (self.machine.registers[0], self.random.pick(&[1, 2, 3, 7, 24]));
                 let mask = self.machine.int(mask);
@@ -235,6 +238,21 @@ impl Statement<'_, '_> {
             self.machine.run(Op::Guard(Test::Value), &[value, constant]);
         }
         None
+    }
+
+    /// Tests two registers against each other, or one against constants, at several offsets.
+    fn order(&mut self) -> Option<Value> {
+        let bases = [self.operand(Kind::Int), self.operand(Kind::Int)];
+        let mut last = bases[0];
+        for _ in 0..3 {
+            let [a, b] = bases.map(|base| {
+                let offset = self.machine.int(self.random.below(7) as i64 - 3);
+                self.machine.scalar(IntAdd, &[base, offset])
+            });
+            let condition = self.machine.scalar(self.random.pick(COMPARISONS), &[a, b]);
+            last = self.machine.require(condition).map_or(last, |()| b);
+        }
+        Some(last)
     }
 
     fn promote_field(&mut self) -> Option<Value> {

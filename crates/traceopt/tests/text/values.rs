@@ -438,3 +438,38 @@ fn an_integer_is_tested_for_zero_once() {
         "#]],
     );
 }
+
+#[test]
+fn one_guard_covers_a_run_of_neighbouring_indices() {
+    check(
+        "
+            p: ref = input
+            i: int = input
+            n = length p
+            a = uint_lt i, n
+            guard_true a [i]
+            j = int_add i, 1
+            b = int_le n, j
+            guard_false b [j]
+            k = int_add j, 1
+            c = int_le n, k
+            guard_false c [k]
+            d = uint_lt j, n
+            guard_true d [j]
+            return k
+        ",
+        expect![[r#"
+            v0: ref = input
+            v1: int = input
+            v2 = length v0
+            v3 = uint_lt v1, v2
+            guard_true v3 [v1]
+            v5 = int_add v1, 1
+            v6 = int_add v1, 3
+            v7 = int_le v6, v2
+            guard_true v7 [v5]
+            v9 = int_add v1, 2
+            return v9
+        "#]],
+    );
+}
