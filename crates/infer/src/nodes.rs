@@ -165,7 +165,7 @@ impl Engine<'_> {
         };
         let name = indexed.graph.vars[params[index]].as_deref().unwrap_or("a local");
         let mut error =
-            Diagnostic::error("unbound", format!("`{name}` is not assigned on every path"));
+            Diagnostic::error("maybe-unbound", format!("`{name}` is not assigned on every path"));
         if let Some(&user) = indexed.users[params[index]].first() {
             error =
                 error.label(indexed.graph.location(indexed.graph.nodes[user].span), "needed here");

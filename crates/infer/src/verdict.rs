@@ -33,7 +33,11 @@ impl Engine<'_> {
             }
         };
         errors.extend(self.real_clashes(&reachable));
-        if !errors.is_empty() {
+        // Poison takes both ways at a branch, and so may seem to skip an assignment.
+if errors.iter().any(|error| error.code != "maybe-unbound") {
+errors.retain(|error| error.code != "maybe-unbound");
+}
+if !errors.is_empty() {
             errors.sort_by(|a, b| (&a.location, a.code).cmp(&(&b.location, b.code)));
             errors.dedup_by(|a, b| (&a.location, a.code) == (&b.location, b.code));
             return Err(errors);
