@@ -60,6 +60,7 @@ _REPLACED_IN = {
     "posixpath": "paths",
     "_stat": "file_status",
     "stat": "file_status",
+    "_struct": "packing",
     "sys": "startup",
     "time": "clocks",
     "rpython.rlib._rdict": "dicts",
@@ -73,11 +74,23 @@ def _load(name):
     return sys.modules[qualified]
 
 
+# The callables that a program may not reach, by identity, each with the reason.
+_REFUSED = {}  # type: dict[int, tuple[object, str]]
+
+
+def refuse_calls(callable_object, reason):
+    # type: (object, str) -> None
+    _REFUSED[id(callable_object)] = callable_object, reason
+
+
 def replacement_for(callable_object):
     # type: (object) -> Callable[..., Any] | None
     """The RPython function that stands for a builtin, a built-in type or a library function."""
     from _weakref import ref
 
+    if id(callable_object) in _REFUSED:
+        reject, reason = _load("intrinsics").reject, _REFUSED[id(callable_object)][1]
+        return lambda *arguments: reject(reason)
     if callable_object is ref:
         return _load("objects").weak_reference
     home = getattr(callable_object, "__module__", None)

@@ -5,7 +5,7 @@ from rpython._prelude.intrinsics import PY3, cast_int, generic, is_kind, native,
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NoReturn
+    from typing import Any, Callable, NoReturn
 
 
 class _Output(object):
@@ -13,6 +13,8 @@ class _Output(object):
         # type: () -> None
         # Whether a `print` statement has left its line unfinished.
         self.owes_space = False
+        # Set once the program has a buffered file of its own.
+        self.flush_files = None  # type: Callable[[], None] | None
 
     def flush(self):
         # type: () -> None
@@ -60,6 +62,8 @@ def main(entry_point):
         status = _status(entry_point(_arguments()))
     except SystemExit as request:
         status = _requested_status(request)
+    if OUTPUT.flush_files is not None:
+        OUTPUT.flush_files()
     if OUTPUT.owes_space:
         native("stdout_write", whole(b"\n"))
     return status

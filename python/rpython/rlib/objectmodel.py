@@ -62,26 +62,12 @@ def enforceargs(*types, **options):
     return mark(_annenforceargs_=types)
 
 
-def _copy_of(function):
-    # type: (Any) -> Any
-    copy = type(function)(
-        function.__code__,
-        function.__globals__,
-        function.__name__,
-        function.__defaults__,
-        function.__closure__,
-    )
-    copy.__dict__.update(function.__dict__)
-    for name in ("__doc__", "__module__", "__kwdefaults__"):
-        if hasattr(function, name):
-            setattr(copy, name, getattr(function, name))
-    return copy
-
-
 def _copied_member(member):
     # type: (Any) -> Any
-    if isinstance(member, type(_copy_of)):
-        return _copy_of(member)
+    from rpython.tool.sourcetools import func_with_new_name
+
+    if isinstance(member, type(_lineage)):
+        return func_with_new_name(member, member.__name__)
     if isinstance(member, (staticmethod, classmethod)):
         return type(member)(_copied_member(member.__func__))
     if isinstance(member, property):
@@ -118,6 +104,29 @@ def import_from_mixin(mixin, special_methods=("__init__", "__del__")):
             body[name] = _copied_member(member)
     if immutable:
         body["_immutable_fields_"] = list(body.get("_immutable_fields_", [])) + immutable
+
+
+class UnboxedValue(object):
+    """A base for a class whose one field, which `__slots__` names, is an integer of 63 bits."""
+
+    _mixin_ = True
+    __slots__ = ()
+
+    def __init__(self, value):
+        # type: (int) -> None
+        if not -(1 << 62) <= value < 1 << 62:
+            raise OverflowError
+        setattr(self, _only_slot(self.__class__), value)
+
+    def get_untagged_value(self):
+        # type: () -> int
+        return getattr(self, _only_slot(self.__class__))
+
+
+@intrinsics.memo
+def _only_slot(cls):
+    # type: (Any) -> str
+    return cls.__slots__ if isinstance(cls.__slots__, str) else cls.__slots__[0]
 
 
 @per_site

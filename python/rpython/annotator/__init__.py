@@ -1,0 +1,1 @@
+"""The names by which programs speak of the original's type inference."""

@@ -1,0 +1,6 @@
+"""What built the program."""
+
+
+def get_compiler_info():
+    # type: () -> str
+    return "keelback"

@@ -1,0 +1,1 @@
+"""Lexers made from regular expressions, and packrat parsers made from grammars."""

@@ -1,0 +1,1 @@
+"""Collections whose storage adapts to what they hold."""
