@@ -1,5 +1,6 @@
 """What the host Python runs: `launch.py CACHE serve` or `launch.py CACHE script ...`."""
 
+import os
 import sys
 
 from keelback_agent import importer
@@ -12,6 +13,8 @@ def main():
 
     # Once imported, our `rpython` wins over any other on the path.
     import rpython
+
+    sys.path.append(os.path.join(os.path.dirname(os.path.abspath(__file__)), "fallback"))
 
     if command == "serve":
         from keelback_agent import server

@@ -20,7 +20,7 @@ class Cache(object):
         return True
 
     def _build(self, key):
-        # type: (Any) -> None
+        # type: (Any) -> Any
         raise NotImplementedError
 
     def _ready(self, value):

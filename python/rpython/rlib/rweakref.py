@@ -35,7 +35,7 @@ class _Purging(object):
     _purge_at = 16
 
     def _make_room(self):
-        # type: () -> None
+        # type: (Any) -> None
         if len(self._entries) >= self._purge_at:
             self._purge()
             self._purge_at = 2 * len(self._entries) + 16

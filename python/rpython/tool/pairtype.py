@@ -62,7 +62,7 @@ class DoubleDispatchRegistry(object):
 
 
 class DoubleDispatchFunction(object):
-    """A function with versions, added by `@function.register(A, B)`, for its first two arguments."""
+    """A function with versions, from `@function.register(A, B)`, for its first two arguments."""
 
     def __init__(self, function):
         # type: (Callable[..., Any]) -> None

@@ -20,7 +20,7 @@ def compress_char_set(characters):
 
 
 def point_at(source, position):
-    # type: (str, int) -> list[str]
+    # type: (str, Any) -> list[str]
     """The line of a position, and a line with a caret under its column."""
     return [source.split("\n")[position.lineno], " " * position.columnno + "^"]
 

@@ -88,7 +88,7 @@ class AbstractLexingDFARunner(object):
         raise NotImplementedError
 
     def make_token(self, index, state, text, eof=False):
-        # type: (int, int, str, bool) -> None
+        # type: (int, int, str, bool) -> Any
         raise NotImplementedError
 
     def inner_loop(self, position):

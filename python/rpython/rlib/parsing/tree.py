@@ -11,7 +11,7 @@ class Node(object):
     symbol = ""
 
     def getsourcepos(self):
-        # type: () -> None
+        # type: () -> Any
         raise NotImplementedError
 
     @mark(_not_rpython_=True)

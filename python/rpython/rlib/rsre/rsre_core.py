@@ -100,23 +100,23 @@ class _OfString(object):
     _mixin_ = True
 
     def __init__(self, string, match_start, end):
-        # type: (Any, int, int) -> None
+        # type: (Any, Any, int, int) -> None
         AbstractMatchContext.__init__(self, match_start, end)
         self._string = string
 
     @inline
     def str(self, index):
-        # type: (int) -> int
+        # type: (Any, int) -> int
         character = self._string[index]
         return character if isinstance(character, int) else ord(character)
 
     def group(self, groupnum=0):
-        # type: (int) -> Any
+        # type: (Any, int) -> Any
         start, stop = self.span(groupnum)
         return None if start < 0 else self._string[start:stop]
 
     def fresh_copy(self, start):
-        # type: (int) -> Any
+        # type: (Any, int) -> Any
         return self.__class__(self._string, start, self.end)
 
 

@@ -39,7 +39,7 @@ class StrategyMetaclass(type):
         type.__init__(cls, name, bases, members)
         erase, unerase = new_erasing_pair(name)
         cls._is_strategy = cls._is_singleton = False
-        cls._generalizations = cls._specializations = []
+        cls._generalizations = cls._specializations = ()  # type: Any
         cls.get_storage = lambda self, owner: unerase(self.strategy_factory().get_storage(owner))
         cls.set_storage = lambda self, owner, storage: self.strategy_factory().set_storage(
             owner, erase(storage)
@@ -69,14 +69,14 @@ def strategy(generalize=None, singleton=True):
         if generalize:
             cls.generalized_strategy_for = generalized_strategy_for
         for general in generalize or []:
-            general._specializations = general._specializations + [cls]
+            general._specializations = general._specializations + (cls,)
         return cls
 
     return decorate
 
 
 def _descendants(cls):
-    # type: (type) -> list[type]
+    # type: (Any) -> list[Any]
     return [each for child in cls.__subclasses__() for each in [child] + _descendants(child)]
 
 
@@ -213,7 +213,7 @@ class AbstractStrategy(object):
     if TYPE_CHECKING:
 
         def __getattr__(self, name):
-            # type: (Any, str) -> None
+            # type: (str) -> Any
             """The class that takes the mixin has the rest."""
 
     def size(self, owner):
@@ -523,13 +523,13 @@ class UnsafeIndexingMixin(object):
 
 class SafeIndexingMixin(object):
     def check_index(self, owner, index):
-        # type: (Any, int) -> None
+        # type: (Any, Any, int) -> None
         if not 0 <= index < self.size(owner):
             raise IndexError
 
     check_index_fetch = check_index_store = check_index
 
     def check_index_range(self, owner, start, end):
-        # type: (Any, int, int) -> None
+        # type: (Any, Any, int, int) -> None
         if not 0 <= start <= end <= self.size(owner):
             raise IndexError

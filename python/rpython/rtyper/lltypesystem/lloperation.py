@@ -1,5 +1,7 @@
 """Machine operations. Each takes the type of its result first: `llop.int_mod(Signed, a, b)`."""
 
+import os
+
 from rpython._prelude.intrinsics import generic_on, inline
 from rpython.rlib.rarithmetic import int_c_div, int_c_mod, intmask, r_uint
 
@@ -33,6 +35,12 @@ class _Operations(object):
         self.int_lshift = self.uint_lshift = _operation(lambda a, b: r_uint(a) << (b & 63))
         self.int_rshift = _operation(lambda a, b: a >> (b & 63))
         self.uint_rshift = _operation(lambda a, b: r_uint(a) >> (b & 63))
+
+    @generic_on(1)
+    def debug_print_traceback(self, result_type):
+        # type: (Any) -> None
+        """An exception that is caught keeps no traceback, so this says as much."""
+        os.write(2, b"RPython traceback: none is kept of an exception that is caught\n")
 
     def _freeze_(self):
         # type: () -> bool
