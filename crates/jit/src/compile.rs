@@ -47,6 +47,14 @@ impl Heap for Folder<'_> {
 impl Engine {
     /// It can collect.
     pub fn compile(&self, recorder: &mut Recorder) -> Result<(), Abort> {
+        if recorder.must_loop
+            && recorder.trace.insts.last().unwrap().op != Op::Jump(recorder.target)
+        {
+            return Err(Abort::LeftLoop);
+        }
+        if recorder.is_patient && !recorder.folded_calls_are_unchanged() {
+            return Err(Abort::Unsettled);
+        }
         let started = Instant::now();
         roots::protect(recorder, keelback_gc::collect_young);
         let (origin, target) = (recorder.origin, recorder.target);

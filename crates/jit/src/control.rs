@@ -7,11 +7,11 @@ use keelback_abi::failure::Failure;
 use keelback_gc::Ref;
 use keelback_jitcode::protocol;
 use keelback_trace::*;
-use smallvec::SmallVec;
 
 use crate::call::call;
+use crate::loops::Loop;
 use crate::machine::Machine;
-use crate::slot::{Slot, Slots, bits_of};
+use crate::slot::{Slot, Words, bits_of};
 use crate::state::{Engine, jit};
 use crate::{counters, entry};
 
@@ -21,26 +21,26 @@ pub const CALLBACKS: Callbacks =
 /// What compiled code returns to the JIT in place of an exception when it has left a [`Handover`].
 const HANDED_OVER: Outcome = Outcome { result: 0, exception: 1 };
 
-/// What a portal does next. Its references are not roots: it is acted on at once.
+/// What a portal does next. Its values are in the [`Handover`].
+#[derive(Clone, Copy)]
 pub enum Step {
     Done(Outcome),
     /// It is at its merge point. If that may be the head of a loop, the loop's code is entered.
     Head {
         driver: u32,
-        variables: Slots,
         is_header: bool,
     },
-    /// A guard has failed, and its values are in the handover.
     Exit {
         exit: ExitId,
         spurious: bool,
     },
 }
 
+/// Its references are not roots: the next step takes them at once.
 #[derive(Default)]
 pub struct Handover {
     step: Option<Step>,
-    /// The values of a failed guard, or the variables with which a compiled portal goes on.
+    /// The values of a failed guard, or the variables at a merge point.
     words: Vec<u64>,
 }
 
@@ -49,29 +49,27 @@ fn engine() -> &'static Engine {
 }
 
 /// Called by a compiled portal whose counter is hot.
-pub fn hot(driver: u32, step_offset: usize, variable: impl Fn(usize) -> u64) -> Outcome {
+#[inline]
+pub fn hot(driver: u32, step_offset: usize, variables: &[u64]) -> Outcome {
     let jit = jit();
-    let kinds = jit.loaded().portal(driver).variables.iter().enumerate();
-    let variables = kinds.map(|(index, &kind)| Slot::constant(kind, variable(index))).collect();
-    let ending = match jit.engine() {
+    let step = match jit.engine() {
         Some(engine) => engine.drive(engine.on_hot(driver, step_offset, variables)),
         None => {
-            let greens = variables.iter().take(jit.loaded().portal(driver).greens as usize);
-            jit.counters.borrow().reset(protocol::hash(driver as usize, greens.map(|it| it.bits)));
-            Err((driver, variables))
+            jit.counters.borrow().reset(jit.loaded().hash(driver, variables));
+            at_head(driver, variables, false)
         }
     };
-    let (continuation, outcome) = match ending {
-        Ok(outcome) => (0, outcome),
-        Err((_, variables)) => {
-            let words = &mut jit.handover.borrow_mut().words;
-            words.clear();
-            words.extend(variables.iter().map(|variable| variable.bits));
-            (words.as_ptr() as u64, Outcome { result: 0, exception: 0 })
-        }
+    let (continuation, outcome) = match step {
+        Step::Done(outcome) => (0, outcome),
+        _ => (jit.handover.borrow().words.as_ptr() as u64, Outcome { result: 0, exception: 0 }),
     };
     jit.counters.borrow().set_word(protocol::CONTINUATION, continuation);
     outcome
+}
+
+pub fn at_head(driver: u32, variables: &[u64], is_header: bool) -> Step {
+    variables.clone_into(&mut jit().handover.borrow_mut().words);
+    Step::Head { driver, is_header }
 }
 
 fn on_exit(exit: ExitId, values: &[u64], caller: Caller, spurious: bool) -> Outcome {
@@ -83,10 +81,8 @@ fn on_interpret(target: LoopId, args: &[u64], caller: Caller) -> Outcome {
     let engine = engine();
     let (driver, variables) = engine.variables_from_arguments(target, args);
     match caller {
-        Caller::Jit => {
-            engine.leave_code(Step::Head { driver, variables, is_header: false }, caller)
-        }
-        Caller::Trace => engine.call_portal(driver, true, &bits_of(&variables)),
+        Caller::Jit => engine.leave_code(at_head(driver, &variables, false), caller),
+        Caller::Trace => engine.call_portal(driver, true, &variables),
     }
 }
 
@@ -100,26 +96,34 @@ fn stack_overflow(target: LoopId) -> Outcome {
 }
 
 impl Engine {
-    fn on_hot(&'static self, driver: u32, step_offset: usize, mut variables: Slots) -> Step {
-        let hash = self.hash(driver, &variables);
+    #[inline]
+    fn on_hot(&'static self, driver: u32, step_offset: usize, variables: &[u64]) -> Step {
+        let hash = self.loaded.hash(driver, variables);
         let is_pinned = self.jit.counters.borrow().reset(hash);
         if is_pinned {
-            if let Some(target) = self.find_loop(driver, &variables).filter(|&it| self.has_code(it))
-            {
-                return self.enter(target, &variables);
+            if let Some(target) = self.find_code(driver, variables) {
+                return self.enter(target, variables);
             }
             let mut counters = self.jit.counters.borrow_mut();
             let step = counters.word(step_offset) as i32;
             if !counters.tick(hash, step) {
-                return Step::Head { driver, variables, is_header: false };
+                return at_head(driver, variables, false);
             }
         }
-        let target = self.intern_loop(driver, &mut variables);
+        self.trace(driver, variables, step_offset == protocol::loop_step(driver as usize))
+    }
+
+    #[cold]
+    fn trace(&'static self, driver: u32, variables: &[u64], is_header: bool) -> Step {
+        let kinds = self.loaded.portal(driver).variables.iter();
+        let mut slots =
+            kinds.zip(variables).map(|(&kind, &bits)| Slot::constant(kind, bits)).collect();
+        let target = self.intern_loop(driver, &mut slots);
         if self.has_code(target) || !self.loops.borrow_mut()[target].backoff.begin() {
-            return Step::Head { driver, variables, is_header: true };
+            return at_head(driver, &bits_of(&slots), true);
         }
         self.prepare_to_record(target);
-        Machine::with(self, |machine| machine.trace_loop(target, &variables))
+        Machine::with(self, |machine| machine.trace_loop(target, &slots, is_header))
     }
 
     fn prepare_to_record(&self, target: LoopId) {
@@ -128,20 +132,23 @@ impl Engine {
     }
 
     /// Goes on until the portal has an outcome, or else only the compiled interpreter can go on.
-    fn drive(&'static self, mut step: Step) -> Result<Outcome, (u32, Slots)> {
+    #[inline]
+    fn drive(&'static self, mut step: Step) -> Step {
         loop {
             step = match step {
-                Step::Done(outcome) => return Ok(outcome),
                 Step::Exit { exit, spurious } => self.resume(exit, spurious),
-                Step::Head { driver, variables, is_header } => {
-                    let target = is_header.then(|| self.find_loop(driver, &variables)).flatten();
-                    match target.filter(|&target| self.has_code(target)) {
-                        Some(target) => self.enter(target, &variables),
-                        None => return Err((driver, variables)),
-                    }
+                Step::Head { driver, is_header: true } => {
+                    let variables = self.handed_over();
+                    let Some(target) = self.find_code(driver, &variables) else { return step };
+                    self.enter(target, &variables)
                 }
+                _ => return step,
             };
         }
+    }
+
+    fn handed_over(&self) -> Words {
+        Words::from_slice(&self.jit.handover.borrow().words)
     }
 
     fn leave_code(&'static self, step: Step, caller: Caller) -> Outcome {
@@ -149,57 +156,63 @@ impl Engine {
             self.jit.handover.borrow_mut().step = Some(step);
             return HANDED_OVER;
         }
-        let interpret = |(driver, variables): (u32, Slots)| {
-            self.call_portal(driver, false, &bits_of(&variables))
-        };
-        self.drive(step).unwrap_or_else(interpret)
+        match self.drive(step) {
+            Step::Done(outcome) => outcome,
+            Step::Head { driver, .. } => self.call_portal(driver, false, &self.handed_over()),
+            Step::Exit { .. } => unreachable!("exits are resumed"),
+        }
     }
 
     /// Runs the compiled portal to its end. If the call is counted, it may enter a loop at once.
     pub fn call_portal(&self, driver: u32, counted: bool, variables: &[u64]) -> Outcome {
-        let mut args = SmallVec::<[u64; 16]>::from_slice(&[counted.into()]);
+        let mut args = Words::from_slice(&[counted.into()]);
         args.extend_from_slice(variables);
         call(&self.loaded.program.calls[self.loaded.portal(driver).compiled], &args)
     }
 
-    fn enter(&self, target: LoopId, variables: &[Slot]) -> Step {
-        let args = self.arguments(target, variables);
+    /// A loop's arguments are the reds, then the parts of the virtualizable.
+    #[inline]
+    fn enter(&self, target: LoopId, variables: &[u64]) -> Step {
+        let mut with_parts;
+        let args = {
+            let Loop { driver, greens, layout, .. } = &self.loops.borrow()[target];
+            let reds = &variables[greens.len()..];
+            match layout.as_ref().zip(self.virtualizable(*driver, variables)) {
+                None => reds,
+                Some((layout, object)) => {
+                    with_parts = Words::from_slice(reds);
+                    with_parts
+                        .extend(layout.parts.iter().map(|part| part.read(self.loaded, object)));
+                    &with_parts
+                }
+            }
+        };
         let (run, address) = {
             let backend = self.backend.borrow();
             (backend.runner(), backend.address(target))
         };
         // SAFETY: the loop has code, and was declared with the kinds of these arguments.
-        match unsafe { run(address, &args) } {
+        match unsafe { run(address, args) } {
             HANDED_OVER => self.jit.handover.borrow_mut().step.take().expect("it was handed over"),
             outcome => Step::Done(outcome),
         }
     }
 
-    /// The reds, then the parts of the virtualizable.
-    fn arguments(&self, target: LoopId, variables: &[Slot]) -> SmallVec<[u64; 16]> {
-        let entry = &self.loops.borrow()[target];
-        let mut args = bits_of(&variables[entry.greens.len()..]);
-        if let Some((layout, object)) =
-            entry.layout.as_ref().zip(self.virtualizable(entry.driver, variables))
+    /// Stores the parts of the virtualizable, and gives the driver and its variables.
+    fn variables_from_arguments(&self, target: LoopId, args: &[u64]) -> (u32, Words) {
+        let Loop { driver, greens, layout, .. } = &self.loops.borrow()[target];
+        let (reds, parts) = args.split_at(self.loaded.portal(*driver).reds().len());
+        let mut variables = bits_of(greens);
+        variables.extend_from_slice(reds);
+        if let Some((layout, object)) = layout.as_ref().zip(self.virtualizable(*driver, &variables))
         {
-            args.extend(layout.parts.iter().map(|part| part.read(self.loaded, object.bits)));
+            layout
+                .parts
+                .iter()
+                .zip(parts)
+                .for_each(|(part, &bits)| part.write(self.loaded, object, bits));
         }
-        args
-    }
-
-    /// Undoes [`Engine::arguments`], and gives the driver too.
-    fn variables_from_arguments(&self, target: LoopId, args: &[u64]) -> (u32, Slots) {
-        let entry = &self.loops.borrow()[target];
-        let kinds = self.loaded.portal(entry.driver).reds();
-        let reds = kinds.iter().zip(args).map(|(&kind, &bits)| Slot::constant(kind, bits));
-        let variables: Slots = entry.greens.iter().copied().chain(reds).collect();
-        if let Some((layout, object)) =
-            entry.layout.as_ref().zip(self.virtualizable(entry.driver, &variables))
-        {
-            let parts = layout.parts.iter().zip(&args[kinds.len()..]);
-            parts.for_each(|(part, &bits)| part.write(self.loaded, object.bits, bits));
-        }
-        (entry.driver, variables)
+        (*driver, variables)
     }
 
     fn resume(&'static self, exit: ExitId, spurious: bool) -> Step {

@@ -99,6 +99,10 @@ impl Backoff {
         !waits
     }
 
+    pub fn is_patient(self) -> bool {
+        self.failures < Backoff::FREE_FAILURES
+    }
+
     pub fn end(&mut self) {
         self.busy = false;
     }

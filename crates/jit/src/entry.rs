@@ -26,8 +26,11 @@ pub fn export(index: u32) -> Export {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn kb_jit_run(words: *const u64) -> Outcome {
     // SAFETY: a portal passes its driver, the offset of a step, and then its variables.
-    let word = |index: usize| unsafe { *words.add(index) };
-    control::hot(word(0) as u32, word(1) as usize, |index| word(2 + index))
+    unsafe {
+        let (driver, step_offset) = (*words as u32, *words.add(1) as usize);
+        let count = jit().loaded().portal(driver).variables.len();
+        control::hot(driver, step_offset, std::slice::from_raw_parts(words.add(2), count))
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -21,6 +21,7 @@ mod control;
 mod counters;
 mod entry;
 mod heap;
+mod inlining;
 mod loaded;
 mod loops;
 mod machine;

@@ -69,7 +69,7 @@ impl Loaded {
         let virtualizable_fields =
             field_traits.keys().filter(|&it| field_traits[it].virtualizable).collect();
         let lookup_table = |table: &Table<Literal>| LookupTable {
-            kind: resolve(&table.entries[0]).kind,
+            kind: resolve(&table.entries[0]).kind(),
             first: table.first,
             words: table.entries.iter().map(|entry| resolve(entry).bits).collect(),
         };
@@ -93,6 +93,13 @@ impl Loaded {
 
     pub fn portal(&self, driver: u32) -> &Portal {
         self.portals[driver as usize].as_ref().expect("only a driver with a portal gets hot")
+    }
+
+    /// The hash of the greens among a driver's variables.
+    #[inline]
+    pub fn hash(&self, driver: u32, variables: &[u64]) -> u64 {
+        let greens = &variables[..self.portal(driver).greens as usize];
+        protocol::hash(driver as usize, greens.iter().copied())
     }
 
     pub fn virtualizable_fields(&self, ty: TypeId) -> impl Iterator<Item = FieldId> {

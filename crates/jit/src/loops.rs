@@ -3,13 +3,13 @@
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use keelback_jitcode::protocol;
 use keelback_trace::{EntityRef, Kind, LoopId, UnitId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::counters::Backoff;
-use crate::slot::{Slot, Slots};
+use crate::inlining::Callee;
+use crate::slot::{Slot, Slots, bits_of};
 use crate::state::Engine;
 use crate::virtualizable::Layout;
 use crate::{heap, roots};
@@ -21,8 +21,7 @@ pub struct Loop {
     pub layout: Option<Rc<Layout>>,
     /// The unit that is its entry.
     pub code: Option<UnitId>,
-    /// Traces call it instead of following it.
-    pub never_inline: bool,
+    pub callee: Callee,
     pub backoff: Backoff,
     /// How many traces had been compiled when the JIT last looked it up.
     pub last_used: u64,
@@ -59,7 +58,7 @@ impl Loops {
 
     pub fn references(&self) -> impl Iterator<Item = u64> {
         let greens = self.iter().flat_map(|(_, it)| &it.greens);
-        greens.filter(|green| green.kind == Kind::Ref).map(|green| green.bits)
+        greens.filter(|green| green.kind() == Kind::Ref).map(|green| green.bits)
     }
 
     fn insert(&mut self, new: Loop) -> LoopId {
@@ -85,54 +84,57 @@ impl Engine {
         &variables[..self.loaded.portal(driver).greens as usize]
     }
 
-    pub fn hash(&self, driver: u32, variables: &[Slot]) -> u64 {
-        protocol::hash(driver as usize, self.greens(driver, variables).iter().map(|it| it.bits))
-    }
-
-    pub fn virtualizable(&self, driver: u32, variables: &[Slot]) -> Option<Slot> {
+    pub fn virtualizable<T: Copy>(&self, driver: u32, variables: &[T]) -> Option<T> {
         let portal = self.loaded.portal(driver);
         Some(variables[(portal.greens + portal.virtualizable?) as usize])
     }
 
-    fn layout(&self, driver: u32, variables: &[Slot]) -> Option<Layout> {
-        Layout::of(self.loaded, self.virtualizable(driver, variables)?.bits)
+    fn layout(&self, driver: u32, variables: &[u64]) -> Option<Layout> {
+        Layout::of(self.loaded, self.virtualizable(driver, variables)?)
     }
 
-    pub fn find_loop(&self, driver: u32, variables: &[Slot]) -> Option<LoopId> {
+    #[inline]
+    pub fn find_loop(&self, driver: u32, variables: &[u64]) -> Option<LoopId> {
         let mut loops = self.loops.borrow_mut();
-        let candidates = loops.by_hash.get(&self.hash(driver, variables))?;
+        let candidates = loops.by_hash.get(&self.loaded.hash(driver, variables))?;
         let layout = self.layout(driver, variables);
         let id = candidates.iter().copied().find(|&id| {
-            let Loop { greens, .. } = &loops[id];
-            loops[id].driver == driver
-                && greens.iter().zip(variables).all(|(green, given)| green.bits == given.bits)
-                && loops[id].layout.as_deref() == layout.as_ref()
+            let candidate = &loops[id];
+            candidate.driver == driver
+                && candidate.greens.iter().zip(variables).all(|(green, &given)| green.bits == given)
+                && candidate.layout.as_deref() == layout.as_ref()
         })?;
         loops[id].last_used = loops.now;
         Some(id)
     }
 
+    #[inline]
+    pub fn find_code(&self, driver: u32, variables: &[u64]) -> Option<LoopId> {
+        self.find_loop(driver, variables).filter(|&target| self.has_code(target))
+    }
+
     /// Finds the loop or adds it. It can collect.
     pub fn intern_loop(&self, driver: u32, variables: &mut Slots) -> LoopId {
         let can_move =
-            |it: &Slot| it.kind == Kind::Ref && keelback_gc::can_move(heap::object(it.bits));
+            |it: &Slot| it.kind() == Kind::Ref && keelback_gc::can_move(heap::object(it.bits));
         if self.greens(driver, variables).iter().any(can_move) {
             roots::protect(variables, keelback_gc::collect_young);
         }
-        if let Some(id) = self.find_loop(driver, variables) {
+        let bits = bits_of(variables);
+        if let Some(id) = self.find_loop(driver, &bits) {
             return id;
         }
-        let layout = self.layout(driver, variables);
+        let layout = self.layout(driver, &bits);
         let mut params = self.loaded.portal(driver).reds().to_vec();
         params.extend(layout.iter().flat_map(|it| &it.parts).map(|part| part.kind(self.loaded)));
         let mut loops = self.loops.borrow_mut();
         let new = Loop {
             driver,
             greens: self.greens(driver, variables).iter().map(|it| it.as_constant()).collect(),
-            hash: self.hash(driver, variables),
+            hash: self.loaded.hash(driver, &bits),
             layout: layout.map(Rc::new),
             code: None,
-            never_inline: false,
+            callee: Callee::default(),
             backoff: Backoff::default(),
             last_used: loops.now,
         };

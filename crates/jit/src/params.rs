@@ -43,6 +43,7 @@ params! {
     inlining = 1;
     loop_longevity = 1000;
     max_unroll_recursion = 7;
+ xl = 40; xd = 250; xunroll = 0; xs = 0; xloopy = 0; xleft = 1; xrec = 1;
     #[unused]
     retrace_limit max_retrace_guards max_unroll_loops disable_unrolling
         pureop_historylength vec vec_all vec_cost

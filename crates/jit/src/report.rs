@@ -19,14 +19,28 @@ pub enum Abort {
     TooLong,
     /// It went round a loop that has no code, which is traced first.
     InnerLoop,
+    /// It began inside a call that its tree should not have followed, which is traced anew.
+    Duplication,
+    /// It began at the head of a loop on that loop's last turn.
+    LeftLoop,
+    /// An elidable function has changed its mind.
+    Unsettled,
     Invalidated,
     Contradiction,
     NoRoom,
 }
 
 impl Abort {
-    const NAMES: [&str; 5] =
-        ["trace too long", "inner loop first", "force quasi-immut", "bad loop", "compiling"];
+    const NAMES: [&str; 8] = [
+        "trace too long",
+        "inner loop first",
+        "tail duplication",
+        "left the loop",
+        "unsettled",
+        "force quasi-immut",
+        "bad loop",
+        "compiling",
+    ];
 }
 
 /// The sections that cost something to prepare for.

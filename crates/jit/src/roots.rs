@@ -17,7 +17,7 @@ pub trait Holder {
 
 impl Holder for [Slot] {
     fn for_each_reference(&mut self, visit: &mut dyn FnMut(&mut u64)) {
-        let references = self.iter_mut().filter(|slot| slot.kind == Kind::Ref);
+        let references = self.iter_mut().filter(|slot| slot.kind() == Kind::Ref);
         references.for_each(|slot| visit(&mut slot.bits));
     }
 }

@@ -3,12 +3,12 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use keelback_runtime::warn;
-use keelback_trace::{Backend, FieldId, LoopId};
+use keelback_trace::{Backend, FieldId, LoopId, Origin};
 use keelback_traceopt::Optimizer;
 use keelback_x64::{Options, Runtime, X64};
 
 use crate::control::{self, Handover};
-use crate::counters::Counters;
+use crate::counters::{Backoff, Counters};
 use crate::loaded::Loaded;
 use crate::loops::Loops;
 use crate::machine::Spares;
@@ -140,6 +140,13 @@ impl Engine {
             recordings: Cell::new(0),
             logs,
         })
+    }
+
+    pub fn with_backoff<R>(&self, origin: Origin, action: impl FnOnce(&mut Backoff) -> R) -> R {
+        match origin {
+            Origin::Entry(target) => action(&mut self.loops.borrow_mut()[target].backoff),
+            Origin::Bridge(exit) => action(&mut self.trees.borrow_mut().exit(exit).backoff),
+        }
     }
 
     pub fn params(&self, target: LoopId) -> Params {

@@ -1,6 +1,6 @@
 //! Jitcodes: functions as register code, which the tracer and the blackhole interpreter run.
 
-use keelback_ir::{CheckedOp, Failure, Hint, Scalar};
+use keelback_ir::{CheckedOp, Failure, FieldId, Hint, Scalar};
 use keelback_trace::{CallId, Op};
 
 use crate::wire::{as_integer, wire_enum, wire_struct};
@@ -70,6 +70,8 @@ pub struct Code {
     pub start: Pc,
     /// The driver, if this is a portal.
     pub driver: Option<u32>,
+    /// For a [`Callee::Bounded`]: each list that it loops over, as a parameter and its field.
+    pub bounds: Vec<(u32, FieldId)>,
     pub literals: Vec<Literal>,
     pub places: Vec<Place>,
     pub instrs: Vec<Instr>,
@@ -92,9 +94,17 @@ pub enum Callee {
         code: CodeIndex,
         compiled: Option<CallId>,
     },
+    /// Followed if its [bounds](Code::bounds) are short constant lists.
+    Bounded {
+        code: CodeIndex,
+        compiled: CallId,
+    },
     Residual(CallId),
-    /// Does nothing if its first argument is zero.
-    Conditional(CallId),
+    /// Does nothing if its first argument is zero. If that is a constant, its code is followed.
+    Conditional {
+        code: Option<CodeIndex>,
+        compiled: CallId,
+    },
     /// Returns its first argument unless that is zero.
     ConditionalValue(CallId),
     /// Made, but not recorded.
@@ -195,8 +205,14 @@ pub enum Instr {
     Return {
         value: Option<Src>,
     },
+    /// The position is unknown for an exception that is only passed on.
     Raise {
         exception: Src,
+        position: u32,
+    },
+    /// A new exception goes to a handler in this function.
+    Raised {
+        position: u32,
     },
     Trap {
         failure: Failure,
@@ -222,13 +238,14 @@ impl Instr {
 }
 
 as_integer! { Src: |it| it.0.into(), |it| Src(it as u32); }
-wire_struct!(Code { registers, params, start, driver, literals, places, instrs });
+wire_struct!(Code { registers, params, start, driver, bounds, literals, places, instrs });
 wire_struct!(Place { pc, position, live });
 wire_enum!(Literal { Int(value), Float(bits), Null, Object(export) });
 wire_enum!(Callee {
     Inline { code, compiled },
-    Residual(call),
-    Conditional(call),
+    Bounded { code, compiled },
+ Residual(call),
+    Conditional { code, compiled },
     ConditionalValue(call),
     Unrecorded(call),
     Portal(driver),
@@ -268,6 +285,6 @@ wire_enum!(Instr {
     Switch { value, cases, default, place },
     Checked { op, dst, args, overflows, place },
     Return { value },
-    Raise { exception },
+    Raise { exception, position }, Raised { position },
     Trap { failure, operand, position },
 });

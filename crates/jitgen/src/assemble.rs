@@ -9,6 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::hints::loop_header_of;
 use crate::image::Writer;
+use crate::policy::{Policy, policy};
 use crate::portal::Portal;
 use crate::registers::{LiveSets, Registers};
 
@@ -45,12 +46,15 @@ struct Assembler<'a, 'w> {
 impl Assembler<'_, '_> {
     fn finish(mut self) -> Code {
         self.bind(self.unwind_label());
-        self.emit(Instr::Raise { exception: Src::register(EXCEPTION) });
+        self.emit(Instr::Raise { exception: Src::register(EXCEPTION), position: 0 });
         for instr in &mut self.code.instrs {
             instr.for_each_target(|target| *target = self.labels[*target as usize]);
         }
         let head = self.portal.map_or(self.function.entry(), |portal| portal.head);
         let params = &self.function.blocks[head].params;
+        if let Policy::FollowIfBounded(bounds) = policy(self.writer.module, self.function) {
+            self.code.bounds = bounds;
+        }
         Code {
             registers: self.registers.count,
             params: params.iter().map(|&param| self.registers.of(param)).collect(),
@@ -171,6 +175,7 @@ impl Assembler<'_, '_> {
             Op::Hint(Hint::WeAreJitted) => {
                 Instr::Move { dst: result(), src: self.src(Operand::Int(1)) }
             }
+            Op::Hint(Hint::Raised) => Instr::Raised { position: pos.as_u32() },
             Op::Hint(hint) => Instr::Hint { hint, dst, args },
             Op::New(ty) if let Some(callee) = self.writer.allocator(ty) => {
                 Instr::Call { callee, dst, args }
@@ -238,7 +243,7 @@ impl Assembler<'_, '_> {
             }
             Exit::Raise(exception) => {
                 let exception = self.src(*exception);
-                self.emit(Instr::Raise { exception });
+                self.emit(Instr::Raise { exception, position: pos.as_u32() });
             }
             &Exit::Trap(failure, operand) => {
                 let operand = self.src(operand);

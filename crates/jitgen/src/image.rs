@@ -1,7 +1,7 @@
 //! Decides what traces look inside, and writes the blob for all that the portals reach that way.
 
 use indexmap::IndexSet;
-use keelback_ir::analysis::{CallGraph, Cfg, Effects, LocationSet};
+use keelback_ir::analysis::{CallGraph, Effects, LocationSet};
 use keelback_ir::*;
 use keelback_jitcode::{self as jitcode, Call, Callee, Image, Literal, Wire};
 use keelback_trace::{CallId, Locations, Purity};
@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::assemble::assemble;
 use crate::build::Builder;
+use crate::policy::{Policy, policy};
 use crate::portal::Portal;
 use crate::tables::{describe_heap, stored_by};
 
@@ -205,7 +206,9 @@ impl<'a> Writer<'a> {
         let callee = match (self.portal(id), function.attributes.role.as_deref()) {
             (Some(portal), _) => Callee::Portal(portal.driver.as_u32()),
             (_, Some("conditional_call")) if !function.params().is_empty() => {
-                Callee::Conditional(self.call(id))
+                let follows = matches!(policy(self.module, function), Policy::Follow);
+                let code = follows.then(|| index_in(&mut self.codes, id));
+                Callee::Conditional { code, compiled: self.call(id) }
             }
             (_, Some("conditional_call_elidable")) if self.can_return_first_param(function) => {
                 Callee::ConditionalValue(self.call(id))
@@ -213,12 +216,17 @@ impl<'a> Writer<'a> {
             (_, Some("not_in_trace")) if function.result.is_none() => {
                 Callee::Unrecorded(self.call(id))
             }
-            _ if looks_inside(function) => {
-                // Anything else is too short to be worth keeping a compiled copy of.
-                let compiled = self.graph.is_recursive(id).then(|| self.call(id));
-                Callee::Inline { code: index_in(&mut self.codes, id), compiled }
-            }
-            _ => Callee::Residual(self.call(id)),
+            _ => match policy(self.module, function) {
+                Policy::Follow => {
+                    // Anything else is too short to be worth keeping a compiled copy of.
+                    let compiled = self.graph.is_recursive(id).then(|| self.call(id));
+                    Callee::Inline { code: index_in(&mut self.codes, id), compiled }
+                }
+                Policy::FollowIfBounded(_) => {
+                    Callee::Bounded { code: index_in(&mut self.codes, id), compiled: self.call(id) }
+                }
+                Policy::Call => Callee::Residual(self.call(id)),
+            },
         };
         self.callees.insert(id, callee);
         callee
@@ -297,18 +305,4 @@ impl<'a> Writer<'a> {
             writes: index_in(&mut self.location_sets, summary.writes.clone()),
         }
     }
-}
-
-fn looks_inside(function: &Function) -> bool {
-    let Attributes { elidable, loop_invariant, dont_look_inside, unroll_safe, .. } =
-        function.attributes;
-    let notifies = function.insts().any(|inst| inst.op == Op::Jit(JitOp::Notify));
-    !(elidable || loop_invariant || dont_look_inside || notifies)
-        && (unroll_safe || !has_loop(function))
-}
-
-fn has_loop(function: &Function) -> bool {
-    let cfg = Cfg::of(function);
-    let retreats = |&block| cfg.predecessors(block).iter().any(|&from| cfg.retreats(from, block));
-    cfg.order().iter().any(retreats)
 }

@@ -16,6 +16,7 @@ mod counting;
 mod hints;
 mod image;
 mod notices;
+mod policy;
 mod portal;
 mod registers;
 mod ssa;

@@ -53,14 +53,16 @@ impl Options {
 /// The cheap clean-up that the JIT's code is made from. It keeps every hint, and every call but
 /// those of plain functions that are marked to be inlined.
 pub fn simplify(module: &mut Module) {
-    pipeline::simplify(module, Options::default().enabled());
+    // Each call that is left costs the tracer a frame, and every guard inside it another.
+    const SMALL: u32 = 24;
+    pipeline::simplify(module, Options::default().enabled(), SMALL);
 }
 
 /// Prepares a module for code generation. It erases the JIT's hints and does what [`simplify`]
 /// does, which therefore need not have run.
 pub fn optimize(module: &mut Module, options: &Options) {
     passes::erase_hints::run(module);
-    pipeline::simplify(module, options.enabled());
+    pipeline::simplify(module, options.enabled(), 0);
     if options.level == Level::O2 {
         pipeline::optimize(module, options.enabled());
     }

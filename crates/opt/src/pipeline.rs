@@ -15,12 +15,13 @@ use crate::sweep::sweep;
 
 const TIDY: &[Pass] = &[PruneEdges, FoldConstants, IdenticalVars, DiffuseConstants, JoinBlocks];
 
-pub fn simplify(module: &mut Module, enabled: PassSet) {
+/// It inlines the callees of under `small` operations.
+pub fn simplify(module: &mut Module, enabled: PassSet, small: u32) {
     compact_all(module);
     sweep(module);
     Driver::new(module, enabled).bottom_up(|function, cx| {
         tidy(function, cx);
-        if cx.apply(function, Inline, inline::run_marked) {
+        if cx.apply(function, Inline, |function, cx| inline::run_marked(function, cx, small)) {
             tidy(function, cx);
         }
         cx.run(function, &[Switches]);

@@ -14,6 +14,7 @@ from rpython._prelude.intrinsics import (
     inline,
     is_kind,
     item,
+    mark,
     new_list,
     out_of_line,
     per_site,
@@ -41,6 +42,16 @@ def _grow(items, needed):
     if room < needed:
         room = needed
     reallocate(items, room if room > 4 else 4)
+
+
+# A trace makes this test without a guard, so that a list's growth needs no bridge.
+@inline
+@mark(_keelback_role_="conditional_call")
+@generic
+def _grow_if(is_full, items, needed):
+    # type: (bool, list[Any], int) -> None
+    if is_full:
+        _grow(items, needed)
 
 
 @inline
@@ -74,8 +85,7 @@ def method_append(items, value):
     # type: (list[Any], Any) -> None
     length = len(items)
     needed = scalar("int_add", length, 1)
-    if length == capacity(items):
-        _grow(items, needed)
+    _grow_if(length == capacity(items), items, needed)
     set_length(items, needed)
     set_item(items, length, value)
 

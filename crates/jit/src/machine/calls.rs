@@ -1,11 +1,12 @@
 //! Calls and returns.
 
-use keelback_jitcode::{Callee, EXCEPTION, Instr, SCRATCH};
+use keelback_jitcode::{Callee, CodeIndex, EXCEPTION, Instr, SCRATCH, Src};
 use keelback_trace::*;
 
 use super::{Frame, Machine};
 use crate::call::call;
 use crate::control::Step;
+use crate::heap;
 use crate::loaded::Function;
 use crate::slot::{Slot, Slots, bits_of};
 
@@ -21,46 +22,79 @@ pub(super) fn constants(outcome: Outcome, result: Option<Kind>) -> Returned {
 
 impl Machine {
     /// Either enters the callee, or makes the whole call and delivers what it returned.
-    pub(super) fn call(&mut self, callee: Callee, args: Slots) {
-        let returned = match callee {
-            Callee::Inline { compiled: Some(id), .. } if self.recorder.is_none() => {
-                self.execute(id, &args)
+    pub(super) fn call(&mut self, callee: Callee, args: &[Src]) {
+        let &Frame { function: caller, base, .. } = self.frame();
+        if let Callee::Inline { code, compiled } = callee
+            && (compiled.is_none() || self.recorder.is_some())
+        {
+            let function = self.loaded.function(code);
+            self.push_frame(function, function.code.start as usize);
+            for (&param, &src) in function.code.params.iter().zip(args) {
+                let arg = if src.is_literal() {
+                    caller.literals[src.index()]
+                } else {
+                    self.slots[base + src.index()]
+                };
+                self.write(param, arg);
             }
-            Callee::Inline { code, .. } => return self.enter(self.loaded.function(code), &args),
+            return;
+        }
+        let args = self.read_all(caller, args);
+        let returned = match callee {
+            Callee::Inline { compiled, .. } => {
+                self.execute(compiled.expect("or it is entered"), &args)
+            }
+            Callee::Bounded { code, .. } if self.is_bounded(code, &args) => {
+                return self.enter(self.loaded.function(code), &args);
+            }
             Callee::Portal(driver) => return self.call_portal(driver, args),
             Callee::Unrecorded(id) => self.execute(id, &args),
-            Callee::Residual(id) => self.residual(id, &args),
-            Callee::Conditional(id) | Callee::ConditionalValue(id) => {
-                let calls_if_zero = matches!(callee, Callee::ConditionalValue(_));
-                self.conditional(id, calls_if_zero, args)
+            Callee::Residual(id) | Callee::Bounded { compiled: id, .. } => self.residual(id, &args),
+            Callee::Conditional { code: Some(code), .. } if args[0].is_constant() => {
+                return self.enter(self.loaded.function(code), &args);
             }
+            Callee::Conditional { compiled, .. } => self.conditional(compiled, false, args),
+            Callee::ConditionalValue(id) => self.conditional(id, true, args),
         };
         self.deliver(returned);
     }
 
+    fn is_bounded(&self, code: CodeIndex, args: &[Slot]) -> bool {
+        const MAX_TURNS: u64 = 16;
+        let program = &self.loaded.program;
+        let is_short = |&(param, field): &(u32, FieldId)| {
+            let (owner, field) = (args[param as usize], &program.fields[field]);
+            owner.is_constant()
+                && owner.bits != 0
+                && program.is_subtype(heap::type_of(owner.bits), field.owner)
+                && matches!(heap::field(owner.bits, field), list @ 1.. if heap::length(list) <= MAX_TURNS)
+        };
+        self.recorder.is_some() && self.loaded.function(code).code.bounds.iter().all(is_short)
+    }
+
     pub(super) fn enter(&mut self, function: &'static Function, args: &[Slot]) {
-        if !self.frames.is_empty() {
-            // Their old values are dead, and would otherwise be in the caller's snapshot.
-            self.deliver((None, Slot::NULL));
-        }
         self.push_frame(function, function.code.start as usize);
         function.code.params.iter().zip(args).for_each(|(&param, &arg)| self.write(param, arg));
     }
 
     /// Gives the innermost frame the outcome of its call.
+    #[inline]
     pub(super) fn deliver(&mut self, (result, exception): Returned) {
-        let Frame { function, pc, waiting, .. } = self.frame_mut();
-        *waiting = [None; 2];
-        if let Instr::Call { dst: Some(dst), .. } | Instr::Dispatch { dst: Some(dst), .. } =
-            function.code.instrs[*pc - 1]
-        {
+        let frame = self.frame_mut();
+        let dst = frame.result_register();
+        frame.waiting = [None; 2];
+        let is_quiet = exception.is_constant() && exception.bits == 0;
+        frame.pc += usize::from(
+            is_quiet && matches!(frame.function.code.instrs[frame.pc], Instr::Catch { .. }),
+        );
+        if let Some(dst) = dst {
             self.write(dst, result.unwrap_or(Slot::ZERO));
         }
         self.write(EXCEPTION, exception);
     }
 
     pub(super) fn pop_frame(&mut self) {
-        self.note_size_of_callee(self.frames.len() - 1);
+        self.note_visit(self.frames.len() - 1);
         self.slots.truncate(self.base);
         self.frames.pop();
         self.base = self.frame().base;
@@ -121,9 +155,15 @@ impl Machine {
         if returned.1.bits != 0 {
             return self.record_outcome(Op::Call(id), span, true, returned);
         }
-        let trace = &mut self.recorder().trace;
-        trace.operands.truncate(operands);
-        trace.constants.truncate(constants);
+        let (can_collect, recorder) =
+            (self.loaded.program.calls[id].effects.can_collect, self.recorder());
+        match returned.0.filter(|_| !can_collect) {
+            Some(result) => recorder.fold_call(id, span, result),
+            None => {
+                recorder.trace.operands.truncate(operands);
+                recorder.trace.constants.truncate(constants);
+            }
+        }
         returned
     }
 
@@ -139,7 +179,7 @@ impl Machine {
             };
         }
         let mut operands = args.clone();
-        operands.insert(1, Slot::constant(first.kind, (!calls_if_zero).into()));
+        operands.insert(1, Slot::constant(first.kind(), (!calls_if_zero).into()));
         let op = if calls_if_zero { Op::CallIfZero(id) } else { Op::CallIf(id) };
         self.record_call(op, id, &operands, &args)
     }

@@ -1,7 +1,7 @@
 //! Decisions. Each goes the way that the values say, and leaves a guard in the trace.
 
 use keelback_abi::failure::Failure;
-use keelback_jitcode::{Instr, Pc, PlaceIndex};
+use keelback_jitcode::{EXCEPTION, Instr, Pc, PlaceIndex, Reg};
 use keelback_trace::*;
 
 use super::{Frame, Machine};
@@ -10,6 +10,14 @@ use crate::recorder::Recorder;
 use crate::slot::Slot;
 
 impl Frame {
+    /// Where the call that it waits for leaves its result.
+    pub(super) fn result_register(&self) -> Option<Reg> {
+        match self.function.code.instrs[self.pc - 1] {
+            Instr::Call { dst, .. } | Instr::Dispatch { dst, .. } => dst,
+            _ => unreachable!("a caller waits after its call"),
+        }
+    }
+
     pub(super) fn waiting_place(&self) -> PlaceIndex {
         match self.function.code.instrs[self.pc] {
             Instr::Catch { place, .. } => place,
@@ -32,6 +40,11 @@ impl Machine {
     ) -> SnapshotId {
         let Frame { function, base, .. } = self.frames[depth];
         let live = if fatal { &[][..] } else { &function.code.places[place as usize].live };
+        if depth + 1 < self.frames.len() {
+            // These are yet to be written, and their old values are dead.
+            let pending = self.frames[depth].result_register().into_iter().chain([EXCEPTION]);
+            pending.for_each(|register| self.slots[base + register as usize] = Slot::ZERO);
+        }
         let recorder = self.recorder.as_mut().expect("only a trace has guards");
         let values =
             recorder.span(live.iter().map(|&register| self.slots[base + register as usize]));
@@ -75,8 +88,8 @@ impl Machine {
 
     /// Decides whether two integers or two references are equal.
     pub(super) fn are_equal(&mut self, a: Slot, b: Slot, place: PlaceIndex) -> bool {
-        let op = if a.kind == Kind::Ref { Scalar::RefEq } else { Scalar::IntEq };
-        let equal = self.scalar(op, [a, b, a]);
+        let op = if a.kind() == Kind::Ref { Scalar::RefEq } else { Scalar::IntEq };
+        let equal = self.scalar(op, a, b, a);
         self.decide(equal, place)
     }
 
@@ -94,6 +107,7 @@ impl Machine {
         object.bits != 0
     }
 
+    #[inline]
     pub(super) fn check(&mut self, condition: Slot, failure: Failure, place: PlaceIndex) {
         if condition.bits == 0 {
             self.stop(
@@ -168,7 +182,7 @@ impl Machine {
                 if !folds {
                     self.guard(Test::Overflows(op), &args, place);
                 }
-                (self.scalar(op.wrapping(), [a, b, a]), false)
+                (self.scalar(op.wrapping(), a, b, a), false)
             }
         }
     }

@@ -8,71 +8,92 @@ use crate::heap;
 use crate::slot::Slot;
 
 impl Machine {
-    /// Operands past the arity are ignored. Without a place, the operation takes no guard and has
-    /// nothing to do with the standard virtualizable.
-    pub(super) fn memory(&mut self, op: Op, args: [Slot; 5], place: Option<PlaceIndex>) -> Slot {
-        let [a, b, c, d, _] = args;
-        let program = &self.loaded.program;
+    /// `arg` gives each operand. Without a place, the operation takes no guard and has nothing to do
+    /// with the standard virtualizable.
+    #[inline(always)]
+    pub(super) fn memory(
+        &mut self,
+        op: Op,
+        arg: impl Fn(&Machine, usize) -> Slot,
+        place: Option<PlaceIndex>,
+    ) -> Slot {
+        if let Op::New(ty) = op {
+            return self.allocate(op, None, || keelback_gc::allocate(ty.as_u32()));
+        }
+        let first = arg(self, 0);
         match op {
-            Op::New(ty) => return self.allocate(op, None, || keelback_gc::allocate(ty.as_u32())),
             Op::NewArray(ty) => {
-                return self.allocate(op, Some(a), || {
-                    keelback_gc::allocate_array(ty.as_u32(), a.bits as usize)
-                });
+                let allocate = || keelback_gc::allocate_array(ty.as_u32(), first.bits as usize);
+                return self.allocate(op, Some(first), allocate);
             }
-            Op::GetField(field) => return self.get_field(a, field, place),
-            Op::SetField(field) => self.set_field(a, field, b, place),
-            Op::GetItem(ty) | Op::GetFrozenItem(ty) => return self.get_item(ty, a, b, place),
-            Op::SetItem(ty) => self.set_item(ty, [a, b, c], place),
-            Op::Length => return self.length(a),
+            Op::GetField(field) => return self.get_field(first, field, place),
+            Op::SetField(field) => self.set_field(first, field, arg(self, 1), place),
+            Op::GetItem(ty) | Op::GetFrozenItem(ty) => {
+                return self.get_item(ty, first, arg(self, 1), place);
+            }
+            Op::SetItem(ty) => self.set_item(ty, first, arg(self, 1), arg(self, 2), place),
+            Op::Length => return self.length(first),
             Op::CopyItems { source, target } => {
-                if let Some(recorder) = &mut self.recorder {
-                    recorder.release_items(&[(source, a), (target, c)]);
-                    recorder.copy_items(source, target, args);
-                }
-                heap::copy_items(args.map(|arg| arg.bits));
+                self.copy_items(source, target, std::array::from_fn(|index| arg(self, index)));
             }
-            Op::FillItems(ty) => {
-                if let Some(recorder) = &mut self.recorder {
-                    recorder.release_items(&[(ty, a)]);
-                    recorder.fill_items(ty, [a, b, c, d]);
-                }
-                heap::fill_items([a, b, c, d].map(|arg| arg.bits));
-            }
+            Op::FillItems(ty) => self.fill_items(ty, std::array::from_fn(|index| arg(self, index))),
             Op::TypeOf => {
-                return Slot::int(self.promote_type(a, place.expect("it has one")).index() as u64);
+                return Slot::int(
+                    self.promote_type(first, place.expect("it has one")).index() as u64
+                );
             }
             Op::IsInstance(ty) => {
-                let result = Slot::int(program.is_subtype(heap::type_of(a.bits), ty).into());
-                let folds = a.is_constant() || self.recorder().facts(a).known_type;
-                return if folds { result } else { self.recorder().value(op, &[a], result) };
+                let result =
+                    Slot::int(self.loaded.program.is_subtype(heap::type_of(first.bits), ty).into());
+                let folds = first.is_constant() || self.recorder().facts(first).known_type;
+                return if folds { result } else { self.recorder().value(op, &[first], result) };
             }
             Op::IsWatched => {
-                let result = Slot::int(heap::is_watched(a.bits).into());
-                let recorder = self.recorder.as_mut().filter(|recorder| !recorder.is_virtual(a));
-                return recorder.map_or(result, |recorder| recorder.value(op, &[a], result));
+                let result = Slot::int(heap::is_watched(first.bits).into());
+                let recorder =
+                    self.recorder.as_mut().filter(|recorder| !recorder.is_virtual(first));
+                return recorder.map_or(result, |recorder| recorder.value(op, &[first], result));
             }
             Op::RawLoad(storage) => {
-                let result = Slot::constant(
-                    storage.kind(),
-                    heap::load(a.bits.wrapping_add(b.bits), storage),
-                );
-                return self.recorder.as_mut().map_or(result, |it| it.value(op, &[a, b], result));
+                let offset = arg(self, 1);
+                let bits = heap::load(first.bits.wrapping_add(offset.bits), storage);
+                let result = Slot::constant(storage.kind(), bits);
+                return self
+                    .recorder
+                    .as_mut()
+                    .map_or(result, |it| it.value(op, &[first, offset], result));
             }
             Op::RawStore(storage) => {
-                heap::store(a.bits.wrapping_add(b.bits), storage, c.bits);
-                if let Some(recorder) = &mut self.recorder {
-                    recorder.effect(op, &[a, b, c]);
-                }
+                let (offset, value) = (arg(self, 1), arg(self, 2));
+                heap::store(first.bits.wrapping_add(offset.bits), storage, value.bits);
+                self.record_effect(op, &[first, offset, value]);
             }
-            Op::KeepAlive => {
-                if let Some(recorder) = &mut self.recorder {
-                    recorder.effect(op, &[a]);
-                }
-            }
+            Op::KeepAlive => self.record_effect(op, &[first]),
             _ => unreachable!("{op:?} is no operation on memory"),
         }
         Slot::ZERO
+    }
+
+    fn record_effect(&mut self, op: Op, args: &[Slot]) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.effect(op, args);
+        }
+    }
+
+    fn copy_items(&mut self, source: TypeId, target: TypeId, args: [Slot; 5]) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.release_items(&[(source, args[0]), (target, args[2])]);
+            recorder.copy_items(source, target, args);
+        }
+        heap::copy_items(args.map(|arg| arg.bits));
+    }
+
+    fn fill_items(&mut self, ty: TypeId, args: [Slot; 4]) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.release_items(&[(ty, args[0])]);
+            recorder.fill_items(ty, args);
+        }
+        heap::fill_items(args.map(|arg| arg.bits));
     }
 
     fn allocate(
@@ -102,8 +123,8 @@ impl Machine {
             return loaded;
         }
         let traits = self.loaded.field_traits[field];
-        let mut value = match place {
-            _ if object.is_constant() && (info.immutable || object.frozen) => loaded,
+        let value = match place {
+            _ if object.is_constant() && (info.immutable || object.is_frozen()) => loaded,
             Some(place) if let Some(part) = self.part_for_field(object, field, place) => {
                 self.recorder().get_part(part, loaded)
             }
@@ -117,8 +138,7 @@ impl Machine {
             _ => self.recorder().get_field(object, field, loaded),
         };
         // A frozen list that can be resized is a struct, which holds the array.
-        value.frozen = traits.immutable_items || object.frozen;
-        value
+        value.frozen_if(traits.immutable_items || object.is_frozen())
     }
 
     fn set_field(&mut self, object: Slot, field: FieldId, value: Slot, place: Option<PlaceIndex>) {
@@ -149,7 +169,7 @@ impl Machine {
             unreachable!("{ty} is not an array")
         };
         let loaded = Slot::constant(item.kind(), heap::item(array.bits, index.bits, item));
-        let folds = (immutable || array.frozen) && array.is_constant() && index.is_constant();
+        let folds = (immutable || array.is_frozen()) && array.is_constant() && index.is_constant();
         if folds || self.recorder.is_none() {
             return loaded;
         }
@@ -162,7 +182,9 @@ impl Machine {
     fn set_item(
         &mut self,
         ty: TypeId,
-        [array, index, value]: [Slot; 3],
+        array: Slot,
+        index: Slot,
+        value: Slot,
         place: Option<PlaceIndex>,
     ) {
         if self.recorder.is_some() {

@@ -7,6 +7,7 @@ mod memory;
 mod portals;
 mod resume;
 mod standard;
+mod traceback;
 
 use keelback_abi::failure::Failure;
 use keelback_ir::Hint;
@@ -44,8 +45,9 @@ struct Frame {
     pc: usize,
     base: usize,
     serial: u32,
-    /// How long the trace was when it called this frame, unless it began inside it.
+    /// How many guards the trace had when it called this frame, unless it began inside it.
     entered_at: Option<usize>,
+
     /// The snapshots of this frame as it waits for its callee: in full, and for a fatal guard.
     waiting: [Option<SnapshotId>; 2],
 }
@@ -108,21 +110,22 @@ impl Machine {
         self.base = self.slots.len();
         self.slots.resize(self.base + function.code.registers as usize, Slot::ZERO);
         self.serial = self.serial.wrapping_add(1);
-        let entered_at = self.recorder.as_ref().map(|recorder| recorder.length());
+        let entered_at = self.recorder.as_ref().map(|recorder| recorder.guards);
         let (base, serial) = (self.base, self.serial);
         self.frames.push(Frame { function, pc, base, serial, entered_at, waiting: [None; 2] });
     }
 
-    #[inline]
+    #[inline(always)]
     fn register(&self, register: Reg) -> Slot {
         let slot = self.slots[self.base + register as usize];
-        match &self.recorder {
-            Some(recorder) => recorder.refresh(slot),
-            None => slot,
+        if slot.is_constant() {
+            slot
+        } else {
+            self.recorder.as_ref().map_or(slot, |it| it.refresh(slot))
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, function: &Function, src: Src) -> Slot {
         if src.is_literal() {
             function.literals[src.index()]
@@ -158,17 +161,15 @@ impl Machine {
             pc += 1;
             match *instr {
                 Instr::Move { dst, src } => self.write(dst, self.read(function, src)),
-                Instr::Scalar { op, dst, args } => {
-                    let result = self.scalar(op, args.map(|src| self.read(function, src)));
+                Instr::Scalar { op, dst, args: [a, b, c] } => {
+                    let (a, b) = (self.read(function, a), self.read(function, b));
+                    let c = if op == Scalar::IntSelect { self.read(function, c) } else { a };
+                    let result = self.scalar(op, a, b, c);
                     self.write(dst, result);
                 }
                 Instr::Memory { op, dst, ref args, place } => {
-                    let mut slots = [Slot::ZERO; 5];
-                    slots
-                        .iter_mut()
-                        .zip(args)
-                        .for_each(|(slot, &src)| *slot = self.read(function, src));
-                    let result = self.memory(op, slots, place);
+                    let result =
+                        self.memory(op, |this, index| this.read(function, args[index]), place);
                     if let Some(dst) = dst {
                         self.write(dst, result);
                     }
@@ -179,7 +180,7 @@ impl Machine {
                 }
                 Instr::Call { callee, ref args, .. } => {
                     self.frame_mut().pc = pc;
-                    self.call(callee, self.read_all(function, args));
+                    self.call(callee, args);
                     return None;
                 }
                 Instr::Dispatch { table, key, ref args, .. } => {
@@ -187,11 +188,12 @@ impl Machine {
                     let index = self.read(function, key).bits as i64 - table.first;
                     let callee = table.entries[index as usize].expect("the key has a function");
                     self.frame_mut().pc = pc;
-                    self.call(callee, self.read_all(function, args));
+                    self.call(callee, args);
                     return None;
                 }
                 Instr::Catch { raised, place } => {
                     if self.is_non_null(self.register(EXCEPTION), place) {
+                        traceback::passed(function.code.places[place as usize].position);
                         pc = raised as usize;
                     }
                 }
@@ -230,9 +232,11 @@ impl Machine {
                 Instr::Return { value } => {
                     return self.leave(value.map(|src| self.read(function, src)), Slot::NULL);
                 }
-                Instr::Raise { exception } => {
+                Instr::Raise { exception, position } => {
+                    traceback::raised_at(position);
                     return self.leave(None, self.read(function, exception));
                 }
+                Instr::Raised { position } => traceback::raised_at(position),
                 Instr::Trap { failure, operand, position } => {
                     self.stop(failure, self.read(function, operand), position)
                 }
@@ -240,16 +244,15 @@ impl Machine {
         }
     }
 
-    #[inline]
-    fn scalar(&mut self, op: Scalar, args: [Slot; 3]) -> Slot {
-        let bits = op.eval(args.map(|arg| arg.bits)).expect("divisors are checked first");
+    /// Operands past the arity repeat the first.
+    #[inline(always)]
+    fn scalar(&mut self, op: Scalar, a: Slot, b: Slot, c: Slot) -> Slot {
+        let bits = op.eval([a.bits, b.bits, c.bits]).expect("divisors are checked first");
         let result = Slot::constant(op.result(), bits);
-        match &mut self.recorder {
-            Some(recorder) if !args.iter().all(|arg| arg.is_constant()) => {
-                recorder.scalar(op, &args[..op.params().len()], result)
-            }
-            _ => result,
+        if a.is_constant() && b.is_constant() && c.is_constant() {
+            return result;
         }
+        self.recorder().scalar(op, &[a, b, c][..op.params().len()], result)
     }
 
     fn lookup(&mut self, table: u32, key: Slot) -> Slot {

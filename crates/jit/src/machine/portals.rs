@@ -5,20 +5,21 @@ use keelback_trace::*;
 
 use super::calls::constants;
 use super::{Frame, Machine};
-use crate::control::Step;
+use crate::control::{Step, at_head};
+use crate::inlining::Visit;
 use crate::recorder::Recorder;
 use crate::report::Abort;
-use crate::slot::{Slot, Slots, bits_of};
+use crate::slot::{Slot, Slots, Words, bits_of};
 
 /// A recursion that records nothing still has to end somewhere.
 const MAX_FRAMES: usize = 2000;
 
 impl Machine {
     /// Records the entry of a loop, and runs on to where something else can take over.
-    pub fn trace_loop(&mut self, target: LoopId, variables: &[Slot]) -> Step {
+    pub fn trace_loop(&mut self, target: LoopId, variables: &[Slot], is_header: bool) -> Step {
         let driver = self.engine.loops.borrow()[target].driver;
         self.enter(self.loaded.function(self.loaded.portal(driver).code), variables);
-        self.start_at_loop(target);
+        self.start_at_loop(target, is_header);
         self.run()
     }
 
@@ -26,12 +27,15 @@ impl Machine {
         let (engine, spare) = (self.engine, self.engine.spares.borrow_mut().recorder.take());
         self.recorder =
             Some(Recorder::new(self.loaded, (origin, target), engine.params(target), spare));
+        self.recorder().is_patient = engine.with_backoff(origin, |backoff| backoff.is_patient());
         engine.recordings.set(engine.recordings.get() + 1);
     }
 
     /// The only frame is just after its merge point.
-    fn start_at_loop(&mut self, target: LoopId) {
+    fn start_at_loop(&mut self, target: LoopId, is_header: bool) {
         self.start_recording(Origin::Entry(target), target);
+        let recorder = self.recorder();
+        recorder.must_loop = is_header && recorder.is_patient && recorder.params.xleft != 0;
         let (driver, portal) = self.portal();
         for &red in &self.frame().function.code.params[portal.greens as usize..] {
             let value = self.register(red);
@@ -68,22 +72,29 @@ impl Machine {
         let time = recorder.started.elapsed().saturating_sub(recorder.paused);
         engine.jit.statistics.borrow_mut().add_recording(&recorder.trace, time);
         let status = self.protect(|| {
-            let status = status.and_then(|()| engine.compile(&mut recorder));
+            let status = engine
+                .review_calls(&recorder)
+                .and(status)
+                .and_then(|()| engine.compile(&mut recorder));
             status.inspect_err(|&reason| engine.log_abort(&recorder, reason))
         });
-        let (mut loops, mut trees) = (engine.loops.borrow_mut(), engine.trees.borrow_mut());
-        // The next attempt will be shorter if it calls the largest function that this one followed.
-        let culprit = recorder.largest_callee.filter(|_| status == Err(Abort::TooLong));
-        let is_cured =
-            culprit.is_some_and(|it| !std::mem::replace(&mut loops[it.1].never_inline, true));
-        let backoff = match recorder.origin {
-            Origin::Entry(target) => &mut loops[target].backoff,
-            Origin::Bridge(exit) => &mut trees.exit(exit).backoff,
+        let is_cured = match status {
+            Err(Abort::TooLong) => engine.shorten(&recorder),
+            Err(Abort::Duplication) => {
+                if let Origin::Bridge(exit) = recorder.origin {
+                    let tree = engine.trees.borrow().unit(exit.unit).tree;
+                    engine.retire(tree);
+                }
+                true
+            }
+            _ => status.is_ok(),
         };
-        backoff.end();
-        if status.is_err() && !is_cured {
-            backoff.fail();
-        }
+        engine.with_backoff(recorder.origin, |backoff| {
+            backoff.end();
+            if !is_cured {
+                backoff.fail();
+            }
+        });
         engine.recordings.set(engine.recordings.get() - 1);
         engine.spares.borrow_mut().recorder = Some(recorder);
     }
@@ -95,7 +106,7 @@ impl Machine {
             it.length() as i64 > it.params.trace_limit || self.frames.len() > MAX_FRAMES
         };
         if self.recorder.as_deref().is_some_and(is_too_long) {
-            (1..self.frames.len()).for_each(|depth| self.note_size_of_callee(depth));
+            (1..self.frames.len()).for_each(|depth| self.note_visit(depth));
             self.finish_recording(Err(Abort::TooLong));
         }
     }
@@ -105,14 +116,15 @@ impl Machine {
         Some(LoopId::new(self.slots[frame.base + ENTRY_LOOP as usize].bits as usize))
     }
 
-    /// Keeps track of the portal to blame if the trace gets too long.
-    pub(super) fn note_size_of_callee(&mut self, depth: usize) {
+    /// Notes that the trace is done with a frame.
+    pub(super) fn note_visit(&mut self, depth: usize) {
         let frame = &self.frames[depth];
-        if let (Some(callee), Some(recorder)) = (self.entry_loop(frame), &mut self.recorder)
-            && let Some(size) = frame.entered_at.map(|start| recorder.length() - start)
-            && recorder.largest_callee.is_none_or(|largest| size > largest.0)
-        {
-            recorder.largest_callee = Some((size, callee));
+        if let (Some(callee), Some(recorder)) = (self.entry_loop(frame), &mut self.recorder) {
+            recorder.visits.push(Visit {
+                callee,
+                entered: frame.entered_at,
+                left: recorder.guards,
+            });
         }
     }
 
@@ -125,6 +137,11 @@ impl Machine {
     /// The greens and reds of the innermost frame, which is at its merge point.
     fn variables(&self) -> Slots {
         self.frame().function.code.params.iter().map(|&param| self.register(param)).collect()
+    }
+
+    fn words(&self) -> Words {
+        let params = self.frame().function.code.params.iter();
+        params.map(|&param| self.slots[self.base + param as usize].bits).collect()
     }
 
     fn place_of_merge_point(&self) -> PlaceIndex {
@@ -141,10 +158,11 @@ impl Machine {
         self.protect(|| engine.intern_loop(driver, &mut variables))
     }
 
-    /// Notes the innermost frame's greens, and says whether it has had them before.
-    fn repeats_header(&mut self) -> bool {
-        let key = (self.frame().serial, self.engine.hash(self.portal().0, &self.variables()));
-        !self.recorder().headers.insert(key)
+    /// Notes the innermost frame's greens, and says how often it has had them before.
+    fn pass_header(&mut self) -> u32 {
+        let key = (self.frame().serial, self.loaded.hash(self.portal().0, &self.words()));
+        let count = self.recorder().headers.entry(key).or_default();
+        std::mem::replace(count, *count + 1)
     }
 
     fn remark_location(&mut self) {
@@ -179,13 +197,19 @@ impl Machine {
         self.begin_portal(target);
         let recursion = self.frames.iter().filter(|it| self.entry_loop(it) == Some(target)).count();
         if recursion as i64 > max_recursion {
-            engine.loops.borrow_mut()[target].never_inline = true;
+            if self.recorder().params.xrec != 0 {
+                engine.stop_following(target);
+            }
+            return self.call_loop();
         }
-        let never_inline = engine.loops.borrow()[target].never_inline;
-        if !inlining || never_inline || portal.is_plain_loop && !self.should_unroll() {
+
+        if !inlining
+            || !engine.is_followed(target)
+            || portal.is_plain_loop && !self.follows_turn(target, 0)
+        {
             self.call_loop();
         } else if !portal.has_loop_headers {
-            self.repeats_header();
+            self.pass_header();
         }
     }
 
@@ -194,10 +218,10 @@ impl Machine {
         let is_header = self.header.take() == Some(driver) || !portal.has_loop_headers;
         match (self.recorder.is_some(), self.frames.len() == 1) {
             (false, true) => {
-                return Some(Step::Head { driver, variables: self.variables(), is_header });
+                return Some(at_head(driver, &self.words(), is_header));
             }
             (false, false) => {
-                let variables = bits_of(&self.variables());
+                let variables = self.words();
                 self.pop_frame();
                 let outcome = self.protect(|| engine.call_portal(driver, is_header, &variables));
                 self.deliver(constants(outcome, portal.result));
@@ -215,33 +239,46 @@ impl Machine {
         let origin = self.recorder().origin;
         let ends_trace =
             |&target: &LoopId| origin == Origin::Entry(target) || engine.has_code(target);
-        if let Some(target) = engine.find_loop(driver, &self.variables()).filter(ends_trace) {
+        if let Some(target) = engine.find_loop(driver, &self.words()).filter(ends_trace) {
             self.jump(target);
-        } else if self.repeats_header() {
+        } else if self.pass_header() != 0 {
             self.finish_recording(Err(Abort::InnerLoop));
             let target = self.intern_loop();
             if !engine.has_code(target) && engine.loops.borrow_mut()[target].backoff.begin() {
-                self.start_at_loop(target);
+                self.start_at_loop(target, true);
                 return None;
             }
         } else {
             self.remark_location();
             return None;
         }
-        Some(Step::Head { driver, variables: self.variables(), is_header: true })
+        Some(at_head(driver, &self.words(), true))
     }
 
-    /// A loop in a portal that the trace has followed becomes a call.
+    /// A loop in a portal that the trace has followed becomes a call, unless it ends soon.
     fn inlined_header(&mut self) {
         let (engine, (driver, portal)) = (self.engine, self.portal());
-        let goes_on = !self.repeats_header()
-            && match portal.has_loop_headers {
-                true => self.should_unroll(),
-                false => !engine
-                    .find_loop(driver, &self.variables())
-                    .is_some_and(|it| engine.has_code(it)),
-            };
+        let turns = self.pass_header() + u32::from(portal.has_loop_headers);
+        let goes_on = match turns {
+            0 => engine.find_code(driver, &self.words()).is_none(),
+            _ => {
+                let target = self.intern_loop();
+                self.follows_turn(target, turns)
+            }
+        };
+        if !goes_on && self.recorder().params.xloopy != 0 && self.frame().entered_at.is_some() {
+            engine.stop_following(self.entry_loop(self.frame()).unwrap());
+        }
         if goes_on { self.remark_location() } else { self.call_loop() }
+    }
+
+    /// Whether to follow one more turn of an inner loop, after that many.
+    fn follows_turn(&mut self, target: LoopId, turns: u32) -> bool {
+        let p = self.recorder().params;
+        self.engine.may_be_short(target, turns, p.xunroll as u32)
+            || p.xs != 0
+                && turns == u32::from(self.portal().1.has_loop_headers)
+                && self.should_unroll()
     }
 
     /// The arguments for a loop, from the innermost frame's variables.
@@ -280,7 +317,7 @@ impl Machine {
     /// Runs the rest of the innermost frame, which is at its merge point, as a call of its loop.
     fn call_loop(&mut self) {
         let (engine, (driver, portal), target) = (self.engine, self.portal(), self.intern_loop());
-        let (args, variables) = (self.arguments(target), bits_of(&self.variables()));
+        let (args, variables) = (self.arguments(target), self.words());
         self.pop_frame();
         let recorder = self.recorder();
         recorder.synchronize(|_| true, |_| true);

@@ -58,11 +58,11 @@ impl Machine {
     }
 
     fn redo(&mut self, op: Op, args: &[Slot]) -> Slot {
-        let arg = |index| args.get(index).copied().unwrap_or(Slot::ZERO);
+        let arg = |index| *args.get(index).unwrap_or(&args[0]);
         match op {
-            Op::Scalar(op) => self.scalar(op, std::array::from_fn(arg)),
+            Op::Scalar(op) => self.scalar(op, arg(0), arg(1), arg(2)),
             Op::Call(id) => self.residual(id, args).0.unwrap_or(Slot::ZERO),
-            _ => self.memory(op, std::array::from_fn(arg), None),
+            _ => self.memory(op, |_, index| args[index], None),
         }
     }
 

@@ -173,7 +173,7 @@ impl Recorder {
     }
 
     pub fn get_item(&mut self, ty: TypeId, array: Slot, index: Slot, loaded: Slot) -> Slot {
-        let op = if array.frozen { Op::GetFrozenItem(ty) } else { Op::GetItem(ty) };
+        let op = if array.is_frozen() { Op::GetFrozenItem(ty) } else { Op::GetItem(ty) };
         if let Some(cell) = self.item_cell(ty, index) {
             return self.load(op, &[array, index], cell, loaded);
         }

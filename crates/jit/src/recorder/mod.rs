@@ -5,18 +5,22 @@
 //! rest, so nothing here needs to be thorough, only right.
 
 mod cache;
+mod premises;
 mod virtualizable;
 
 use std::time::{Duration, Instant};
 
 use keelback_trace::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use self::cache::Cache;
+use self::premises::Premises;
 pub use self::virtualizable::{Standard, VIRTUALIZABLE_PLACE};
-use crate::heap;
+
+use crate::inlining::Visit;
 use crate::loaded::Loaded;
 use crate::params::Params;
+
 use crate::roots::Holder;
 use crate::slot::Slot;
 
@@ -37,21 +41,24 @@ pub struct Recorder {
     /// The loop whose tree the trace will belong to.
     pub target: LoopId,
     pub params: Params,
+    /// Few attempts have failed here, so it is worth giving up on a poor trace to get a better one.
+    pub is_patient: bool,
+    pub guards: usize,
+    pub must_loop: bool,
     pub trace: Trace,
     /// The value that each instruction gave.
     pub observed: Vec<u64>,
     facts: Vec<Facts>,
     cache: Cache,
     pub standard: Option<Standard>,
-    /// The quasi-immutable fields that were folded: the object, the field and its value.
-    folded: Vec<(Val, FieldId, Val)>,
+    premises: Premises,
     /// Something may have invalidated the code since it last checked.
     pub may_be_invalid: bool,
     mentions: Vec<LoopId>,
-    /// The possible heads of loops that were passed: the frame's serial number and the hash.
-    pub headers: FxHashSet<(u32, u64)>,
-    /// The inlined portal that took most instructions, and how many.
-    pub largest_callee: Option<(usize, LoopId)>,
+    /// How often each possible head of a loop was passed, by the frame's serial number and the hash.
+    pub headers: FxHashMap<(u32, u64), u32>,
+    /// The frames of portals that it has left, but for the outermost.
+    pub visits: Vec<Visit>,
     /// For the log, each with the index of the instruction that it comes before.
     pub remarks: Vec<(usize, String)>,
     pub started: Instant,
@@ -87,16 +94,20 @@ impl Recorder {
             origin,
             target,
             params,
+            is_patient: false,
+
+            guards: 0,
+            must_loop: false,
             trace,
             observed,
             facts,
             cache,
             standard: None,
-            folded: Vec::new(),
+            premises: Premises::default(),
             may_be_invalid: true,
             mentions: Vec::new(),
-            headers: FxHashSet::default(),
-            largest_callee: None,
+            headers: FxHashMap::default(),
+            visits: Vec::new(),
             remarks: Vec::new(),
             started: Instant::now(),
             paused: Duration::ZERO,
@@ -118,7 +129,9 @@ impl Recorder {
 
     #[inline]
     pub fn val(&mut self, slot: Slot) -> Val {
-        self.refresh(slot).source().unwrap_or_else(|| self.trace.add_constant(slot.kind, slot.bits))
+        self.refresh(slot)
+            .source()
+            .unwrap_or_else(|| self.trace.add_constant(slot.kind(), slot.bits))
     }
 
     pub fn slot(&self, val: Val) -> Slot {
@@ -150,10 +163,11 @@ impl Recorder {
         snapshot: Option<SnapshotId>,
     ) -> Slot {
         let source = Val::of_inst(self.length());
-        self.trace.insts.push(Inst { op, result: result.map(|it| it.kind), args, snapshot });
+        self.trace.insts.push(Inst { op, result: result.map(|it| it.kind()), args, snapshot });
+        self.guards += usize::from(snapshot.is_some());
         self.observed.push(result.map_or(0, |it| it.bits));
         self.facts.push(Facts::default());
-        result.map_or(Slot::ZERO, |it| Slot::variable(it.kind, it.bits, source))
+        result.map_or(Slot::ZERO, |it| Slot::variable(it.kind(), it.bits, source))
     }
 
     #[inline]
@@ -239,22 +253,6 @@ impl Recorder {
     pub fn guard(&mut self, test: Test, args: &[Slot], snapshot: SnapshotId) {
         let args = self.span(args.iter().copied());
         self.push(Op::Guard(test), args, None, Some(snapshot));
-    }
-
-    pub fn fold_field(&mut self, object: Slot, field: FieldId, value: Slot) {
-        let folded = (self.val(object), field, self.val(value));
-        self.folded.push(folded);
-    }
-
-    pub fn folded_fields_are_unchanged(&self) -> bool {
-        self.folded.iter().all(|&(object, field, value)| {
-            heap::field(self.slot(object).bits, &self.loaded.program.fields[field])
-                == self.slot(value).bits
-        })
-    }
-
-    pub fn watched_fields(&self) -> Vec<(u64, FieldId)> {
-        distinct(self.folded.iter().map(|&(object, field, _)| (self.slot(object).bits, field)))
     }
 
     /// Notes that the trace names a loop, and gives the constant that does so in a snapshot.

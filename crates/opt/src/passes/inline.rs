@@ -17,13 +17,15 @@ const ONLY_CALL: u32 = 300;
 /// Past this size a function takes only callees that are no bigger than their calls.
 pub const MAX_SIZE: u32 = 8000;
 
-/// Inlines what the program marks as always to be inlined, unless the JIT needs to see the call.
-pub fn run_marked(function: &mut Function, cx: &mut Context) -> bool {
+/// Inlines what the program marks as always to be inlined, and other callees of under `small`
+/// operations, unless the JIT needs to see the call.
+pub fn run_marked(function: &mut Function, cx: &mut Context, small: u32) -> bool {
     let is_marked = |(_, inst): &(Site, &Inst)| {
         let Op::Call(id) = inst.op else { return false };
         cx.body(id).is_some_and(|callee| {
             let Attributes { inline, overflow_raises, .. } = callee.attributes;
-            inline == Inline::Always
+            let is_small = inline == Inline::Auto && cx.known.profiles[id].size < small;
+            (inline == Inline::Always || is_small)
                 && callee.attributes
                     == Attributes { inline, overflow_raises, ..Attributes::default() }
                 && !cx.known.profiles[id].has_loop
