@@ -67,7 +67,7 @@ struct Translator<'a> {
 
 fn ballast(index: u64) -> Constant {
     Constant {
-        kind: if index % 3 == 0 { Kind::Float } else { Kind::Int },
+        kind: if index.is_multiple_of(3) { Kind::Float } else { Kind::Int },
         bits: index << 55 | index,
     }
 }
