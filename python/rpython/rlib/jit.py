@@ -1,5 +1,7 @@
 """The hints from which a build makes a JIT. None of them changes what a program computes."""
 
+from __future__ import absolute_import
+
 import types
 
 from rpython._prelude.intrinsics import (
