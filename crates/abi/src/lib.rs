@@ -10,6 +10,7 @@
 //! afterwards on the shadow stack; a callee looks after its own arguments.
 #![no_std]
 
+pub mod c;
 pub mod failure;
 pub mod heap;
 pub mod jit;

@@ -226,6 +226,9 @@ macro_rules! with_leaf_natives {
             log_wants(Bytes) -> Bool, Impure;
             raw_malloc(Int, Bool) -> Int, Impure;
             raw_free(Int) -> Void, Impure;
+            raw_string_length(Int, Int) -> Int, Impure;
+            raw_to_bytes(Int, Int) -> Bytes, Collects;
+            bytes_to_raw(Bytes, Int) -> Void, Impure;
 
             // System calls. One that fails gives -1 or no bytes; `os_errno` is zero if it did not.
             os_errno() -> Int, Impure;

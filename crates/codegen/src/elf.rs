@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::data::{self, Data, Target};
 use crate::explicit::Program;
-use crate::lir::{FuncId, Symbol};
+use crate::lir::{FuncId, Symbol, c_symbol};
 
 /// The sections for code that is in other files. The linker names the two ends of each.
 pub const CODE_SECTION: &str = "kb_code";
@@ -89,7 +89,7 @@ impl Writer<'_> {
                     let distance = starts[callee] as i64 + addend - at as i64;
                     text[at..at + 4].copy_from_slice(&(distance as i32).to_le_bytes());
                 } else {
-                    let is_call = matches!(symbol, Symbol::Runtime(_));
+                    let is_call = matches!(symbol, Symbol::Runtime(_) | Symbol::C(_));
                     let kind = if is_call { elf::R_X86_64_PLT32 } else { elf::R_X86_64_PC32 };
                     let (symbol, offset) = self.resolve(symbol);
                     self.relocate(section, at, kind, symbol, addend + offset);
@@ -143,6 +143,7 @@ impl Writer<'_> {
             Symbol::Data(_) => data::SYMBOL.into(),
             Symbol::Function(id) => self.program.symbol(id),
             Symbol::Runtime(name) => name.into(),
+            Symbol::C(id) => c_symbol(id),
         });
         self.symbols.insert(symbol, id);
         (id, offset)

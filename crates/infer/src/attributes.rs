@@ -39,6 +39,10 @@ impl Engine<'_> {
                     return self.call_constant(&getter, vec![object.into()]);
                 }
                 if self.world.prelude(&module, &format!("method_{name}")).is_none() {
+                    if self.world.prelude(&module, "op_getattr").is_some() {
+                        let name = self.string(name)?;
+                        return self.prelude_operator("getattr", vec![object, name]);
+                    }
                     return Err(self.no_attribute(object.ty, name).into());
                 }
                 Ok(self.bind_method(object, name))
@@ -402,6 +406,10 @@ impl Engine<'_> {
                 let slot = self.types.slot(record, name);
                 self.write(slot, value.ty, &"the contents of this container");
                 Ok(Term::prim(Prim::SetSlot(name.clone()), Type::NONE, [object, value]))
+            }
+            _ if self.world.prelude(&self.prelude_module(object.ty), "op_setattr").is_some() => {
+                let name = self.string(name)?;
+                self.prelude_operator("setattr", vec![object, name, value])
             }
             _ => {
                 let message =

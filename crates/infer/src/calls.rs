@@ -343,7 +343,7 @@ impl Engine<'_> {
 
     /// Only what can change `kind_of` as the type widens.
     fn site_type(&mut self, ty: Type) -> Type {
-        match ty.shape.is_numeric() || matches!(ty.shape, Shape::Char(_)) {
+        match ty.shape.is_numeric() || matches!(ty.shape, Shape::Char(_) | Shape::Pointer(_)) {
             true => self.key_type(ty),
             false => Type::NEVER,
         }

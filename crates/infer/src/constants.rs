@@ -10,6 +10,7 @@ pub enum Prebuilt {
     Items(CellId, Handle),
     Held(CellId, Value),
     Attribute(ClassId, Name, Value),
+    Callback(Handle),
 }
 
 impl Engine<'_> {
@@ -84,6 +85,9 @@ impl Engine<'_> {
                 let cell = self.erasure(slot("_identity"))?;
                 self.prebuilt.push((Prebuilt::Held(cell, slot("_value").clone()), self.site));
                 Shape::Erased
+            }
+            Object::Record { kind, slots } if &**kind == "pointers" => {
+                self.prebuilt_pointer(slots)?
             }
             Object::Record { kind, slots } => {
                 let record = self.types.new_record(kind.clone());
@@ -176,6 +180,7 @@ impl Engine<'_> {
                 let ty = self.types.not_constant(ty);
                 self.write(cell, ty, &"the contents of this prebuilt object");
             }
+            Prebuilt::Callback(function) => self.add_callback(function)?,
             Prebuilt::Attribute(class, name, value) => {
                 let ty = self.type_of(&value)?;
                 self.assign_attribute(class, &name, ty);

@@ -16,6 +16,7 @@ pub fn clash_help(a: Type, b: Type) -> Option<&'static str> {
             "tuples that meet need the same length, and the same type at each position"
         }
         (Shape::Int(_), Shape::Int(_)) => "convert one of them with `intmask` or `r_uint`",
+        (Shape::Pointer(_), _) | (_, Shape::Pointer(_)) => "convert one of them with `rffi.cast`",
         (Shape::Poison, _) | (_, Shape::Poison) => return None,
         _ => "use one type on every path, or wrap each in a subclass of a common base",
     })
@@ -44,6 +45,7 @@ impl Types {
             Shape::Generator(_) => "generator",
             Shape::WeakRef(_) => "weakref",
             Shape::Erased => "erased",
+            Shape::Pointer(_) => "pointers",
         })
     }
 }
@@ -56,7 +58,7 @@ impl Engine<'_> {
             Shape::Char(_) | Shape::Str(_) => "strings",
             Shape::List(_) => "lists",
             Shape::Tuple(_) => "tuples",
-            Shape::Record(_) => return self.types.kind(ty),
+            Shape::Record(_) | Shape::Pointer(_) => return self.types.kind(ty),
             _ => "objects",
         })
     }
@@ -85,6 +87,7 @@ impl Engine<'_> {
             Shape::List(items) => format!("list[{}]", inner(self.types.held_by(items))),
             Shape::Record(_) => self.types.kind(ty).trim_end_matches('s').into(),
             Shape::Instance(class) => self.classes[class].name.to_string(),
+            Shape::Pointer(ty) => self.c.pointer_names[&ty].clone(),
             Shape::Number => "int | float".into(),
             Shape::Constants(_) => "function or frozen object".into(),
             Shape::Method(method) => format!("method {}", self.types.method(method).1),

@@ -60,6 +60,7 @@ pub struct Engine<'h> {
     pub failure_classes: FxHashMap<Failure, ClassId>,
     pub has_prebuilt_weak_refs: bool,
     pub wrappers: Wrappers,
+    pub c: crate::c::Interface,
 
     pub graphs: FxHashMap<(Handle, Vec<Option<Value>>), Rc<IndexedGraph>>,
     pub specialisations: FxHashMap<(Handle, Key), InstanceId>,
@@ -97,6 +98,7 @@ impl<'h> Engine<'h> {
             has_prebuilt_weak_refs: false,
             wrappers: Wrappers::default(),
             signatures: FxHashMap::default(),
+            c: Default::default(),
             graphs: FxHashMap::default(),
             specialisations: FxHashMap::default(),
             callables: FxHashMap::default(),

@@ -7,7 +7,7 @@ use crate::binding::Argument;
 use crate::engine::{Engine, Typed, refuse};
 use crate::*;
 
-fn misuse<T>(name: &str) -> Typed<T> {
+pub fn misuse<T>(name: &str) -> Typed<T> {
     refuse("intrinsic", format!("the primitive `{name}` cannot take these arguments"))
 }
 
@@ -119,6 +119,9 @@ impl Engine<'_> {
             ("new_record", [_], Some(kind), _) => {
                 let record = self.made_here(|types| Shape::Record(types.new_record(kind.into())));
                 Ok(Term::prim(Prim::NewRecord, Type::of(record), []))
+            }
+            ("make_pointer" | "pointer_type" | "address_in" | "call_c", ..) => {
+                self.c_intrinsic(name, &args)
             }
             _ => self.number_intrinsic(name, args),
         }

@@ -15,6 +15,7 @@
 mod attributes;
 mod binding;
 mod builtins;
+mod c;
 mod calls;
 mod classes;
 mod closures;
@@ -67,6 +68,8 @@ pub struct Program {
     pub failure_classes: FxHashMap<Failure, ClassId>,
     pub has_prebuilt_weak_refs: bool,
     pub wrappers: Wrappers,
+    /// The functions that C may call, each with the address of its arguments.
+    pub callbacks: Vec<(Handle, InstanceId)>,
 }
 
 pub fn infer(host: &mut dyn Host, has_jit: bool) -> Result<Program, Vec<Diagnostic>> {

@@ -210,6 +210,8 @@ impl Engine<'_> {
     pub fn is(&mut self, left: Term, right: Term) -> Typed {
         use Shape::*;
         let is_comparable = match (left.ty.shape, right.ty.shape) {
+            // Two prebuilt pointers may hold one address.
+            (Pointer(_), Pointer(_)) => true,
             _ if left.ty.constant.is_some() && right.ty.constant.is_some() => {
                 return Ok(self.bool(left.ty.constant == right.ty.constant));
             }
@@ -268,7 +270,9 @@ impl Engine<'_> {
                 let value = self.plain(value)?;
                 return self.truth(value);
             }
-            Shape::Record(_) if let Some(function) = self.find_operator(value.ty, "bool") => {
+            Shape::Record(_) | Shape::Pointer(_)
+                if let Some(function) = self.find_operator(value.ty, "bool") =>
+            {
                 return self.apply(&function, vec![value]);
             }
             Shape::Record(_) if self.find_operator(value.ty, "len").is_none() => self.int(1),

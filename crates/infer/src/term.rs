@@ -141,6 +141,11 @@ pub enum Prim {
     Dereference,
     KeepAlive,
     Native(Native),
+    /// `(words and floats...)`: a frozen object describes the function.
+    CallC {
+        function: Handle,
+        calls_back: bool,
+    },
     RawLoad(Storage),
     RawStore(Storage),
     Hint(Hint),

@@ -58,6 +58,8 @@ pub enum Shape {
     Generator(InstanceId),
     WeakRef(CellId),
     Erased,
+    /// An address outside the heap. The frozen object says what lies there.
+    Pointer(Handle),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

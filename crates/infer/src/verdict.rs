@@ -34,10 +34,10 @@ impl Engine<'_> {
         };
         errors.extend(self.real_clashes(&reachable));
         // Poison takes both ways at a branch, and so may seem to skip an assignment.
-if errors.iter().any(|error| error.code != "maybe-unbound") {
-errors.retain(|error| error.code != "maybe-unbound");
-}
-if !errors.is_empty() {
+        if errors.iter().any(|error| error.code != "maybe-unbound") {
+            errors.retain(|error| error.code != "maybe-unbound");
+        }
+        if !errors.is_empty() {
             errors.sort_by(|a, b| (&a.location, a.code).cmp(&(&b.location, b.code)));
             errors.dedup_by(|a, b| (&a.location, a.code) == (&b.location, b.code));
             return Err(errors);
@@ -54,6 +54,7 @@ if !errors.is_empty() {
             failure_classes: self.failure_classes,
             has_prebuilt_weak_refs: self.has_prebuilt_weak_refs,
             wrappers: self.wrappers,
+            callbacks: self.c.callbacks,
         })
     }
 
@@ -70,6 +71,7 @@ if !errors.is_empty() {
         for callback in finalizers.chain(self.drivers.iter().flat_map(Driver::callbacks)) {
             callback.for_each_callee(&mut |callee| pending.push((callee, None)));
         }
+        pending.extend(self.c.callbacks.iter().map(|&(_, callback)| (callback, None)));
         pending.reverse();
         while let Some((id, caller)) = pending.pop() {
             if !seen.insert(id) {

@@ -23,6 +23,8 @@ entities! {
     ObjectId "obj";
     TableId "table";
     DriverId "driver";
+    /// A function of the program's C code. See [`keelback_abi::c`].
+    CFuncId "c";
     /// A place in the source.
     PosId "pos";
 }

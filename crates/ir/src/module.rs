@@ -20,6 +20,17 @@ pub struct Module {
     pub stack_overflow: Option<ObjectId>,
     /// Set by `jitgen`. Only a program that has it links the JIT.
     pub jit: Option<JitImage>,
+    pub c: CCode,
+}
+
+/// The C that a program brings or calls. See [`keelback_abi::c`].
+#[derive(Clone, Debug, Default)]
+pub struct CCode {
+    /// What C may call. Each takes an address, returns nothing and never raises.
+    pub callbacks: Vec<FuncId>,
+    /// Relocatable ELF files, which like the arguments are opaque and not part of the text format.
+    pub objects: Vec<Vec<u8>>,
+    pub linker_arguments: Vec<std::ffi::OsString>,
 }
 
 /// What the JIT needs at run time. The blob holds type ids and field offsets, so from here on no
@@ -41,6 +52,7 @@ pub enum Export {
     /// It keeps its signature, and may be called with any arguments.
     Function(FuncId),
     Native(Native),
+    C(CFuncId),
     /// It stays, and escapes.
     Object(ObjectId),
 }
@@ -172,6 +184,7 @@ impl Default for Module {
             entry: None,
             stack_overflow: None,
             jit: None,
+            c: CCode::default(),
         };
         module.add_struct("nothing".into(), None);
         module.add_array("bytes".into(), Storage::U8, true);

@@ -1,6 +1,8 @@
 //! The operations that an instruction can perform.
 
-use crate::{DriverId, Failure, FieldId, FuncId, Native, Scalar, Storage, TableId, TypeId};
+use crate::{
+    CFuncId, DriverId, Failure, FieldId, FuncId, Native, Scalar, Storage, TableId, TypeId,
+};
 
 /// Each comment gives the operands, then the result. An object operand is never null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +53,10 @@ pub enum Op {
     Dispatch(TableId),
     /// `(arguments...) -> result`
     Native(Native),
+    /// `(words and floats...) -> result?`: it may use raw memory, and never raises.
+    CallC(CFuncId),
+    /// Like `CallC`, and it may call any of the module's callbacks.
+    CallCReentrant(CFuncId),
 
     /// `(greens..., reds...)`. With automatic reds it lists the greens alone.
     MergePoint(DriverId),

@@ -147,6 +147,8 @@ operations! {
     "call"          [Call(callee)] (callee)     Calls,                m.functions[callee].signature();
     "dispatch"      [Dispatch(table)] (table)   Calls,                dispatch_signature(m, table);
     "native"        [Native(native)] (native)   native_effect(native), native_signature(native);
+    "call_c"        [CallC(function)] (function) External { collects: false }, takes_anything(free);
+    "call_c_reentrant" [CallCReentrant(function)] (function) Anything, takes_anything(free);
     "merge_point"   [MergePoint(driver)] (driver)  Marks,             takes_anything(None);
     "can_enter_jit" [CanEnterJit(driver)] (driver) Marks,             takes_anything(None);
     "hint"          [Hint(hint)] (hint)         Marks,                hint_signature(hint, free);
@@ -207,7 +209,7 @@ impl Op {
     pub fn has_free_result(self) -> bool {
         match self {
             Op::Hint(hint) => hint.result() == HintResult::FirstOperand,
-            _ => self == Op::Jit(JitOp::Run),
+            _ => matches!(self, Op::Jit(JitOp::Run) | Op::CallC(_) | Op::CallCReentrant(_)),
         }
     }
 

@@ -86,8 +86,13 @@ fn verify_declarations(module: &Module) -> Verdict {
         match *export {
             Export::Function(function) => _ = exists(&module.functions, function)?,
             Export::Object(object) => _ = exists(&module.objects, object)?,
-            Export::Native(_) => {}
+            Export::Native(_) | Export::C(_) => {}
         }
+    }
+    for &callback in &module.c.callbacks {
+        let callback = exists(&module.functions, callback)?;
+        let fits = callback.params().len() == 1 && callback.result.is_none();
+        require!(fits, "a callback must take an address and return nothing");
     }
     if let Some(entry) = module.entry {
         let entry = exists(&module.functions, entry)?;
@@ -238,6 +243,10 @@ impl Verifier<'_> {
             _ => inst.op.signature(self.module, declared),
         };
         self.operands(block, &inst.args, signature.params.as_deref())?;
+        if let Op::CallC(_) | Op::CallCReentrant(_) = inst.op {
+            let mut kinds = inst.args.iter().map(|&it| self.function.kind_of(it)).chain(declared);
+            require!(kinds.all(|kind| kind != Kind::Ref), "C cannot hold a reference");
+        }
         match (inst.result, signature.result) {
             (Some(result), Some(kind)) => self.define(block, result, Some(kind)),
             (None, None) => Ok(()),

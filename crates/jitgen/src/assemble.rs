@@ -165,6 +165,11 @@ impl Assembler<'_, '_> {
                 Instr::Dispatch { table: self.writer.dispatch_table(table), key, dst, args }
             }
             Op::Native(native) => Instr::Call { callee: self.writer.native(native), dst, args },
+            Op::CallC(function) => {
+                let params = inst.args.iter().map(|&arg| self.function.kind_of(arg)).collect();
+                let result = inst.result.map(|value| self.function.values[value]);
+                Instr::Call { callee: self.writer.c_function(function, params, result), dst, args }
+            }
             Op::MergePoint(_) => {
                 let greens = self.writer.greens(self.portal.expect("only portals have one"));
                 self.promote(&inst.args[..greens], before, pos);

@@ -260,6 +260,27 @@ impl<'a> Writer<'a> {
         Callee::Residual(CallId::from_u32(index_in(&mut self.calls, Export::Native(native))))
     }
 
+    pub fn c_function(&mut self, id: CFuncId, params: Vec<Kind>, result: Option<Kind>) -> Callee {
+        if self.calls.insert(Export::C(id)) {
+            let raw = index_in(&mut self.location_sets, LocationSet::union([Location::Raw], []));
+            self.image.calls.push(Call {
+                name: id.to_string(),
+                role: String::new(),
+                export: index_in(&mut self.exports, Export::C(id)),
+                params,
+                result,
+                purity: Purity::Impure,
+                folds: false,
+                can_collect: false,
+                can_invalidate: false,
+                runs_portals: false,
+                reads: raw,
+                writes: raw,
+            });
+        }
+        Callee::Residual(CallId::from_u32(index_in(&mut self.calls, Export::C(id))))
+    }
+
     fn call(&mut self, id: FuncId) -> CallId {
         if self.calls.insert(Export::Function(id)) {
             let call = self.describe_call(id);

@@ -1,6 +1,6 @@
 //! Links a program's object files with the runtime, which this crate carries inside it.
 //!
-//! The executable needs only the C library. It appears whole or not at all, and the same input
+//! The executable needs only the C library and those that the program names. It appears whole or not at all, and the same input
 //! gives the same bytes. Nothing here looks inside an object file.
 
 use std::io::{self, ErrorKind};
@@ -22,6 +22,8 @@ const FLAGS: &[&str] = &[
 pub struct Options {
     /// Whether the program was built with a JIT.
     pub jit: bool,
+    /// What the program's C code needs, such as libraries.
+    pub arguments: Vec<std::ffi::OsString>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,10 +55,11 @@ pub fn link(objects: &[Vec<u8>], output: &Path, options: &Options) -> Result<(),
         std::fs::write(scratch.path().join(&name), object).map_err(cannot_write)?;
         cc.arg(name);
     }
-    let outcome = cc.arg("-lm").output().map_err(|error| match error.kind() {
-        ErrorKind::NotFound => Error::MissingCc,
-        _ => Error::Spawn(error),
-    })?;
+    let outcome =
+        cc.args(&options.arguments).arg("-lm").output().map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Error::MissingCc,
+            _ => Error::Spawn(error),
+        })?;
     if !outcome.status.success() {
         return Err(Error::Failed(String::from_utf8_lossy(&outcome.stderr).trim_end().into()));
     }

@@ -96,6 +96,7 @@ impl Lowering<'_, '_> {
                 _ => Storage::I64,
             },
             Shape::Float | Shape::Number => Storage::F64,
+            Shape::Pointer(_) => Storage::I64,
             _ => Storage::Ref,
         })
     }

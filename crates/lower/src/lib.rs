@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod builder;
+mod c;
 mod conversions;
 mod dispatch;
 mod exposure;
@@ -39,10 +40,11 @@ struct Lowering<'p, 'h> {
     thunks: FxHashMap<String, FuncId>,
     tables: FxHashMap<Table, TableId>,
     positions: FxHashMap<Position, PosId>,
+    c: c::Needs,
     warnings: Vec<Diagnostic>,
 }
 
-/// The module, and warnings about the program's JIT hints.
+/// The module, with warnings about the program's JIT hints and any error in its C code.
 pub fn lower(program: &Program, host: &mut dyn Host) -> (Module, Vec<Diagnostic>) {
     let mut lowering = Lowering {
         program,
@@ -55,6 +57,7 @@ pub fn lower(program: &Program, host: &mut dyn Host) -> (Module, Vec<Diagnostic>
         thunks: FxHashMap::default(),
         tables: FxHashMap::default(),
         positions: FxHashMap::default(),
+        c: Default::default(),
         warnings: Vec::new(),
     };
     lowering.lay_out_classes();
@@ -62,6 +65,8 @@ pub fn lower(program: &Program, host: &mut dyn Host) -> (Module, Vec<Diagnostic>
     program.reachable.iter().for_each(|&instance| lowering.define(instance));
     lowering.add_roots();
     lowering.fill_prebuilt_objects();
+    let error = lowering.add_c_code().err();
+    lowering.warnings.extend(error);
     if cfg!(debug_assertions)
         && let Err(error) = keelback_ir::verify(&lowering.module)
     {

@@ -131,6 +131,7 @@ impl Lowering<'_, '_> {
             (Object::Tuple(items), Shape::Tuple(tuple)) => {
                 return self.tuple(items, &self.program.types.items(tuple));
             }
+            (Object::Record { slots, .. }, Shape::Pointer(_)) => return self.pointer(slots),
             (Object::Record { slots, .. }, Shape::Erased) => return self.erased(slots),
             (Object::Record { .. }, Shape::Record(record)) => self.record_type(record),
             (Object::List(_) | Object::Unrolled(_), _) => {

@@ -50,7 +50,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A function that evaluates a term. It takes a word even for a type with one value.
-    fn wrap(&mut self, name: &str, params: &[Type], term: &Term, result: Type) -> FuncId {
+    pub fn wrap(&mut self, name: &str, params: &[Type], term: &Term, result: Type) -> FuncId {
         let kinds: Vec<_> = params.iter().map(|&ty| self.kind(ty).unwrap_or(Kind::Int)).collect();
         let function = Function::new(name.into(), &kinds, self.kind(result));
         let mut builder = Builder::new(self, function, Rc::default());

@@ -86,6 +86,11 @@ impl Builder<'_, '_, '_> {
         };
         match (prim, args) {
             (&Prim::Scalar(scalar), _) => simple(Op::Scalar(scalar)),
+            (&Prim::CallC { function, calls_back }, _) => {
+                let operands = self.values(args)?;
+                let op = self.lowering.call_c(function, calls_back);
+                Some(self.emit(op, &operands, kind))
+            }
             (&Prim::RawLoad(storage), _) => simple(Op::RawLoad(storage)),
             (&Prim::RawStore(storage), _) => simple(Op::RawStore(storage)),
             (&Prim::MergePoint(driver), _) => {

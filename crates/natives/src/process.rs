@@ -85,3 +85,30 @@ pub unsafe fn raw_free(address: i64) {
     // SAFETY: the caller's promise.
     unsafe { libc::free(std::ptr::with_exposed_provenance_mut(address as usize)) }
 }
+
+/// # Safety
+/// There is a zero byte at or after the address, or else `limit` bytes to read.
+pub unsafe fn raw_string_length(address: i64, limit: i64) -> i64 {
+    let start = std::ptr::with_exposed_provenance(address as usize);
+    // SAFETY: the caller's promise.
+    unsafe { libc::strnlen(start, limit.max(0) as usize) as i64 }
+}
+
+/// # Safety
+/// There are `count` bytes to read at the address, which is outside the heap.
+pub unsafe fn raw_to_bytes(address: i64, count: i64) -> Vec<u8> {
+    if count <= 0 {
+        return Vec::new();
+    }
+    let start = std::ptr::with_exposed_provenance::<u8>(address as usize);
+    // SAFETY: the caller's promise.
+    unsafe { std::slice::from_raw_parts(start, count as usize) }.to_vec()
+}
+
+/// # Safety
+/// There is room for the bytes at the address, which is outside the heap.
+pub unsafe fn bytes_to_raw(bytes: &[u8], address: i64) {
+    let target = std::ptr::with_exposed_provenance_mut(address as usize);
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), target, bytes.len()) }
+}

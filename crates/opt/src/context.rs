@@ -45,7 +45,8 @@ impl Knowledge {
                     Op::New(ty) | Op::IsInstance(ty) => ty,
                     _ => continue,
                 };
-                popularity[ty] += u32::from(std::mem::replace(&mut last_user[ty], Some(id)) != Some(id));
+                popularity[ty] +=
+                    u32::from(std::mem::replace(&mut last_user[ty], Some(id)) != Some(id));
             }
         }
         Knowledge {
@@ -106,7 +107,8 @@ pub fn roots(module: &Module) -> impl Iterator<Item = FuncId> {
     let callbacks = (module.drivers.values())
         .flat_map(|driver| [driver.get_printable_location, driver.should_unroll_one_iteration]);
     let finalizers = module.types.values().filter_map(Type::finalizer);
-    module.entry.into_iter().chain(exports).chain(callbacks.flatten()).chain(finalizers)
+    let outer = module.entry.iter().chain(&module.c.callbacks).copied();
+    outer.chain(exports).chain(callbacks.flatten()).chain(finalizers)
 }
 
 pub fn call_counts(module: &Module) -> SecondaryMap<FuncId, Option<u32>> {

@@ -49,8 +49,10 @@ pub fn optimize(module: &mut Module, enabled: PassSet) {
             inline_and_reduce(function, cx);
             if !is_guarded && cx.run(function, &[Loops]) {
                 reduce(function, cx);
- // The loops around those that changed.
- if cx.run(function, &[Loops]) { reduce(function, cx); }
+                // The loops around those that changed.
+                if cx.run(function, &[Loops]) {
+                    reduce(function, cx);
+                }
             }
         });
         finish_stage(module);

@@ -94,13 +94,13 @@ fn in_roots(module: &mut Module, visit: &mut impl FnMut(Mention)) {
     let callbacks = (module.drivers.values_mut())
         .flat_map(|it| [&mut it.get_printable_location, &mut it.should_unroll_one_iteration]);
     let functions = module.entry.iter_mut().chain(finalizers).chain(callbacks.flatten());
-    functions.map(Mention::Function).for_each(&mut *visit);
+    functions.chain(&mut module.c.callbacks).map(Mention::Function).for_each(&mut *visit);
     module.stack_overflow.iter_mut().map(Mention::Object).for_each(&mut *visit);
     for export in module.jit.iter_mut().flat_map(|jit| &mut jit.exports) {
         match export {
             Export::Function(id) => visit(Mention::Function(id)),
             Export::Object(id) => visit(Mention::Object(id)),
-            Export::Native(_) => {}
+            Export::Native(_) | Export::C(_) => {}
         }
     }
 }

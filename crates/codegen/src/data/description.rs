@@ -83,6 +83,11 @@ impl Data {
         let start = self.add_span(field!(names), names.text.len());
         self.set_bytes(start, names.text.as_bytes());
 
+        let callbacks = self.reserve(module.c.callbacks.len() * WORD);
+        self.symbols.push((keelback_abi::c::CALLBACKS_SYMBOL, callbacks));
+        for (index, &callback) in module.c.callbacks.iter().enumerate() {
+            self.point(callbacks + index * WORD, Symbol::Function(callback));
+        }
         if let Some(image) = &module.jit {
             self.add_jit_image(program, image);
         }
@@ -104,6 +109,7 @@ impl Data {
                     let symbol = Symbol::Runtime(native.info().symbol);
                     (Operand::Symbol(symbol), false, native.info().effect.can_collect())
                 }
+                Export::C(id) => (Operand::Symbol(Symbol::C(id)), false, false),
                 Export::Object(id) => {
                     (program.addresses.constant(ir::Operand::Object(id)), false, false)
                 }

@@ -10,7 +10,7 @@ use super::plan::Step;
 use super::*;
 
 impl Lowering<'_> {
-    /// Lowers a `Call`, `Dispatch`, `Native` or call to the JIT.
+    /// Lowers a `Call`, `Dispatch`, `Native` or call to C or the JIT.
     pub fn call(&mut self, index: usize, inst: &ir::Inst) -> Option<Operand> {
         if !self.path.stack_is_checked && self.may_close_cycle(inst.op) {
             let overflow = self.trap(Failure::StackOverflow, inst.pos);
@@ -29,6 +29,9 @@ impl Lowering<'_> {
                 (self.out.load(entry), results(result, can_raise))
             }
             Op::Native(native) => (runtime(native.info().symbol), results(result, false)),
+            Op::CallC(id) | Op::CallCReentrant(id) => {
+                (Operand::Symbol(Symbol::C(id)), results(result, false))
+            }
             Op::Jit(JitOp::Run) => (runtime(jit::RUN_SYMBOL), [Type::Word; 2].into()),
             _ => (runtime(jit::NOTIFY_SYMBOL), results(None, false)),
         };
@@ -74,7 +77,7 @@ impl Lowering<'_> {
             && match op {
                 Op::Call(callee) => goes_back(callee),
                 Op::Dispatch(table) => module.tables[table].functions().any(goes_back),
-                _ => op == Op::Jit(JitOp::Run),
+                _ => matches!(op, Op::Jit(JitOp::Run) | Op::CallCReentrant(_)),
             }
     }
 

@@ -22,9 +22,12 @@ impl Lowering<'_> {
     pub fn inst(&mut self, index: usize, inst: &ir::Inst) {
         let result = match inst.op {
             Op::New(ty) | Op::NewArray(ty) => Some(self.allocate(index, inst, ty)),
-            Op::Call(_) | Op::Dispatch(_) | Op::Native(_) | Op::Jit(JitOp::Run | JitOp::Notify) => {
-                self.call(index, inst)
-            }
+            Op::Call(_)
+            | Op::Dispatch(_)
+            | Op::Native(_)
+            | Op::CallC(_)
+            | Op::CallCReentrant(_)
+            | Op::Jit(JitOp::Run | JitOp::Notify) => self.call(index, inst),
             // What these keep alive has been kept by now.
             Op::KeepAlive | Op::MergePoint(_) | Op::CanEnterJit(_) => None,
             Op::Hint(Hint::Raised) if self.plan.passes_on => {

@@ -47,6 +47,7 @@ pub enum Symbol {
     Function(FuncId),
     /// A function of the runtime or of the C library.
     Runtime(&'static str),
+    C(keelback_ir::CFuncId),
 }
 
 pub struct Block {
@@ -185,4 +186,8 @@ impl Exit {
             Exit::Return(_) | Exit::Unreachable => SmallVec::new(),
         }
     }
+}
+
+pub fn c_symbol(function: keelback_ir::CFuncId) -> String {
+    format!("{}{}", keelback_abi::c::FUNCTION_PREFIX, function.as_u32())
 }

@@ -86,6 +86,7 @@ impl Display for Operand {
             Operand::Symbol(Symbol::State) => write!(out, "state"),
             Operand::Symbol(Symbol::Data(offset)) => write!(out, "data+{offset}"),
             Operand::Symbol(Symbol::Function(id)) => write!(out, "{id}"),
+            Operand::Symbol(Symbol::C(id)) => write!(out, "{id}"),
             Operand::Symbol(Symbol::Runtime(name)) => write!(out, "{name}"),
         }
     }

@@ -190,6 +190,7 @@ impl Writer<'_, '_> {
         let target = match call.target {
             Operand::Symbol(Symbol::Function(id)) => declare(program.symbol(id)),
             Operand::Symbol(Symbol::Runtime(name)) => declare(name.into()),
+            Operand::Symbol(Symbol::C(id)) => declare(c_symbol(id)),
             target => compute!(self, "inttoptr i64 {} to {result} ({params})*", operand(target)),
         };
         let args = list(call.args.iter().map(|&arg| self.typed(arg)));

@@ -2,7 +2,7 @@
 
 use crate::{EntityRef, Export, FuncId, JitOp, Module, Op};
 
-/// After the functions, the JIT and then each table have a node of their own, so that the graph
+/// After the functions, the JIT, C and then each table have a node of their own, so that the graph
 /// stays as small as the module however many sites call through them.
 pub struct CallGraph {
     function_count: usize,
@@ -25,7 +25,8 @@ impl CallGraph {
             Export::Function(function) => Some(function.as_u32()),
             _ => None,
         }));
-        let successors: Vec<_> = of_functions.chain([of_jit]).chain(of_tables).collect();
+        let of_c = distinct(module.c.callbacks.iter().map(|it| it.as_u32()));
+        let successors: Vec<_> = of_functions.chain([of_jit, of_c]).chain(of_tables).collect();
         let (groups, group_of) = components(&successors);
         CallGraph { function_count, successors, groups, group_of }
     }
@@ -68,7 +69,8 @@ pub(super) fn node_of(op: Op, function_count: usize) -> Option<u32> {
     match op {
         Op::Call(callee) => Some(callee.as_u32()),
         Op::Jit(JitOp::Run) => Some(function_count as u32),
-        Op::Dispatch(table) => Some(function_count as u32 + 1 + table.as_u32()),
+        Op::CallCReentrant(_) => Some(function_count as u32 + 1),
+        Op::Dispatch(table) => Some(function_count as u32 + 2 + table.as_u32()),
         _ => None,
     }
 }

@@ -117,7 +117,7 @@ impl Effects {
 
     /// What any of a table's functions may do.
     pub fn table(&self, table: TableId) -> &Summary {
-        &self.summaries[self.function_count + 1 + table.index()]
+        &self.summaries[self.function_count + 2 + table.index()]
     }
 
     /// `None` if the operation is not a call.
@@ -181,6 +181,11 @@ impl Effects {
             (all.can_collect, all.can_stop, all.is_pinned) = (true, true, true);
             reads.extend(module.jit.iter().flat_map(|_| everything(module)));
             writes.extend(module.jit.iter().flat_map(|_| everything(module)));
+        }
+        if group.contains(&(self.function_count as u32 + 1)) {
+            (all.can_stop, all.is_pinned) = (true, true);
+            reads.push(Location::Raw);
+            writes.push(Location::Raw);
         }
         let callees = group.iter().flat_map(|&node| &calls.successors[node as usize]);
         let callees: Vec<_> = callees.map(|&node| &self.summaries[node as usize]).collect();

@@ -144,6 +144,7 @@ impl Immediate for Export {
         match self {
             Export::Function(function) => function.write(names, out),
             Export::Native(native) => native.write(names, out),
+            Export::C(function) => function.write(names, out),
             Export::Object(object) => object.write(names, out),
         }
     }
@@ -152,8 +153,20 @@ impl Immediate for Export {
         match line.tokens {
             [Token::Mark('@'), ..] => line.read().map(Export::Function),
             [Token::Mark('$'), ..] => line.read().map(Export::Object),
+            [Token::Int(_), ..] => line.read().map(Export::C),
             _ => line.read().map(Export::Native),
         }
+    }
+}
+
+impl Immediate for CFuncId {
+    fn write(self, names: &Names, out: &mut String) {
+        i64::from(self.as_u32()).write(names, out);
+    }
+
+    fn read(line: &mut Line) -> Result<Self, ParseError> {
+        let number = u16::try_from(line.read::<i64>()?);
+        number.map(|it| CFuncId::from_u32(it.into())).or_else(|_| line.expected("a C function"))
     }
 }
 

@@ -182,6 +182,7 @@ fn parse_declaration(mut line: Line, module: &mut Module) -> Result<(), ParseErr
             });
         }
         "entry" => module.entry = Some(line.read()?),
+        "callback" => module.c.callbacks.push(line.read()?),
         "stack_overflow" => module.stack_overflow = Some(line.read()?),
         other => return Err(line.error(format!("unknown declaration `{other}`"))),
     }

@@ -134,6 +134,9 @@ impl<'a> Printer<'a> {
         if let Some(entry) = module.entry {
             self.text("entry ").put(entry).text("\n");
         }
+        for &callback in &module.c.callbacks {
+            self.text("callback ").put(callback).text("\n");
+        }
         if let Some(exception) = module.stack_overflow {
             self.text("stack_overflow ").put(exception).text("\n");
         }

@@ -189,8 +189,12 @@ impl Folder<'_> {
         }
         if then.target == otherwise.target && pairs().all(|(a, b)| a == b || is_condition((b, a))) {
             let pos = function.blocks[id].exit_pos;
-            let negation = Emitter::at_end(function, id, pos).scalar(Scalar::IntXor, &[condition, Operand::Int(1)]);
-            return Some(jump(then.target, pairs().map(|(&a, &b)| if a == b { a } else { negation })));
+            let negation = Emitter::at_end(function, id, pos)
+                .scalar(Scalar::IntXor, &[condition, Operand::Int(1)]);
+            return Some(jump(
+                then.target,
+                pairs().map(|(&a, &b)| if a == b { a } else { negation }),
+            ));
         }
         // A branch to a bare trap is a check, which does not end its block.
         let (index, failure, pos) = edges.iter().enumerate().rev().find_map(|(index, edge)| {

@@ -80,10 +80,17 @@ fn unsafe_loads(function: &Function, cx: &Context) -> EntitySet<Value> {
         entered.insert(head);
         for inst in &solver.function.blocks[head].insts {
             let Some(result) = inst.result else { continue };
-            let object = inst.args.first().and_then(|&it| solver.get(it).object()).filter(|it| !it.nullable);
+            let object =
+                inst.args.first().and_then(|&it| solver.get(it).object()).filter(|it| !it.nullable);
             let is_safe = object.is_some_and(|object| match inst.op {
-                Op::GetField(field) => object.types.without(cx.module.subtypes(cx.module.fields[field].owner)).is_empty(),
-                Op::Length => object.types.only().is_some_and(|ty| matches!(cx.module.types[ty].shape, Shape::Array { .. })),
+                Op::GetField(field) => object
+                    .types
+                    .without(cx.module.subtypes(cx.module.fields[field].owner))
+                    .is_empty(),
+                Op::Length => object
+                    .types
+                    .only()
+                    .is_some_and(|ty| matches!(cx.module.types[ty].shape, Shape::Array { .. })),
                 _ => false,
             });
             solver.set(result, if is_safe { solver.evaluate(inst) } else { Facts::Nothing });
@@ -128,7 +135,9 @@ fn take_invariants(
                 };
             let is_safe = match (inst.op, inst.result) {
                 (Op::Scalar(scalar), _) => !scalar.divides(),
-                (Op::GetField(_) | Op::Length, Some(result)) => id == body.header && !unsafe_loads.contains(result),
+                (Op::GetField(_) | Op::Length, Some(result)) => {
+                    id == body.header && !unsafe_loads.contains(result)
+                }
                 _ => false,
             };
             let hoists = is_invariant && avoids(&inside) && (runs_first || is_safe);

@@ -8,10 +8,15 @@ use crate::edit::{Emitter, definitions, sites};
 
 pub fn run(function: &mut Function, cx: &mut Context) -> bool {
     let definitions = definitions(function);
-    let made = |operand: Operand| definitions[operand.var()?.index()].map(|it| (it.op, &it.args[..]));
-    let line = |inst: &Inst| cx.module.positions.get(inst.pos).map(|it| (&it.file, it.line, it.inlined_at));
+    let made =
+        |operand: Operand| definitions[operand.var()?.index()].map(|it| (it.op, &it.args[..]));
+    let line = |inst: &Inst| {
+        cx.module.positions.get(inst.pos).map(|it| (&it.file, it.line, it.inlined_at))
+    };
     let pairs = sites(function).filter_map(|((id, second), upper)| {
-        let (Op::Check(_), Some((Op::Scalar(IntLt), &[index, limit]))) = (upper.op, made(*upper.args.first()?)) else {
+        let (Op::Check(_), Some((Op::Scalar(IntLt), &[index, limit]))) =
+            (upper.op, made(*upper.args.first()?))
+        else {
             return None;
         };
         // Nothing between the two may show, or rely on the first.
@@ -29,7 +34,8 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
     let pairs: Vec<_> = pairs.collect();
     for &(id, first, second, operands) in pairs.iter().rev() {
         let (insts, mut test) = (&mut function.blocks[id].insts, Vec::new());
-        let mut emit = Emitter { values: &mut function.values, insts: &mut test, pos: insts[second].pos };
+        let mut emit =
+            Emitter { values: &mut function.values, insts: &mut test, pos: insts[second].pos };
         insts[second].args[0] = emit.scalar(UintLt, &operands);
         insts.splice(second..second, test);
         insts.remove(first);

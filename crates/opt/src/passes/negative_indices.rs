@@ -20,7 +20,9 @@ pub fn run(function: &mut Function, _: &mut Context) -> bool {
         let Block { params, insts, exit: Exit::Jump(onward), .. } = &function.blocks[slow] else {
             return None;
         };
-        let ([sum, test, check], edge) = (&insts[..], function.blocks[id].exit.edge(0)) else { return None };
+        let ([sum, test, check], edge) = (&insts[..], function.blocks[id].exit.edge(0)) else {
+            return None;
+        };
         let pairs = edge.args.iter().zip(&onward.args).enumerate();
         let mut differences = pairs.filter(|(_, (a, b))| a != b);
         let (at, (&plain, &wrapped)) = differences.next()?;
@@ -55,7 +57,12 @@ fn slow_paths(function: &Function) -> impl Iterator<Item = (BlockId, BlockId, Op
             return None;
         };
         let sum = operands(function.blocks[otherwise.target].insts.first()?, IntAdd)?;
-        (sum == [index, length] || sum == [length, index]).then_some((id, otherwise.target, index, length))
+        (sum == [index, length] || sum == [length, index]).then_some((
+            id,
+            otherwise.target,
+            index,
+            length,
+        ))
     })
 }
 
@@ -98,7 +105,9 @@ pub fn expand(function: &mut Function, _: &mut Context) -> bool {
     // These include the ones that raise, which never became selects.
     let slow: Vec<BlockId> = slow_paths(function).map(|(_, slow, ..)| slow).collect();
     for &id in &slow {
-        function.blocks[id].insts.insert(0, inst(Op::Hint(Hint::Unlikely), &[], None, PosId::UNKNOWN));
+        function.blocks[id]
+            .insts
+            .insert(0, inst(Op::Hint(Hint::Unlikely), &[], None, PosId::UNKNOWN));
     }
     !slow.is_empty()
 }
