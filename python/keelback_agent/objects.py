@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import _weakref
 import sys
 
-from keelback_agent import class_kinds, classes, importer, sources, synthetic
+from keelback_agent import class_kinds, classes, importer, protocol, sources, synthetic
 from keelback_agent.handles import FunctionType, Long, MethodType, encode, handle_of
 from rpython import _prelude
 
@@ -178,6 +178,8 @@ def _function(function):
     marks = {name: mark for name, mark in vars(function).items() if name[:1] == name[-1:] == "_"}
     if getattr(function, "__annotations__", None):
         marks["_keelback_annotated_"] = True
+    if not (source and source.is_library) and protocol.hides_from_traces(function):
+        marks.setdefault("_jit_look_inside_", False)
     documentation = function.__doc__ if isinstance(function.__doc__, str) else ""
     fields = (
         function.__name__,

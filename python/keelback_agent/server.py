@@ -13,7 +13,17 @@ import marshal
 import os
 import sys
 
-from keelback_agent import bodies, classes, handles, objects, recording, sources, synthetic, target
+from keelback_agent import (
+    bodies,
+    classes,
+    handles,
+    objects,
+    protocol,
+    recording,
+    sources,
+    synthetic,
+    target,
+)
 from keelback_agent.handles import decode, encode
 
 TYPE_CHECKING = False
@@ -23,6 +33,8 @@ if TYPE_CHECKING:
 # How many descriptions one answer may carry unasked.
 _DESCRIPTIONS_AHEAD = 512
 _CO_FUTURE_ABSOLUTE_IMPORT = 0x4000
+
+_native = getattr(os, "fsdecode", str)
 
 # The handles that have been described. None is described unasked twice.
 _described = set()  # type: set[int]
@@ -89,11 +101,19 @@ def _import(function, module, level, member):
 
 def _load(path, args, jit):
     # type: (bytes, list[bytes], bool) -> object
-    native = getattr(os, "fsdecode", str)
-    return target.load(native(path), [native(arg) for arg in args], jit)
+    return target.load(_native(path), [_native(arg) for arg in args], jit)
+
+
+def _launch(command_line, opt, settings):
+    # type: (list[bytes], bytes, list[bytes]) -> bool
+    protocol.launch = protocol.Launch(
+        [_native(it) for it in command_line], _native(opt), [_native(it) for it in settings]
+    )
+    return True
 
 
 _QUESTIONS = {
+    "launch": _launch,
     "load": _load,
     "describe": _describe,
     "body": lambda function: bodies.body_of(handles.objects[function]),

@@ -5,9 +5,8 @@ from __future__ import absolute_import
 import os
 import sys
 
-from keelback_agent import importer, sources
+from keelback_agent import importer, protocol, sources
 from keelback_agent.handles import FunctionType, MethodType, handle_of
-from rpython.translator.driver import TranslationDriver
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 def load(path, args, jit):
     # type: (str, list[str], bool) -> Wire
     """The compiler's `Loaded`."""
-    sys.argv[:] = ["rpython", path] + args
+    sys.argv[:] = ["rpython"] + (protocol.launch.command_line if protocol.launch else [path] + args)
     path = os.path.abspath(path)
     try:
         open(path, "rb").close()
@@ -30,10 +29,10 @@ def load(path, args, jit):
     stem = os.path.splitext(filename)[0]
     is_taken = stem in sys.modules or os.path.isdir(os.path.join(sys.path[0], stem))
     name = "__target__" if is_taken or "." in stem else stem
-    driver = TranslationDriver()
-    driver.config.translation.jit = jit
     try:
+        build = protocol.Build(stem, jit)
         scope = vars(importer.run_module(name, path))
+        driver = build.configure(scope)
         if callable(scope.get("target")):
             found = scope["target"](driver, args)
             entry_point = found[0] if isinstance(found, (tuple, list)) and found else found
@@ -43,10 +42,12 @@ def load(path, args, jit):
                 return ("NoEntryPoint",)
         if type(entry_point) not in (FunctionType, MethodType):
             return ("NotAFunction", type(entry_point).__name__)
-        exe_name = driver.exe_name and driver.exe_name % {"backend": "c", "targetname": stem}
+        exe_name, jit = build.finish(scope, driver)
+    except protocol.Refused as error:
+        return ("Refused", str(error))
     except BaseException as error:
         return _failure(error, sys.exc_info()[2])
-    return ("Ready", handle_of(entry_point), exe_name)
+    return ("Ready", handle_of(entry_point), exe_name, jit)
 
 
 def describe_error(error):

@@ -15,7 +15,7 @@ pub mod syntax;
 use std::rc::Rc;
 
 pub use client::Python;
-pub use load::Target;
+pub use load::{Launch, Target};
 pub use object::*;
 pub use process::run_script;
 

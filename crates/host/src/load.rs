@@ -13,12 +13,26 @@ use crate::{Dialect, Handle, Host, Python, Raised};
 pub struct Target {
     /// Its `driver.exe_name`.
     pub exe_name: Option<String>,
+    /// Its `config.translation.jit`.
+    pub jit: bool,
+}
+
+/// What a target may ask about a build that the `rpython` launcher started.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    /// Without the command's name.
+    pub command_line: Vec<OsString>,
+    /// The level of optimisation, as it was spelled.
+    pub opt: String,
+    /// `name=value`, for options of `config.translation`.
+    pub settings: Vec<String>,
 }
 
 /// Each list of locations is the program's own frames, outermost first.
 #[derive(Deserialize)]
 enum Loaded {
-    Ready(Handle, Option<String>),
+    Ready(Handle, Option<String>, bool),
+    Refused(String),
     Unreadable(String),
     SyntaxError(String, Vec<Location>),
     Raised(String, Vec<Location>),
@@ -36,6 +50,14 @@ const ENTRY_POINT_HELP: &str =
     "define `main(argv)`, or a `target(driver, args)` that returns such a function";
 
 impl Python {
+    /// Comes before [`Self::load`], which reports any failure.
+    pub fn launch(&mut self, launch: &Launch) {
+        let command_line: Vec<_> = launch.command_line.iter().map(OsString::as_os_str).collect();
+        let settings: Vec<_> = launch.settings.iter().map(OsStr::new).collect();
+        let opt = OsStr::new(&launch.opt);
+        _ = self.ask::<bool>("launch", &[&command_line.as_slice(), &opt, &settings.as_slice()]);
+    }
+
     /// Imports the target and calls its `target(driver, args)`.
     pub fn load(
         &mut self,
@@ -48,10 +70,11 @@ impl Python {
         let name = path.display();
         let is_python_3 = self.dialect() == Dialect::Python3;
         Err(match loaded {
-            Ok(Loaded::Ready(entry_point, exe_name)) => {
+            Ok(Loaded::Ready(entry_point, exe_name, jit)) => {
                 self.entry_point = Some(entry_point);
-                return Ok(Target { exe_name });
+                return Ok(Target { exe_name, jit });
             }
+            Ok(Loaded::Refused(reason)) => Diagnostic::error("configuration", reason),
             Ok(Loaded::Unreadable(reason)) => {
                 Diagnostic::error("missing-target", format!("cannot read {name}: {reason}"))
             }

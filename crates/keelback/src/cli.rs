@@ -97,6 +97,8 @@ pub struct TargetOptions {
     /// Print how long each stage took
     #[arg(long)]
     pub timings: bool,
+    #[arg(skip)]
+    pub launch: Option<keelback_host::Launch>,
 }
 
 #[derive(Args)]

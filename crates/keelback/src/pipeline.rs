@@ -24,7 +24,7 @@ pub struct Program {
 }
 
 pub enum Code {
-    Objects { objects: Vec<ObjectFile>, has_jit: bool },
+    Objects { objects: Vec<ObjectFile>, options: keelback_link::Options },
     LlvmText(String),
 }
 
@@ -39,10 +39,13 @@ impl Pipeline<'_> {
         let Pipeline { options, console } = self;
         let host = console.stage("starting Python", || Python::start(&options.host.python));
         let mut host = host.map_err(|error| console.fail(error))?;
+        if let Some(launch) = &options.launch {
+            host.launch(launch);
+        }
         let target = console.stage("importing", || host.load(&options.path, args, self.has_jit()));
         let (program, mut diagnostics) = match target {
             Ok(target) => {
-                let (module, diagnostics) = self.front_end(&mut host);
+                let (module, diagnostics) = self.front_end(&mut host, target.jit);
                 (module.map(|module| Program { module, exe_name: target.exe_name }), diagnostics)
             }
             Err(error) => (None, vec![error]),
@@ -55,8 +58,7 @@ impl Pipeline<'_> {
     }
 
     /// Gives no module if there is an error.
-    fn front_end(&self, host: &mut Python) -> (Option<Module>, Vec<Diagnostic>) {
-        let jit = self.options.level == Level::Jit;
+    fn front_end(&self, host: &mut Python, jit: bool) -> (Option<Module>, Vec<Diagnostic>) {
         let program =
             match self.console.stage("inferring types", || keelback_infer::infer(host, jit)) {
                 Ok(program) => program,
@@ -67,7 +69,8 @@ impl Pipeline<'_> {
         // Freeing it takes longer than ending the process does.
         std::mem::forget(program);
         if !jit {
-            return (Some(module), Vec::new());
+            diagnostics.retain(|it| it.severity == Severity::Error);
+            return (diagnostics.is_empty().then_some(module), diagnostics);
         }
         self.transform("simplifying", &mut module, keelback_opt::simplify);
         diagnostics.extend(self.transform(
@@ -96,18 +99,21 @@ impl Pipeline<'_> {
         };
         let elide_write_barriers = !self.options.disable_pass.contains(&Pass::WriteBarriers);
         let options = keelback_codegen::Options { backend, elide_write_barriers };
-        let has_jit = module.jit.is_some();
+        let linkable = |mut objects: Vec<ObjectFile>| {
+            objects.extend_from_slice(&module.c.objects);
+            let (jit, arguments) = (module.jit.is_some(), module.c.linker_arguments.clone());
+            Code::Objects { objects, options: keelback_link::Options { jit, arguments } }
+        };
         let code = self.console.stage("generating code", || match emit {
             Emit::LlvmIr => keelback_codegen::llvm_text(module, &options).map(Code::LlvmText),
-            _ => keelback_codegen::compile(module, &options)
-                .map(|objects| Code::Objects { objects, has_jit }),
+            _ => keelback_codegen::compile(module, &options).map(linkable),
         });
         code.map_err(|error| self.console.fail(Diagnostic::error("codegen", error.to_string())))
     }
 
     pub fn write(&self, code: &Code, path: &Path) -> Result<(), Diagnostic> {
-        let (objects, has_jit) = match code {
-            Code::Objects { objects, has_jit } => (objects, has_jit),
+        let (objects, options) = match code {
+            Code::Objects { objects, options } => (objects, options),
             Code::LlvmText(text) => {
                 let failure = |error| {
                     Diagnostic::error("output", format!("cannot write the output: {error}"))
@@ -115,8 +121,7 @@ impl Pipeline<'_> {
                 return std::fs::write(path, text).map_err(failure);
             }
         };
-        let options = keelback_link::Options { jit: *has_jit };
-        let linked = self.console.stage("linking", || keelback_link::link(objects, path, &options));
+        let linked = self.console.stage("linking", || keelback_link::link(objects, path, options));
         linked.map_err(|error| Diagnostic::error("link", error.to_string()))
     }
 

@@ -1,37 +1,16 @@
 """The `driver` that a target's `target(driver, args)` receives."""
 
+from rpython.config.translationoption import get_combined_translation_config
 
-class TranslationOptions(object):
-    """What the build was asked for. A target may read these; changing them has no effect."""
-
-    def __init__(self):
-        # type: () -> None
-        self.jit = False
-        self.backend = "c"
-        self.gc = "incminimark"
-        self.thread = False
-        self.continuation = False
-        self.sandbox = False
-
-    def _freeze_(self):
-        # type: () -> bool
-        return True
-
-
-class Config(object):
-    def __init__(self):
-        # type: () -> None
-        self.translating = True
-        self.translation = TranslationOptions()
-
-    def _freeze_(self):
-        # type: () -> bool
-        return True
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class TranslationDriver(object):
-    def __init__(self):
-        # type: () -> None
-        self.config = Config()
-        # The executable's name, unless `-o` gives one. `%(targetname)s` is the target's own name.
-        self.exe_name = None  # type: str | None
+    def __init__(self, exe_name=None, config=None):
+        # type: (str | None, Any) -> None
+        self.config = config or get_combined_translation_config(translating=True)
+        # The executable's name, unless a flag gives one. It may hold `%(backend)s`, which is `c`,
+        # and `%(targetname)s`.
+        self.exe_name = exe_name

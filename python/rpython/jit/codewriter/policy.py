@@ -11,3 +11,16 @@ class JitPolicy(object):
     def look_inside_function(self, func):
         # type: (object) -> bool
         return True
+
+
+class StopAtXPolicy(JitPolicy):
+    """Traces call these functions without looking inside."""
+
+    def __init__(self, *functions):
+        # type: (*object) -> None
+        JitPolicy.__init__(self)
+        self.funcs = functions
+
+    def look_inside_function(self, func):
+        # type: (object) -> bool
+        return func not in self.funcs

@@ -1,9 +1,10 @@
-//! The `keelback` command. It orders the stages and shows what they report, and holds no logic of
-//! the compiler's.
+//! The `keelback` and `rpython` commands. They order the stages and show what those report, and
+//! hold no logic of the compiler's.
 
 mod cli;
 mod commands;
 mod console;
+mod launcher;
 mod output;
 mod pipeline;
 
@@ -20,8 +21,15 @@ const STACK_SIZE: usize = 256 << 20;
 /// The reason has been printed.
 struct Failed;
 
-fn main() -> ExitCode {
-    let command = cli::Cli::parse().command;
+pub fn keelback() -> ExitCode {
+    execute(cli::Cli::parse().command)
+}
+
+pub fn rpython() -> ExitCode {
+    execute(launcher::parse())
+}
+
+fn execute(command: cli::Command) -> ExitCode {
     let compiler = std::thread::Builder::new().stack_size(STACK_SIZE);
     match compiler.spawn(|| commands::execute(command)).map(|thread| thread.join()) {
         Ok(Ok(Ok(()))) => ExitCode::SUCCESS,

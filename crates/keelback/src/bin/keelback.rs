@@ -1,0 +1,5 @@
+//! The `keelback` command.
+
+fn main() -> std::process::ExitCode {
+    keelback::keelback()
+}

@@ -1,0 +1,5 @@
+//! The `rpython` command.
+
+fn main() -> std::process::ExitCode {
+    keelback::rpython()
+}

@@ -1,0 +1,1 @@
+"""Trees of options, for the build and for a target's own use."""
