@@ -348,9 +348,10 @@ def _negated(flag):
     raise ValueError("only a long flag has a negation")
 
 
-def to_optparse(config, useoptions=None, parser=None, parserargs=None, parserkwargs=None,
-                extra_useage=None):
-    # type: (Config, list[str] | None, Any, list[Any] | None, dict[str, Any] | None, str | None) -> Any
+def to_optparse(
+    config, useoptions=None, parser=None, parserargs=None, parserkwargs=None, extra_useage=None
+):
+    # type: (Config, list[str] | None, Any, Any, Any, str | None) -> Any
     """A parser whose flags set the options. `group.*` in `useoptions` stands for a whole group."""
     import optparse
 
@@ -363,13 +364,17 @@ def to_optparse(config, useoptions=None, parser=None, parserargs=None, parserkwa
 
     def add(flags, path, text, **details):
         # type: (list[str], str, str | None, **Any) -> None
-        parser.add_option(*flags, action="callback", callback=store, callback_args=(path, text), **details)
+        parser.add_option(
+            *flags, action="callback", callback=store, callback_args=(path, text), **details
+        )
 
     if parser is None:
         parser = optparse.OptionParser(*(parserargs or []), **(parserkwargs or {}))
         parser.epilog = extra_useage
     for path in config.getpaths():
-        wanted = [path == it or it.endswith("*") and path.startswith(it[:-1]) for it in useoptions or []]
+        wanted = [
+            path == it or it.endswith("*") and path.startswith(it[:-1]) for it in useoptions or []
+        ]
         option = config._option(path)
         if option.cmdline is None or (useoptions is not None and not any(wanted)):
             continue

@@ -62,9 +62,11 @@ _TRANSLATION = (
 translation_optiondescription = OptionDescription("translation", "The build", _TRANSLATION)
 
 
-def get_combined_translation_config(other_optdescr=None, existing_config=None, overrides=None, translating=False):
+def get_combined_translation_config(
+    other_optdescr=None, existing_config=None, overrides=None, translating=False
+):
     # type: (OptionDescription | None, Config | None, dict[str, Any] | None, bool) -> Config
-    """A configuration with the group `translation`, or else those of `existing_config`, and one more."""
+    """The group `translation`, or else the groups of `existing_config`, and one more."""
     children = [translation_optiondescription]  # type: list[Any]
     if existing_config is not None:
         children = existing_config._cfgimpl_descr._children

@@ -58,7 +58,7 @@ pub fn trials(pythons: &[Tool], clang: &Tool) -> Vec<Trial> {
 
 fn all_cases() -> Vec<Case> {
     let mut cases = Vec::new();
-    for folder in ["both", "py2", "py3", "jit", "library", "reject", "stop", "regress"] {
+    for folder in ["both", "py2", "py3", "jit", "library", "c", "reject", "stop", "regress"] {
         let entries =
             fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder));
         let paths: BTreeSet<_> = entries.unwrap().map(|entry| entry.unwrap().path()).collect();

@@ -1,239 +1,226 @@
-"""C's numbers, and arrays of them in raw memory.
+"""C's types, and raw memory that holds them. A built program checks no pointer and no index."""
 
-A pointer is an object that holds an address, and the null pointer is None. Nothing checks an index.
-"""
+from __future__ import absolute_import
 
+from rpython._c import memory, statics
+from rpython._c.containers import (
+    Array,
+    ContainerType,
+    FixedSizeArray,
+    ForwardReference,
+    FuncType,
+    OpaqueType,
+    Ptr,
+    Struct,
+)
+from rpython._c.intrinsics import (
+    Pointer,
+    address_in,
+    is_pointer,
+    is_string,
+    make_pointer,
+    misuse,
+    pointer_type,
+    raw_store,
+)
+from rpython._c.scalars import (
+    INTEGERS,
+    Bool,
+    Char,
+    Float,
+    LongFloat,
+    LowLevelType,
+    Number,
+    Primitive,
+    Signed,
+    SingleFloat,
+    UniChar,
+    Unsigned,
+    Void,
+    word_of,
+)
 from rpython._prelude.intrinsics import (
-    PY3,
-    cast_int,
     check,
     generic,
     generic_on,
     inline,
-    is_kind,
+    memo,
     native,
-    raw_load,
-    raw_store,
-    reject,
-    to_byte,
-    to_char,
     we_are_translated,
 )
-from rpython.rlib.rarithmetic import build_int, intmask, r_uint
+from rpython.rlib.rarithmetic import intmask, r_singlefloat
+from rpython.rlib.unroll import unrolling_iterable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+SignedLongLong, UnsignedLongLong = Signed, Unsigned
+_ptr = Pointer
+
+_SIZED = unrolling_iterable(INTEGERS[key] for key in sorted(INTEGERS))
+_MOST_ITEMS = 1 << 40
 
 
-class LowLevelType(object):
-    def _freeze_(self):
-        # type: () -> bool
-        return True
+def build_number(name, integer_class):
+    # type: (str | None, Any) -> Number
+    return INTEGERS[getattr(integer_class, "BITS", 64) // 8, getattr(integer_class, "SIGNED", True)]
 
 
-class Primitive(LowLevelType):
-    """`kind` is void, int, bool, char or float."""
-
-    def __init__(self, name, kind, bits, signed=False):
-        # type: (str, str, int, bool) -> None
-        self.name = name
-        self.kind = kind
-        self.bits = bits
-        self.signed = signed
-        self.size = bits // 8
-        self.integer_class = build_int(None, signed, bits)
-
-    def __repr__(self):
-        # type: () -> str
-        return "<%s>" % self.name
-
-    @inline
-    @generic_on(0)
-    def convert(self, value):
-        # type: (Any) -> Any
-        """The value, as a cast in C would make it."""
-        if self.kind == "float":
-            return value if isinstance(value, float) else float(_number(value))
-        if self.kind == "bool":
-            return _number(value) != 0
-        if self.kind == "char":
-            code = intmask(_number(value)) & 0xFF
-            if we_are_translated():
-                return to_char(code) if PY3 else to_byte(code)
-            return chr(code)
-        if we_are_translated():
-            return cast_int(_number(value), self.bits, self.signed)
-        sized = self.integer_class(_number(value))
-        return intmask(sized) if self.signed and self.bits == 64 else sized
-
-    @inline
-    @generic_on(0)
-    def load(self, address, offset):
-        # type: (int, int) -> Any
-        if not we_are_translated():
-            return self.convert(self._in_host(address + offset).value)
-        bits = 0 if self.kind == "float" else self.bits
-        return self.convert(raw_load(address, offset, bits, self.signed))
-
-    @inline
-    @generic_on(0)
-    def store(self, address, offset, value):
-        # type: (int, int, Any) -> None
-        stored = float(value) if self.kind == "float" else intmask(_number(value))
-        if we_are_translated():
-            raw_store(address, offset, 0 if self.kind == "float" else self.bits, stored)
-        else:
-            self._in_host(address + offset).value = stored
-
-    def _in_host(self, address):
-        # type: (int) -> Any
-        import ctypes
-
-        name = "c_double" if self.kind == "float" else "c_int%d" % self.bits
-        return getattr(ctypes, name).from_address(address)
-
-
-@inline
 @generic
-def _number(value):
+def typeOf(value):
     # type: (Any) -> Any
-    """The integer in a number, a character or a pointer."""
-    if value is None:
-        return 0
+    if is_pointer(value):
+        return pointer_type(value)
+    if isinstance(value, bool):
+        return Bool
     if isinstance(value, float):
-        return int(value)
-    if is_kind(value, "instance") if we_are_translated() else hasattr(value, "address"):
-        return value.address
-    if is_kind(value, "byte", "char") if we_are_translated() else hasattr(value, "__len__"):
-        return ord(value)
-    return value
-
-
-Void = Primitive("Void", "void", 8)
-Bool = Primitive("Bool", "bool", 8)
-Char = Primitive("Char", "char", 8)
-Float = Primitive("Float", "float", 64)
-Signed = SignedLongLong = Primitive("Signed", "int", 64, True)
-Unsigned = UnsignedLongLong = Primitive("Unsigned", "int", 64)
-
-
-def _pointer_class(item):
-    # type: (Primitive) -> Any
-    class Pointer(object):
-        _immutable_fields_ = ["address"]
-
-        def __init__(self, address):
-            # type: (int) -> None
-            self.address = address
-
-        @inline
-        def __getitem__(self, index):
-            # type: (int) -> Any
-            return item.load(self.address, intmask(index * item.size))
-
-        @inline
-        @generic
-        def __setitem__(self, index, value):
-            # type: (int, Any) -> None
-            item.store(self.address, intmask(index * item.size), value)
-
-        @inline
-        def advanced(self, count):
-            # type: (int) -> Any
-            return Pointer(intmask(self.address + count * item.size))
-
-        def __eq__(self, other):
-            # type: (Any) -> bool
-            return other is not None and self.address == other.address
-
-        def __ne__(self, other):
-            # type: (Any) -> bool
-            return not self == other
-
-        _keelback_equal_ = __eq__
-
-    return Pointer
-
-
-_POINTER_CLASSES = {}  # type: dict[Primitive, Any]
-
-
-class Array(LowLevelType):
-    def __init__(self, item, hints=None):
-        # type: (Primitive, dict[str, object] | None) -> None
-        if not isinstance(item, Primitive):
-            raise TypeError("the items of a raw array must be numbers or characters")
-        if item not in _POINTER_CLASSES:
-            _POINTER_CLASSES[item] = _pointer_class(item)
-        self.OF = item
-        self.pointer_class = _POINTER_CLASSES[item]
-
-
-class Ptr(LowLevelType):
-    size = 8
-
-    def __init__(self, target):
-        # type: (Array) -> None
-        self.TO = target
-
-    @inline
-    @generic_on(0)
-    def convert(self, value):
-        # type: (Any) -> Any
-        address = intmask(r_uint(_number(value)))
-        return None if address == 0 else self.TO.pointer_class(address)
-
-
-def _libc():
-    # type: () -> Any
-    import ctypes
-
-    libc = ctypes.CDLL(None)
-    libc.calloc.restype = ctypes.c_ssize_t
-    libc.calloc.argtypes = [ctypes.c_size_t, ctypes.c_size_t]
-    libc.free.argtypes = [ctypes.c_ssize_t]
-    return libc
+        return Float
+    if isinstance(value, r_singlefloat):
+        return SingleFloat
+    if is_string(value):
+        return Char if isinstance(value, str) or isinstance(value, bytes) else UniChar
+    for number in _SIZED:
+        if isinstance(value, number.integer_class):
+            return number
+    if value is None:
+        return Void
+    if not we_are_translated() and isinstance(value, (int, type(1 << 64))):
+        return Signed
+    return misuse("this value has no low-level type")
 
 
 @inline
 @generic_on(0, 2)
 def malloc(
-    array,
-    n,
+    T,
+    n=None,
     flavor="gc",
-    zero=False,
     immortal=False,
+    zero=False,
     track_allocation=True,
     add_memory_pressure=False,
+    nonmovable=False,
 ):
-    # type: (Array, int, str, bool, bool, bool, bool) -> Any
-    if flavor != "raw":
-        reject("lltype.malloc needs flavor='raw'")
+    # type: (Any, int | None, str, bool, bool, bool, bool, bool) -> Any
+    """`n` is the length of an array, or of the one that a struct ends in."""
+    if flavor != "raw" and not (immortal and not we_are_translated()):
+        return misuse("`lltype.malloc` needs flavor='raw': use a class for what the collector owns")
+    size = T.size
+    if T.tail is not None:
+        if n is None:
+            return misuse("`lltype.malloc` needs a length for a " + T.spelling)
+        if we_are_translated():
+            check(0 <= intmask(n) < _MOST_ITEMS, "memory")
+        size += intmask(n) * T.tail.OF.size
+    address = memory.allocate(size, zero)
+    if T.tail is not None and T.tail.has_header:
+        raw_store(address, T.tail_offset, 64, n)
     if not we_are_translated():
-        address = _libc().calloc(n or 1, array.OF.size)
-        if address == 0:
-            raise MemoryError
-        return array.pointer_class(address)
-    check(0 <= n < 1 << 56, "memory")
-    address = native("raw_malloc", n * array.OF.size, zero)
-    check(address != 0, "memory")
-    if add_memory_pressure:
-        native("gc_add_memory_pressure", n * array.OF.size)
-    return array.pointer_class(address)
+        statics.set_layout(address, T)
+    elif add_memory_pressure:
+        native("gc_add_memory_pressure", size)
+    return make_pointer(T.pointer, address)
 
 
 @inline
 @generic
 def free(pointer, flavor, track_allocation=True):
     # type: (Any, str, bool) -> None
-    if we_are_translated():
-        native("raw_free", _number(pointer))
-    else:
-        _libc().free(_number(pointer))
+    memory.release(word_of(pointer))
 
 
+@memo
+def nullptr(T):
+    # type: (Any) -> Any
+    return make_pointer(T.pointer, 0)
+
+
+@generic
+def render_immortal(pointer, track_allocation=True):
+    # type: (Any, bool) -> None
+    """Nothing looks for leaks, so there is nothing to exempt it from."""
+
+
+_scopes = {}  # type: dict[object, Any]
+
+
+@memo
+def _scope_class(of_pointer):
+    # type: (Ptr) -> Any
+    class Scope(object):
+        def __init__(self, pointer):
+            # type: (Any) -> None
+            self.buf = pointer
+
+        def __enter__(self):
+            # type: () -> Any
+            return self.buf
+
+        def __exit__(self, *error):
+            # type: (*Any) -> None
+            free(self.buf, flavor="raw")
+
+    return _scopes.setdefault(of_pointer, Scope)
+
+
+@inline
+@generic
+def freed_after(pointer):
+    # type: (Any) -> Any
+    """For a `with`, which gives the pointer and frees it at the end."""
+    scope = _scopes.get(pointer_type(pointer)) if not we_are_translated() else None
+    return (scope or _scope_class(pointer_type(pointer)))(pointer)
+
+
+@inline
 @generic_on(0)
-def nullptr(target):
-    # type: (Array) -> Any
-    return None
+def scoped_alloc(T, n=None, zero=False):
+    # type: (Any, int | None, bool) -> Any
+    return freed_after(malloc(T, n, flavor="raw", zero=zero))
+
+
+@inline
+@generic_on(0)
+def cast_primitive(T, value):
+    # type: (Any, Any) -> Any
+    return T.convert(value)
+
+
+cast_pointer = cast_opaque_ptr = cast_int_to_ptr = cast_primitive
+
+
+@inline
+@generic
+def cast_ptr_to_int(pointer):
+    # type: (Any) -> int
+    return address_in(pointer)
+
+
+@memo
+def _items_of(item):
+    # type: (Any) -> Ptr
+    return Array(item, hints={"nolength": True}).pointer
+
+
+@inline
+@generic
+def direct_arrayitems(array):
+    # type: (Any) -> Any
+    T = pointer_type(array).TO
+    return make_pointer(_items_of(T.OF), intmask(address_in(array) + T.start))
+
+
+@inline
+@generic_on(1)
+def direct_fieldptr(struct, name):
+    # type: (Any, str) -> Any
+    field = pointer_type(struct).field(name)
+    return make_pointer(_items_of(field.type), intmask(address_in(struct) + field.offset))
+
+
+@inline
+@generic
+def direct_ptradd(pointer, count):
+    # type: (Any, int) -> Any
+    T = pointer_type(pointer)
+    return make_pointer(T, intmask(address_in(pointer) + intmask(count) * T.TO.OF.size))

@@ -1,0 +1,1 @@
+"""Questions for the C compiler."""

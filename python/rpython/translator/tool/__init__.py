@@ -1,0 +1,1 @@
+"""Tools for the C that a program brings."""
