@@ -61,7 +61,7 @@ impl Engine {
         let id = self.trees.borrow().next_id();
         self.check_premises(recorder)?;
         self.verify(&recorder.trace);
-        let optimized = self.optimize(recorder, id)?;
+        let mut optimized = self.optimize(recorder, id)?;
         self.verify(&optimized.trace);
         let optimized_at = Instant::now();
 
@@ -88,7 +88,7 @@ impl Engine {
             target,
             valid: true,
             exits: vec![Exit::default(); optimized.trace.snapshots.len()],
-            references: optimized.references,
+            references: std::mem::take(&mut optimized.references),
             watches: recorder.watched_fields(),
             mentions: recorder.mentioned_loops(),
             joins: joins.filter(|&joined| joined != tree),
@@ -102,6 +102,7 @@ impl Engine {
         }
         drop(loops);
         self.log_unit(recorder, &optimized.trace, id);
+        self.profile_unit(recorder, &optimized, id, size);
         Ok(())
     }
 

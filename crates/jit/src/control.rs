@@ -217,6 +217,9 @@ impl Engine {
 
     fn resume(&'static self, exit: ExitId, spurious: bool) -> Step {
         self.jit.statistics.borrow_mut().guard_failures += 1;
+        if self.logs.profile {
+            self.profile_failure(exit, &self.jit.handover.borrow().words);
+        }
         Machine::with(self, |machine| {
             let snapshot = machine.load_exit(exit, &self.jit.handover.borrow().words);
             let target = self.trees.borrow().unit(exit.unit).target;

@@ -26,6 +26,7 @@ mod loaded;
 mod loops;
 mod machine;
 mod params;
+mod profiler;
 mod recorder;
 mod report;
 mod roots;

@@ -16,6 +16,7 @@ pub struct Loaded {
     pub virtualizable_arrays: Vec<TypeId>,
     /// Whether a call with constant arguments has a constant result.
     pub folds: PrimaryMap<CallId, bool>,
+    pub loops_at: PrimaryMap<CallId, u32>,
     pub dispatch_tables: Vec<Table<Option<Callee>>>,
     pub lookup_tables: Vec<LookupTable>,
     portals: Vec<Option<Portal>>,
@@ -64,6 +65,7 @@ impl Loaded {
         let image = Image::read(&mut rest);
         let sets: Vec<_> = image.location_sets.into_iter().map(|it| Locations(it.into())).collect();
         let folds = image.calls.iter().map(|call| call.folds).collect();
+        let loops_at = image.calls.iter().map(|call| call.loops_at).collect();
         let (fields, field_traits): (Vec<_>, Vec<_>) = image.fields.into_iter().unzip();
         let field_traits = PrimaryMap::<FieldId, FieldTraits>::from(field_traits);
         let virtualizable_fields =
@@ -83,6 +85,7 @@ impl Loaded {
             virtualizable_fields,
             virtualizable_arrays: image.virtualizable_arrays,
             folds,
+            loops_at,
             dispatch_tables: image.dispatch_tables,
             lookup_tables: image.lookup_tables.iter().map(lookup_table).collect(),
             portals: image.portals,

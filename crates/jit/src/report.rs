@@ -31,6 +31,10 @@ pub enum Abort {
 }
 
 impl Abort {
+    pub fn name(self) -> &'static str {
+        Abort::NAMES[self as usize]
+    }
+
     const NAMES: [&str; 8] = [
         "trace too long",
         "inner loop first",
@@ -47,14 +51,17 @@ impl Abort {
 pub struct Logs {
     pub recorded: bool,
     pub counts: bool,
+    pub profile: bool,
     pub perf_map: bool,
 }
 
 impl Logs {
     pub fn wanted() -> Logs {
+        let profile = log::enabled(keelback_profile::SECTION);
         Logs {
-            recorded: log::enabled("jit-log-noopt"),
-            counts: log::enabled("jit-backend-counts"),
+            recorded: profile || log::enabled("jit-log-noopt"),
+            counts: profile || log::enabled("jit-backend-counts"),
+            profile,
             perf_map: std::env::var_os("KEELBACK_PERF_MAP").is_some(),
         }
     }
@@ -142,7 +149,10 @@ pub fn at_exit() {
     let jit = jit();
     if let Some(engine) = jit.started_engine() {
         log::section("jit-backend-counts", || engine.counts());
+        engine.trees.borrow().iter().for_each(|(unit, _)| engine.profile_counts(unit));
     }
+    // Even with no records, it says how long the program ran.
+    log::section(keelback_profile::SECTION, String::new);
     log::section("jit-summary", || jit.statistics.borrow().to_string());
 }
 
@@ -158,12 +168,17 @@ impl Engine {
     }
 
     /// It can collect.
-    fn describe(&self, origin: Origin, target: LoopId) -> String {
+    pub fn location_of_loop(&self, target: LoopId) -> String {
         let (driver, greens) = {
             let entry = &self.loops.borrow()[target];
             (entry.driver, entry.greens.clone())
         };
-        let location = self.location(driver, &greens);
+        self.location(driver, &greens)
+    }
+
+    /// It can collect.
+    fn describe(&self, origin: Origin, target: LoopId) -> String {
+        let location = self.location_of_loop(target);
         match origin {
             Origin::Entry(_) => format!("entry of {target} ({location})"),
             Origin::Bridge(exit) => {
@@ -198,9 +213,10 @@ impl Engine {
     /// It can collect.
     pub fn log_abort(&self, recorder: &Recorder, reason: Abort) {
         self.jit.statistics.borrow_mut().aborts[reason as usize] += 1;
+        self.profile_abort(recorder, reason);
         log::section("jit-abort", || {
             let origin = self.describe(recorder.origin, recorder.target);
-            let (reason, length) = (Abort::NAMES[reason as usize], recorder.trace.insts.len());
+            let (reason, length) = (reason.name(), recorder.trace.insts.len());
             format!("{reason}: {origin} after {length} ops")
         });
     }

@@ -13,6 +13,7 @@ use crate::loaded::Loaded;
 use crate::loops::Loops;
 use crate::machine::Spares;
 use crate::params::{self, Params};
+use crate::profiler::{self, Profiler};
 use crate::report::{self, Logs, Statistics};
 use crate::roots;
 use crate::trees::Trees;
@@ -41,6 +42,7 @@ pub struct Engine {
     /// How many traces are being recorded, one inside a call of another.
     pub recordings: Cell<usize>,
     pub logs: Logs,
+    pub profiler: RefCell<Profiler>,
 }
 
 thread_local! {
@@ -71,6 +73,9 @@ pub fn start(shared: usize, drivers: usize) {
     jit.set_param(None, "threshold", "default");
     keelback_gc::add_root_walker(roots::walk);
     keelback_runtime::at_exit(report::at_exit);
+    if keelback_runtime::log::enabled(keelback_profile::SECTION) {
+        keelback_runtime::observe_pauses(profiler::log_pause);
+    }
 }
 
 impl Jit {
@@ -138,6 +143,7 @@ impl Engine {
             trees: RefCell::default(),
             spares: RefCell::default(),
             recordings: Cell::new(0),
+            profiler: RefCell::default(),
             logs,
         })
     }

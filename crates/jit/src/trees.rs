@@ -190,6 +190,7 @@ impl Engine {
         let dead: Vec<_> =
             trees.iter().filter(|it| is_dead(it.1)).map(|it| (it.0, it.1.tree)).collect();
         for (id, tree) in dead {
+            self.profile_counts(id);
             self.backend.borrow_mut().free(id);
             self.optimizer.borrow_mut().forget(id);
             trees.units[id.index()] = None;

@@ -75,6 +75,8 @@ pub struct Code {
     pub literals: Vec<Literal>,
     pub places: Vec<Place>,
     pub instrs: Vec<Instr>,
+    /// The IR's `PosId` of each instruction.
+    pub positions: Vec<u32>,
 }
 
 /// A point at which a frame can resume.
@@ -238,7 +240,17 @@ impl Instr {
 }
 
 as_integer! { Src: |it| it.0.into(), |it| Src(it as u32); }
-wire_struct!(Code { registers, params, start, driver, bounds, literals, places, instrs });
+wire_struct!(Code {
+    registers,
+    params,
+    start,
+    driver,
+    bounds,
+    literals,
+    places,
+    instrs,
+    positions
+});
 wire_struct!(Place { pc, position, live });
 wire_enum!(Literal { Int(value), Float(bits), Null, Object(export) });
 wire_enum!(Callee {

@@ -31,6 +31,10 @@ pub struct FieldTraits {
     pub immutable_items: bool,
     pub virtualizable: bool,
     pub virtualizable_items: bool,
+    /// For an attribute of one of the program's classes, the position of a store to it; else zero.
+    pub stored_at: u32,
+    /// Only `__init__` stores to it.
+    pub set_once: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +48,8 @@ pub struct Call {
     pub purity: Purity,
     /// With constant arguments, its result is a constant.
     pub folds: bool,
+    /// If only its loop keeps traces from looking inside, the position of that; else zero.
+    pub loops_at: u32,
     /// For a native function.
     pub can_collect: bool,
     pub can_invalidate: bool,
@@ -102,7 +108,14 @@ wire_struct!(Image {
 wire_struct!(TypeInfo { name, end, shape });
 wire_enum!(Shape { Struct { size }, Array { item, immutable } });
 wire_struct!(FieldInfo { name, owner, offset, storage, immutable });
-wire_struct!(FieldTraits { quasi_immutable, immutable_items, virtualizable, virtualizable_items });
+wire_struct!(FieldTraits {
+    quasi_immutable,
+    immutable_items,
+    virtualizable,
+    virtualizable_items,
+    stored_at,
+    set_once
+});
 wire_enum!(Purity { Impure, ReadOnly, LoopInvariant, Elidable });
 wire_struct!(Call {
     name,
@@ -112,6 +125,7 @@ wire_struct!(Call {
     result,
     purity,
     folds,
+    loops_at,
     can_collect,
     can_invalidate,
     runs_portals,

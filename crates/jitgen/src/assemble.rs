@@ -22,6 +22,7 @@ pub fn assemble<'a>(writer: &mut Writer<'a>, id: FuncId) -> Code {
         function,
         registers: Registers::allocate(function, &cfg),
         code: Code::default(),
+        position: PosId::UNKNOWN,
         literals: IndexSet::default(),
         labels: vec![0; function.blocks.len() + 1],
     };
@@ -38,6 +39,8 @@ struct Assembler<'a, 'w> {
     portal: Option<&'a Portal>,
     registers: Registers<'a>,
     code: Code,
+    /// That of the instructions that are being emitted.
+    position: PosId,
     literals: IndexSet<Literal, FxBuildHasher>,
     /// Until the end, jumps name these: the blocks, then the exit for exceptions, then edges.
     labels: Vec<Pc>,
@@ -78,6 +81,7 @@ impl Assembler<'_, '_> {
 
     fn emit(&mut self, instr: Instr) {
         self.code.instrs.push(instr);
+        self.code.positions.push(self.position.as_u32());
     }
 
     fn src(&mut self, operand: Operand) -> Src {
@@ -122,12 +126,14 @@ impl Assembler<'_, '_> {
         let block = &self.function.blocks[id];
         let live = self.registers.live_sets(id);
         for (index, inst) in block.insts.iter().enumerate() {
+            self.position = inst.pos;
             self.inst(id, index, &live);
             let caught = index + 1 == block.insts.len() && matches!(block.exit, Exit::Catch { .. });
             if matches!(inst.op, Op::Call(_) | Op::Dispatch(_)) && !caught {
                 self.catch(self.unwind_label(), &live[index + 1], inst.pos);
             }
         }
+        self.position = block.exit_pos;
         self.exit(id, &live, next);
     }
 

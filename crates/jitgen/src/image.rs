@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::assemble::assemble;
 use crate::build::Builder;
-use crate::policy::{Policy, policy};
+use crate::policy::{Policy, opaque_loop, policy};
 use crate::portal::Portal;
 use crate::tables::{describe_heap, stored_by};
 
@@ -250,6 +250,7 @@ impl<'a> Writer<'a> {
                 result: signature.result,
                 purity: if effect.is_pure() { Purity::Elidable } else { Purity::Impure },
                 folds: effect.is_pure(),
+                loops_at: 0,
                 can_collect: effect.can_collect(),
                 can_invalidate: false,
                 runs_portals: false,
@@ -264,6 +265,7 @@ impl<'a> Writer<'a> {
         if self.calls.insert(Export::C(id)) {
             let raw = index_in(&mut self.location_sets, LocationSet::union([Location::Raw], []));
             self.image.calls.push(Call {
+                loops_at: 0,
                 name: id.to_string(),
                 role: String::new(),
                 export: index_in(&mut self.exports, Export::C(id)),
@@ -319,6 +321,9 @@ impl<'a> Writer<'a> {
             purity,
             folds: purity == Purity::Elidable
                 || only_reads && summary.reads.iter().all(is_immutable),
+            loops_at: opaque_loop(self.module, function)
+                .filter(|_| self.portal(id).is_none())
+                .map_or(0, PosId::as_u32),
             can_collect: false,
             can_invalidate: summary.writes.iter().any(is_quasi_immutable),
             runs_portals: self.runs_portals.contains(id),

@@ -20,10 +20,7 @@ pub fn policy(module: &Module, function: &Function) -> Policy {
     if elidable || loop_invariant || dont_look_inside || calls_out {
         return Policy::Call;
     }
-    let cfg = Cfg::of(function);
-    let retreats =
-        |&block: &BlockId| cfg.predecessors(block).iter().any(|&it| cfg.retreats(it, block));
-    let headers: Vec<BlockId> = cfg.order().iter().copied().filter(retreats).collect();
+    let headers = loop_headers(function);
     if unroll_safe || headers.is_empty() {
         return Policy::Follow;
     }
@@ -48,4 +45,21 @@ pub fn policy(module: &Module, function: &Function) -> Policy {
         .map(bound)
         .collect::<Option<_>>()
         .map_or(Policy::Call, Policy::FollowIfBounded)
+}
+
+fn loop_headers(function: &Function) -> Vec<BlockId> {
+    let cfg = Cfg::of(function);
+    let retreats =
+        |&block: &BlockId| cfg.predecessors(block).iter().any(|&it| cfg.retreats(it, block));
+    cfg.order().iter().copied().filter(retreats).collect()
+}
+
+/// Where the program's source has a loop that keeps traces out of a function with no hint.
+pub fn opaque_loop(module: &Module, function: &Function) -> Option<PosId> {
+    let Attributes { elidable, loop_invariant, dont_look_inside, unroll_safe, .. } =
+        function.attributes;
+    let has_hint = elidable || loop_invariant || dont_look_inside || unroll_safe;
+    let headers = if has_hint { Vec::new() } else { loop_headers(function) };
+    let mut positions = headers.into_iter().map(|header| function.blocks[header].exit_pos);
+    positions.find(|&position| module.positions[position].line != 0)
 }

@@ -21,22 +21,51 @@ pub fn describe_heap(module: &Module, image: &mut Image) {
         };
         image.types.push(TypeInfo { name: ty.name.clone(), end: module.subtypes(id).end, shape });
     }
+    let attributes = attribute_stores(module);
     for (id, Field { name, owner, storage, hints }) in &module.fields {
         let immutable =
             hints.mutability == Mutability::Immutable || !stored.contains(&Location::Field(id));
         let (name, owner, offset, storage) = (name.clone(), *owner, layout.offset(id), *storage);
         let virtualizable_items = has_virtualizable && hints.virtualizable_items;
+        let (stored_at, set_once) = attributes.get(&id).copied().unwrap_or_default();
         let traits = FieldTraits {
             quasi_immutable: !immutable && hints.mutability == Mutability::QuasiImmutable,
             immutable_items: hints.immutable_items,
             virtualizable: virtualizable_items || has_virtualizable && hints.virtualizable,
             virtualizable_items,
+            stored_at,
+            set_once,
         };
         image.fields.push((FieldInfo { name, owner, offset, storage, immutable }, traits));
     }
     if has_virtualizable {
         image.virtualizable_arrays = virtualizable_arrays(module);
     }
+}
+
+/// For each attribute of the program's classes: where it is stored, in `__init__` if it is, and
+/// whether it is stored nowhere else.
+fn attribute_stores(module: &Module) -> FxHashMap<FieldId, (u32, bool)> {
+    const BUILT_IN: [&str; 3] = ["list", "tuple", "generator"];
+    let mut stores = FxHashMap::default();
+    for function in module.functions.values() {
+        for inst in function.insts() {
+            let (Op::SetField(field), position) = (inst.op, &module.positions[inst.pos]) else {
+                continue;
+            };
+            if position.line == 0
+                || BUILT_IN.contains(&&*module.types[module.fields[field].owner].name)
+            {
+                continue;
+            }
+            let initializes = position.function.ends_with("__init__")
+                && function.params().first().is_some_and(|&this| inst.args[0] == this.into());
+            let (at, once) = stores.entry(field).or_insert((inst.pos.as_u32(), true));
+            (*at, *once) =
+                (if initializes { inst.pos.as_u32() } else { *at }, *once && initializes);
+        }
+    }
+    stores
 }
 
 pub fn stored_by(op: Op) -> Option<Location> {

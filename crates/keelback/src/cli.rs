@@ -32,6 +32,14 @@ pub enum Command {
         /// Run the IR in the slow reference interpreter, to tell a back end's fault from another's
         #[arg(long, hide_short_help = true)]
         interpret: bool,
+        /// Then explain what the JIT did: on standard error, or as a page with --trace=REPORT.html
+        #[arg(
+            long,
+            value_name = "REPORT.html",
+            require_equals = true,
+            conflicts_with = "interpret"
+        )]
+        trace: Option<Option<PathBuf>>,
     },
     /// Report the program's errors, and build nothing
     Check {
@@ -58,10 +66,13 @@ pub enum Command {
         #[command(flatten)]
         output: OutputOptions,
     },
-    #[command(hide = true)]
+    /// Explain what the JIT did, with advice on hints
     Trace {
-        #[arg(allow_hyphen_values = true)]
-        args: Vec<OsString>,
+        /// What an executable wrote under PYPYLOG=jit:LOG
+        log: PathBuf,
+        /// Write a page with every trace, in place of the summary
+        #[arg(short = 'o', long = "output", value_name = "REPORT.html")]
+        out: Option<PathBuf>,
     },
 }
 

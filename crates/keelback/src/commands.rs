@@ -14,13 +14,13 @@ use keelback_diagnostics::Diagnostic;
 use crate::cli::*;
 use crate::console::Console;
 use crate::pipeline::Pipeline;
-use crate::{Failed, output};
+use crate::{Failed, output, tracing};
 
 pub fn execute(command: Command) -> Result<(), Failed> {
     match command {
         Command::Build { target, output } => build(&target, &output),
-        Command::Run { target, interpret: false } => run(&target),
-        Command::Run { target, interpret: true } => interpret(&target),
+        Command::Run { target, interpret: false, trace } => run(&target, trace),
+        Command::Run { target, interpret: true, .. } => interpret(&target),
         Command::Check { target, .. } => {
             Pipeline::new(&target).analyse(&target.args).map(std::mem::forget)
         }
@@ -36,7 +36,7 @@ pub fn execute(command: Command) -> Result<(), Failed> {
             };
             Err(Console::new(MessageFormat::Human, false).fail(error))
         }
-        Command::Trace { .. } => not_available("`keelback trace`"),
+        Command::Trace { log, out } => trace(&log, out.as_deref()),
     }
 }
 
@@ -71,7 +71,10 @@ fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> 
     Ok(())
 }
 
-fn run(target: &TargetOptions) -> Result<(), Failed> {
+fn run(target: &TargetOptions, report: Option<Option<PathBuf>>) -> Result<(), Failed> {
+    if report.is_some() && target.level != Level::Jit {
+        bad_usage("--trace explains what the JIT did: add -Ojit".into());
+    }
     let pipeline = Pipeline::new(target);
     let mut module = pipeline.analyse(&[])?.module;
     pipeline.optimize(&mut module, None);
@@ -85,7 +88,29 @@ fn run(target: &TargetOptions) -> Result<(), Failed> {
     // exit status.
     let mut command =
         std::process::Command::new(format!("/proc/self/fd/{}", executable.as_raw_fd()));
-    Err(pipeline.console.fail(cannot_run(command.arg0(stem(target)).args(&target.args).exec())))
+    command.arg0(stem(target)).args(&target.args);
+    let fail = |error| pipeline.console.fail(error);
+    let Some(page) = report else { return Err(fail(cannot_run(command.exec()))) };
+    let (profile, status) = tracing::run(&mut command).map_err(fail)?;
+    match page {
+        Some(page) => tracing::write_page(&profile, &target.path, &page).map_err(fail)?,
+        None => _ = write!(io::stderr(), "\n{}", keelback_report::summary(&profile)),
+    }
+    std::process::exit(status)
+}
+
+fn trace(log: &Path, page: Option<&Path>) -> Result<(), Failed> {
+    if page.is_some_and(|page| {
+        page.canonicalize().is_ok_and(|it| log.canonicalize().is_ok_and(|log| log == it))
+    }) {
+        bad_usage("the report would replace the log: name another with -o".into());
+    }
+    let console = Console::new(MessageFormat::Human, false);
+    let profile = tracing::read(log).map_err(|error| console.fail(error))?;
+    match page {
+        Some(page) => tracing::write_page(&profile, log, page).map_err(|error| console.fail(error)),
+        None => print(&console, keelback_report::summary(&profile).to_string().as_bytes()),
+    }
 }
 
 fn interpret(target: &TargetOptions) -> Result<(), Failed> {

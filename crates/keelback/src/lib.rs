@@ -7,6 +7,7 @@ mod console;
 mod launcher;
 mod output;
 mod pipeline;
+mod tracing;
 
 use std::process::ExitCode;
 

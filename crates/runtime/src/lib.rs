@@ -14,5 +14,5 @@ mod traceback;
 
 pub use environment::{Stress, stress, warn};
 pub use failure::{helper_address, stop, stop_at};
-pub use start::{arguments, at_exit, exit, program, run};
+pub use start::{arguments, at_exit, exit, observe_pauses, program, run};
 pub use traceback::{FrameDescriber, SourceFrame, set_frame_describer, source_frames};

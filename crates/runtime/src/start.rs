@@ -81,7 +81,19 @@ fn finalize(object: Ref) {
     }
 }
 
+static PAUSE_OBSERVER: std::sync::OnceLock<fn(std::time::Duration)> = std::sync::OnceLock::new();
+
+/// If there is a log, has a function called after each pause of the collector. The first call decides.
+pub fn observe_pauses(observer: fn(std::time::Duration)) {
+    PAUSE_OBSERVER.get_or_init(|| observer);
+}
+
 fn log_collection(event: Event) {
+    if let (Event::Minor { time, .. } | Event::MajorStep { time, .. }, Some(observer)) =
+        (event, PAUSE_OBSERVER.get())
+    {
+        observer(time);
+    }
     match event {
         Event::Minor { allocated, survived, old_size, time } => log::section("gc-minor", || {
             format!(

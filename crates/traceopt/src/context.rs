@@ -59,6 +59,8 @@ pub struct Node {
     pub source: PackedOption<MemoId>,
     /// What it was while the trace was recorded, or zero.
     pub observed: u64,
+    /// The recorded instructions at which it was made and scheduled.
+    pub stems_from: [u32; 2],
     /// The history does not have its latest facts yet.
     pub unlogged: bool,
 }
@@ -259,6 +261,7 @@ impl<'a> Context<'a> {
             invariant: false,
             source: None.into(),
             observed: 0,
+            stems_from: [self.results.len() as u32; 2],
             unlogged: false,
         });
         self.history.lives.push(Life::new(kind));
@@ -269,6 +272,7 @@ impl<'a> Context<'a> {
         self.schedule.push(value);
         let node = &mut self.nodes[value.index()];
         (node.position, node.available) = (self.schedule.len() as u32, true);
+        node.stems_from[1] = self.results.len() as u32;
         self.history.lives[value.index()].real_since = self.now;
     }
 

@@ -5,7 +5,7 @@ use keelback_trace::{Inst, Op, PrimaryMap, Purity, Snapshot, SnapshotId, Trace, 
 use crate::context::{Context, Vals};
 use crate::loops::{Contract, Peeled, Variable};
 use crate::resume::{Exit, History, NEVER, Spare};
-use crate::{Optimized, references};
+use crate::{Optimized, Provenance, references};
 
 /// Each spare value lengthens every exit.
 const MAX_SPARES: usize = 48;
@@ -15,11 +15,15 @@ impl Context<'_> {
         let mut peeled = self.peeled.take();
         let used = self.find_used(peeled.as_mut());
         self.choose_spares(&used, peeled.as_ref());
-        let trace = self.write(&used, peeled.as_ref());
+        let (trace, provenance) = self.write(&used, peeled.as_ref());
         let mut history = self.history;
         history.shrink();
         let (references, virtuals_forced) = (references(&history), self.virtuals_forced);
-        (Optimized { trace, references, virtuals_forced }, history, peeled.map(|it| it.contract))
+        (
+            Optimized { trace, references, virtuals_forced, provenance },
+            history,
+            peeled.map(|it| it.contract),
+        )
     }
 
     pub fn has_effect(&self, op: Op) -> bool {
@@ -101,9 +105,10 @@ impl Context<'_> {
         self.history.spares = spares;
     }
 
-    fn write(&mut self, used: &[bool], peeled: Option<&Peeled>) -> Trace {
+    fn write(&mut self, used: &[bool], peeled: Option<&Peeled>) -> (Trace, Vec<Provenance>) {
         let mut writer = Writer {
             out: Trace::default(),
+            provenance: Vec::with_capacity(self.schedule.len()),
             exits: PrimaryMap::with_capacity(self.history.exits.len()),
             names: vec![None; self.nodes.len()],
             constants: vec![None; self.history.constants.len()],
@@ -124,14 +129,17 @@ impl Context<'_> {
                 let input = writer.out.push(Op::Input, &[], Some(kind), None);
                 writer.names[carried.value.index()] = Some(input);
             }
+            writer.provenance.resize(writer.out.insts.len(), Provenance::default());
             for &value in after.iter().filter(|value| used[value.index()]) {
                 self.write_node(value, &mut writer);
             }
             let nexts: Vals = peeled.parameters().map(|carried| carried.next).collect();
             writer.push(&self.history, Op::Goto(self.unit), &nexts);
+            let end = self.results.len() as u32;
+            writer.provenance.push(Provenance { made: end, placed: end, was_virtual: false });
         }
         self.history.exits = writer.exits;
-        writer.out
+        (writer.out, writer.provenance)
     }
 
     fn write_node(&mut self, value: Val, writer: &mut Writer) {
@@ -147,6 +155,13 @@ impl Context<'_> {
         let (op, result) = (self.node(value).op, self.history.lives[value.index()].kind);
         writer.names[value.index()] = Some(Val::of_inst(writer.out.insts.len()));
         writer.out.insts.push(Inst { op, result, args, snapshot });
+        let [made, placed] = self.node(value).stems_from;
+        let was_virtual = self.history.lives[value.index()].contents.is_some();
+        writer.provenance.push(Provenance {
+            made: if was_virtual { made } else { placed },
+            placed,
+            was_virtual,
+        });
     }
 
     /// Keeps the exit, under the id of its snapshot.
@@ -169,6 +184,7 @@ impl Context<'_> {
 
 struct Writer {
     out: Trace,
+    provenance: Vec<Provenance>,
     exits: PrimaryMap<SnapshotId, Exit>,
     names: Vec<Option<Val>>,
     constants: Vec<Option<Val>>,

@@ -71,6 +71,17 @@ pub struct Optimized {
     /// The constant objects that must live as long as the unit.
     pub references: Vec<u64>,
     pub virtuals_forced: usize,
+    /// One for each instruction.
+    pub provenance: Vec<Provenance>,
+}
+
+/// The recorded instructions that an optimised one stems from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Provenance {
+    pub made: u32,
+    /// For an object that was virtual, where it escaped.
+    pub placed: u32,
+    pub was_virtual: bool,
 }
 
 /// The trace can never run to its end.

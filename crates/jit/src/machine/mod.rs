@@ -6,6 +6,7 @@ mod guards;
 mod memory;
 mod portals;
 mod resume;
+mod sites;
 mod standard;
 mod traceback;
 
@@ -156,7 +157,11 @@ impl Machine {
     /// Runs the innermost frame until it calls, ends or reaches a merge point.
     fn run_frame(&mut self) -> Option<Step> {
         let &Frame { function, mut pc, .. } = self.frame();
+        let is_profiled = self.engine.logs.profile;
         loop {
+            if is_profiled {
+                self.note_site(function, pc);
+            }
             let instr = &function.code.instrs[pc];
             pc += 1;
             match *instr {

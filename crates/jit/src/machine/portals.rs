@@ -71,6 +71,7 @@ impl Machine {
         self.slots.iter_mut().for_each(|slot| *slot = slot.as_constant());
         let time = recorder.started.elapsed().saturating_sub(recorder.paused);
         engine.jit.statistics.borrow_mut().add_recording(&recorder.trace, time);
+        let recorded_at = std::time::Instant::now();
         let status = self.protect(|| {
             let status = engine
                 .review_calls(&recorder)
@@ -78,6 +79,7 @@ impl Machine {
                 .and_then(|()| engine.compile(&mut recorder));
             status.inspect_err(|&reason| engine.log_abort(&recorder, reason))
         });
+        engine.profile_recording(time, recorded_at.elapsed());
         let is_cured = match status {
             Err(Abort::TooLong) => engine.shorten(&recorder),
             Err(Abort::Duplication) => {

@@ -21,6 +21,7 @@ use crate::inlining::Visit;
 use crate::loaded::Loaded;
 use crate::params::Params;
 
+use crate::profiler::Sites;
 use crate::roots::Holder;
 use crate::slot::Slot;
 
@@ -61,6 +62,7 @@ pub struct Recorder {
     pub visits: Vec<Visit>,
     /// For the log, each with the index of the instruction that it comes before.
     pub remarks: Vec<(usize, String)>,
+    pub sites: Sites,
     pub started: Instant,
     /// The time that the program has spent in calls of portals meanwhile.
     pub paused: Duration,
@@ -109,6 +111,7 @@ impl Recorder {
             headers: FxHashMap::default(),
             visits: Vec::new(),
             remarks: Vec::new(),
+            sites: Sites::default(),
             started: Instant::now(),
             paused: Duration::ZERO,
         })

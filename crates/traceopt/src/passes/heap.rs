@@ -12,7 +12,7 @@ use keelback_trace::{Inst, Kind, Location, Op, Scalar, Storage, Val};
 
 use super::Pass;
 use crate::Outcome;
-use crate::context::{Context, Ins, NOTHING, ZERO};
+use crate::context::{Context, Ins, NOTHING, Vals, ZERO};
 use crate::facts::Types;
 use crate::resume::{MemoId, Store};
 
@@ -32,6 +32,8 @@ struct Cell {
     is_doomed: bool,
     /// While the store is pending, the memo of what is in memory.
     beneath: Option<MemoId>,
+    /// The recorded instruction that made it.
+    stems_from: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -197,8 +199,16 @@ impl Context<'_> {
             // Writing a pending cell would add cells while they are being dropped.
             self.settle(true, |_, cell| cell.memo <= newest_to_go && cell.pending.is_none());
         }
-        let memo = self.add_memo(load, args, value, true);
-        self.cache.cells.push(Cell { place, memo, pending: None, is_doomed: false, beneath: None });
+        let (memo, stems_from) =
+            (self.add_memo(load, args, value, true), self.results.len() as u32);
+        self.cache.cells.push(Cell {
+            place,
+            memo,
+            pending: None,
+            is_doomed: false,
+            beneath: None,
+            stems_from,
+        });
     }
 
     pub fn cell(&self, load: Op, args: &[Val]) -> Option<MemoId> {
@@ -300,12 +310,14 @@ impl Context<'_> {
     /// Makes the pending stores of the chosen cells, and forgets the cells if asked to.
     #[inline]
     fn settle(&mut self, forget: bool, mut choose: impl FnMut(&mut Self, Cell) -> bool) {
-        let mut stores = smallvec::SmallVec::<[Store; 8]>::new();
+        let mut stores = smallvec::SmallVec::<[(Store, u32, bool); 8]>::new();
         let mut kept = 0;
         for at in 0..self.cache.cells.len() {
             let mut cell = self.cache.cells[at];
             if choose(self, cell) {
-                stores.extend(cell.pending.take());
+                stores.extend(
+                    cell.pending.take().map(|it| (it, cell.stems_from, self.is_virtual(it.value))),
+                );
                 if forget {
                     self.history.memos[cell.memo].until = self.now;
                     continue;
@@ -316,10 +328,13 @@ impl Context<'_> {
         }
         self.cache.cells.truncate(kept);
         // Allocations come first, so that they share one check of the nursery.
-        self.force_all(stores.iter().map(|store| store.value));
-        for store in stores {
-            let args = store.args().into_iter().map(|arg| self.resolve(arg));
-            self.push(store.op, &args.collect::<crate::context::Vals>());
+        self.force_all(stores.iter().map(|store| store.0.value));
+        for (store, stems_from, was_virtual) in stores {
+            let args: Vals = store.args().into_iter().map(|arg| self.resolve(arg)).collect();
+            let made = self.push(store.op, &args);
+            for value in [made, store.value].into_iter().take(1 + usize::from(was_virtual)) {
+                self.node_mut(value).stems_from[1] = stems_from;
+            }
         }
     }
 }

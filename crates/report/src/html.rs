@@ -1,0 +1,234 @@
+//! The report as one page, with no scripts and nothing to fetch.
+
+use std::fmt::{self, Display, Formatter};
+
+use html_escape::encode_text as escape;
+use rustc_hash::FxHashSet;
+
+use crate::advice::advise;
+use crate::profile::*;
+use crate::sources::Files;
+
+/// A browser is slow with more, so only the busiest traces are listed in full.
+const MAX_LISTED_OPS: usize = 20_000;
+const MAX_LOOPS: usize = 200;
+const MAX_BRIDGES: usize = 100;
+const MAX_ADVICE: usize = 100;
+/// Bridges below this depth are indented no further.
+const MAX_INDENT: usize = 8;
+const TIMELINE_COLUMNS: usize = 240;
+
+struct Page<'a> {
+    profile: &'a Profile,
+    files: Files,
+    /// The operations that each unit ran, and that all did.
+    work: Vec<u64>,
+    total: u64,
+    listed: FxHashSet<usize>,
+}
+
+pub fn page(profile: &Profile, title: &str) -> impl Display {
+    let work: Vec<u64> = profile.units.iter().map(Unit::work).collect();
+    let mut busiest: Vec<usize> = (0..work.len()).collect();
+    busiest.sort_by_key(|&unit| std::cmp::Reverse(work[unit]));
+    let mut room = MAX_LISTED_OPS;
+    busiest.retain(|&unit| {
+        room.checked_sub(profile.units[unit].ops.len()).inspect(|&left| room = left).is_some()
+    });
+    let total = work.iter().fold(0u64, |sum, &work| sum.saturating_add(work));
+    let page = Page {
+        profile,
+        files: Files::default(),
+        work,
+        total,
+        listed: busiest.into_iter().collect(),
+    };
+    fmt::from_fn(move |out| page.write(out, title))
+}
+
+/// Escaped, with what is between backquotes as code.
+fn prose(text: &str) -> impl Display {
+    fmt::from_fn(move |out| {
+        text.split('`').enumerate().try_for_each(|(index, part)| match index % 2 {
+            0 => escape(part).fmt(out),
+            _ => write!(out, "<code>{}</code>", escape(part)),
+        })
+    })
+}
+
+impl Page<'_> {
+    fn write(&self, out: &mut Formatter, title: &str) -> fmt::Result {
+        let (title, style) = (escape(title), include_str!("page.css"));
+        writeln!(
+            out,
+            "<!doctype html><html lang=en><meta charset=utf-8>\
+             <meta name=viewport content='width=device-width, initial-scale=1'>\
+             <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\
+             <title>{title}: what the JIT did</title><style>{style}</style>\
+             <h1>What the JIT did <small>{title}</small></h1><dl>"
+        )?;
+        for (name, figure) in self.profile.figures() {
+            writeln!(out, "<div><dt>{name}<dd>{figure}</div>")?;
+        }
+        writeln!(out, "</dl>")?;
+        if let Some(caveat) = self.profile.caveat() {
+            writeln!(out, "<p class=caveat>{caveat}</p>")?;
+        }
+        self.timeline(out)?;
+        self.advice(out)?;
+        self.loops(out)
+    }
+
+    fn timeline(&self, out: &mut Formatter) -> fmt::Result {
+        let width = self.profile.end / TIMELINE_COLUMNS as u64 + 1;
+        writeln!(out, "<h2>Timeline</h2><div class=timeline>")?;
+        for (activity, name) in ACTIVITIES {
+            let mut busy = [0u64; TIMELINE_COLUMNS];
+            for span in self.profile.spans.iter().filter(|span| span.activity == activity) {
+                let start = span.end.saturating_sub(span.length);
+                for column in start / width..=span.end / width {
+                    let overlap = span.end.min((column + 1).saturating_mul(width))
+                        - start.max(column * width);
+                    busy[column as usize] = busy[column as usize].saturating_add(overlap);
+                }
+            }
+            write!(
+                out,
+                "<span>{name}</span><svg class={name} viewBox='0 0 {TIMELINE_COLUMNS} 100' \
+                 preserveAspectRatio=none role=img aria-label='The share of time spent {name}'><path d='"
+            )?;
+            for (column, &busy) in busy.iter().enumerate().filter(|it| *it.1 > 0) {
+                write!(out, "M{column} 100h1v-{:.0}h-1z", percent(busy, width).clamp(6.0, 100.0))?;
+            }
+            writeln!(out, "'/></svg>")?;
+        }
+        writeln!(
+            out,
+            "<span></span><p><span>0</span><span>{}</span></p></div>",
+            duration(self.profile.end)
+        )
+    }
+
+    fn advice(&self, out: &mut Formatter) -> fmt::Result {
+        let advice = advise(self.profile);
+        let Some(worst) = advice.first() else {
+            return writeln!(out, "<h2>Advice</h2><p>None.</p>");
+        };
+        writeln!(out, "<h2>Advice <small>the costliest first</small></h2><ol>")?;
+        for advice in advice.iter().take(MAX_ADVICE) {
+            let (problem, times) = (prose(&advice.problem), count(advice.times));
+            let cost = percent(advice.cost, worst.cost);
+            write!(out, "<li><meter max=100 value={cost:.0} title='Estimated cost'></meter>")?;
+            write!(out, "<p><b>{problem}</b> <small>times: {times}</small>")?;
+            if let Some(source) = &advice.source {
+                write!(out, "<p class=source>{}", self.source(source, &source.file))?;
+            }
+            writeln!(out, "<p>{}", prose(&advice.remedy))?;
+        }
+        writeln!(out, "</ol>")
+    }
+
+    fn source(&self, source: &Source, file: &str) -> String {
+        let line = self.files.line(source).unwrap_or_else(|| source.function.clone());
+        format!("<small>{}:{}</small> {}", escape(file), source.line, escape(&line))
+    }
+
+    fn loops(&self, out: &mut Formatter) -> fmt::Result {
+        let trees = self.profile.trees();
+        writeln!(
+            out,
+            "<h2>Loops <small>by their share of the compiled operations that ran</small></h2>"
+        )?;
+        for (rank, tree) in trees.iter().take(MAX_LOOPS).enumerate() {
+            let (location, share) =
+                (escape(&self.profile.units[tree.root].location), percent(tree.work, self.total));
+            let open = if rank == 0 { " open" } else { "" };
+            writeln!(
+                out,
+                "<details class=tree{open}><summary><span class=share>{share:.1}%</span> <b>{location}</b> \
+                 <small>bridges: {}</small></summary>",
+                tree.bridges
+            )?;
+            let mut pending = vec![(tree.root, 0)];
+            for _ in 0..=MAX_BRIDGES {
+                let Some((unit, depth)) = pending.pop() else { break };
+                self.unit(out, unit, depth)?;
+                let mut bridges = self.profile.units[unit].bridges.clone();
+                bridges.sort_by_key(|&bridge| self.profile.units[bridge].entered);
+                pending.extend(bridges.into_iter().map(|bridge| (bridge, depth + 1)));
+            }
+            omitted(out, tree.bridges.saturating_sub(MAX_BRIDGES), "bridges")?;
+            writeln!(out, "</details>")?;
+        }
+        omitted(out, trees.len().saturating_sub(MAX_LOOPS), "loops")
+    }
+
+    fn unit(&self, out: &mut Formatter, index: usize, depth: usize) -> fmt::Result {
+        let unit = &self.profile.units[index];
+        let (share, indent) = (percent(self.work[index], self.total), depth.min(MAX_INDENT));
+        write!(
+            out,
+            "<details class=unit style='--depth:{indent}'><summary><span class=share>{share:.1}%</span> {} \
+             <small>entered: {} · turns: {} · operations: {} · bytes: {}</small></summary><div id=u{index}>",
+            unit.title(),
+            count(unit.entered),
+            count(unit.turns),
+            count(unit.ops.len() as u64),
+            count(unit.bytes.into()),
+        )?;
+        if self.listed.contains(&index) {
+            self.operations(out, unit)?;
+        } else {
+            omitted(out, unit.ops.len(), "operations")?;
+        }
+        writeln!(out, "</div></details>")
+    }
+
+    fn operations(&self, out: &mut Formatter, unit: &Unit) -> fmt::Result {
+        writeln!(out, "<table><tr><th>runs<th>operation<th>interpreter")?;
+        let (mut guest, mut last) = (&None, None);
+        for (at, op) in unit.ops.iter().enumerate() {
+            if let Some(location) = op.guest.as_ref().filter(|_| op.guest != *guest) {
+                writeln!(out, "<tr class=guest><td><td colspan=2>{}", escape(location))?;
+            }
+            let class = match op.name() {
+                "new" | "new_array" | "call" | "call_if" | "call_if_zero" | "call_loop" => "costly",
+                "label" | "goto" | "jump" => "flow",
+                name if name == "input" || op.is_guard() => "quiet",
+                _ => "plain",
+            };
+            write!(out, "<tr class={class}><td>{}<td>{}", count(op.runs), escape(&op.text))?;
+            if let Some(exit) = unit.exits.get(&at) {
+                match exit.bridge.map(|index| (index, &self.profile.units[index])) {
+                    Some((index, bridge)) => {
+                        write!(
+                            out,
+                            " <a href=#u{index}>{} ×{}</a>",
+                            bridge.title(),
+                            count(bridge.entered)
+                        )?;
+                    }
+                    None => write!(out, " <em>failed ×{}</em>", count(exit.failures))?,
+                }
+            }
+            let source = self.profile.sources.get(&op.source);
+            let line = source.filter(|_| source != last).map(|source| {
+                self.source(source, source.file.rsplit('/').next().unwrap_or_default())
+            });
+            writeln!(out, "<td>{}", line.unwrap_or_default())?;
+            (guest, last) = (&op.guest, source);
+        }
+        writeln!(out, "</table>")
+    }
+}
+
+fn omitted(out: &mut Formatter, number: usize, what: &str) -> fmt::Result {
+    match number {
+        0 => Ok(()),
+        _ => writeln!(
+            out,
+            "<p><small>Left out to keep the page small: {} {what}.</small></p>",
+            count(number as u64)
+        ),
+    }
+}

@@ -1,0 +1,237 @@
+//! What a log says: the compiled traces, how often each operation ran, and where the time went.
+
+use std::rc::Rc;
+
+use keelback_profile::{Note, SourceId};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Profile {
+    pub(crate) sources: FxHashMap<SourceId, Source>,
+    /// In the order in which they were compiled, so a bridge follows its parent.
+    pub(crate) units: Vec<Unit>,
+    pub(crate) aborts: Vec<Abort>,
+    pub(crate) spans: Vec<Span>,
+    /// The last time in the log, in nanoseconds.
+    pub(crate) end: u64,
+    /// False if the program ended before it could write how often its traces ran.
+    pub(crate) has_counts: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Source {
+    pub file: Rc<str>,
+    pub line: u32,
+    pub function: Rc<str>,
+}
+
+#[derive(Default)]
+pub struct Unit {
+    pub number: u32,
+    /// For a bridge, the parent and its guard among its operations.
+    pub parent: Option<(usize, usize)>,
+    pub location: String,
+    pub bytes: u32,
+    pub entered: u64,
+    pub turns: u64,
+    pub ops: Vec<Op>,
+    /// The indices of the operations that are guards.
+    pub guards: Vec<usize>,
+    /// For the guards that have failed, by their index among the operations.
+    pub exits: FxHashMap<usize, Exit>,
+    pub bridges: Vec<usize>,
+}
+
+pub struct Op {
+    pub text: Box<str>,
+    pub source: SourceId,
+    pub note: Note,
+    pub other: SourceId,
+    pub field: Box<str>,
+    pub guest: Option<Rc<str>>,
+    pub runs: u64,
+}
+
+#[derive(Default)]
+pub struct Exit {
+    /// How often it went back to the interpreter.
+    pub failures: u64,
+    pub values: Vec<u64>,
+    pub bridge: Option<usize>,
+}
+
+pub struct Abort {
+    pub reason: String,
+    pub location: String,
+    pub length: u32,
+    pub source: SourceId,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Activity {
+    Tracing,
+    Compiling,
+    Collecting,
+}
+
+pub const ACTIVITIES: [(Activity, &str); 3] = [
+    (Activity::Tracing, "tracing"),
+    (Activity::Compiling, "compiling"),
+    (Activity::Collecting, "collecting"),
+];
+
+pub struct Span {
+    pub activity: Activity,
+    pub end: u64,
+    pub length: u64,
+}
+
+impl Op {
+    /// The text without its result and its exit's values.
+    fn operation(&self) -> &str {
+        let is_result = |start: &str| start.starts_with('v') && start.len() < 24;
+        let text =
+            self.text.split_once(" = ").filter(|it| is_result(it.0)).map_or(&*self.text, |it| it.1);
+        if self.is_guard() { text.rsplit_once(" [").map_or(text, |it| it.0) } else { text }
+    }
+
+    pub fn name(&self) -> &str {
+        self.operation().split(' ').next().unwrap_or_default()
+    }
+
+    pub fn is_guard(&self) -> bool {
+        self.text.starts_with("guard_") || self.text.contains(" = checked_")
+    }
+
+    /// The type, field or function that it names, and its operands.
+    pub fn parts(&self) -> (&str, Vec<&str>) {
+        let is_operand = |word: &str| {
+            let digits = word.trim_start_matches(['v', '&', '-']);
+            word == "null"
+                || digits.starts_with(|it: char| it.is_ascii_digit())
+                    && !word.contains([' ', ']', ')'])
+        };
+        let mut subject = &self.operation()[self.name().len()..];
+        let mut operands = Vec::new();
+        while let Some((rest, word)) = subject.rsplit_once(' ').filter(|it| is_operand(it.1)) {
+            operands.insert(0, word);
+            subject = rest.strip_suffix(',').unwrap_or(rest);
+            if subject.len() == rest.len() {
+                break;
+            }
+        }
+        (subject.trim(), operands)
+    }
+}
+
+impl Unit {
+    /// The operation whose result an operand is, unless it is a constant.
+    pub fn definition(&self, operand: &str) -> Option<&Op> {
+        self.ops.get(operand.strip_prefix('v')?.parse::<usize>().ok()?)
+    }
+
+    /// How many operations it has run.
+    pub fn work(&self) -> u64 {
+        self.ops
+            .iter()
+            .filter(|op| op.name() != "input")
+            .fold(0, |sum, op| sum.saturating_add(op.runs))
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} {}", if self.parent.is_some() { "bridge" } else { "loop" }, self.number)
+    }
+}
+
+/// A loop's entry, with the operations that it and its bridges have run.
+pub struct Tree {
+    pub root: usize,
+    pub work: u64,
+    pub bridges: usize,
+}
+
+impl Profile {
+    /// Each operation runs as often as the one before it, less the times that that left the trace.
+    pub(crate) fn count_runs(&mut self) {
+        for index in 0..self.units.len() {
+            let (earlier, later) = self.units.split_at_mut(index + 1);
+            let unit = &mut earlier[index];
+            let mut runs = unit.entered;
+            for (at, op) in unit.ops.iter_mut().enumerate() {
+                runs = if op.name() == "label" { unit.turns } else { runs };
+                op.runs = runs;
+                if let Some(exit) = unit.exits.get(&at) {
+                    let bridged = exit.bridge.map_or(0, |bridge| later[bridge - index - 1].entered);
+                    runs = runs.saturating_sub(exit.failures).saturating_sub(bridged);
+                }
+            }
+        }
+    }
+
+    /// The busiest first.
+    pub(crate) fn trees(&self) -> Vec<Tree> {
+        let (mut trees, mut owners) = (Vec::new(), Vec::new());
+        for (index, unit) in self.units.iter().enumerate() {
+            let owner = unit.parent.map_or(trees.len(), |parent| owners[parent.0]);
+            if unit.parent.is_none() {
+                trees.push(Tree { root: index, work: 0, bridges: 0 });
+            }
+            trees[owner].work = trees[owner].work.saturating_add(unit.work());
+            trees[owner].bridges += usize::from(unit.parent.is_some());
+            owners.push(owner);
+        }
+        trees.sort_by_key(|tree| std::cmp::Reverse(tree.work));
+        trees
+    }
+
+    /// The headline figures, each with its name.
+    pub(crate) fn figures(&self) -> Vec<(&'static str, String)> {
+        let loops = self.units.iter().filter(|unit| unit.parent.is_none()).count();
+        let exits = self.units.iter().flat_map(|unit| unit.exits.values());
+        let failures = exits.fold(0u64, |sum, exit| sum.saturating_add(exit.failures));
+        let mut figures = vec![("run time", duration(self.end))];
+        figures.extend(ACTIVITIES.map(|(activity, name)| {
+            let spans = self.spans.iter().filter(|span| span.activity == activity);
+            (name, duration(spans.fold(0, |sum, span| sum.saturating_add(span.length))))
+        }));
+        figures.extend([
+            ("loops", count(loops as u64)),
+            ("bridges", count((self.units.len() - loops) as u64)),
+            ("abandoned traces", count(self.aborts.len() as u64)),
+            ("exits to the interpreter", count(failures)),
+        ]);
+        figures
+    }
+
+    /// What the reader must know before trusting the rest.
+    pub(crate) fn caveat(&self) -> Option<&'static str> {
+        match (self.units.is_empty(), self.has_counts) {
+            (true, _) => Some(
+                "Nothing was compiled: no loop ran often enough, or every trace was abandoned.",
+            ),
+            (_, false) => Some(
+                "The log ends before the program did, so it does not say how often traces ran.",
+            ),
+            _ => None,
+        }
+    }
+}
+
+pub fn duration(nanoseconds: u64) -> String {
+    match nanoseconds as f64 / 1e6 {
+        ms @ ..1000.0 => format!("{ms:.1} ms"),
+        ms => format!("{:.2} s", ms / 1e3),
+    }
+}
+
+/// With commas between the thousands.
+pub fn count(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", count(number / 1000), number % 1000),
+    }
+}
+
+pub fn percent(part: u64, whole: u64) -> f64 {
+    100.0 * part as f64 / whole.max(1) as f64
+}
