@@ -71,6 +71,7 @@ def describe(value):
         return describer(value)
     if issubclass(kind, classes.CLASS_TYPES):
         return _class(value)
+    value = _prelude.stand_in_for(value)
     shape = _shape_of(value)
     if shape.is_unrolled or "_keelback_unrolled_" in _own_attributes(value):
         return ("Unrolled", _values(value._keelback_unrolled_))

@@ -232,6 +232,23 @@ impl Engine<'_> {
         let object = self.world.describe(handle);
         let Object::Function(function) = &*object else { unreachable!("it is a function") };
         let args = self.bind(function, args)?;
+        self.invoke_bound((handle, function), specialize, args)
+    }
+
+    fn invoke_bound(
+        &mut self,
+        (handle, function): (Handle, &Function),
+        specialize: &Specialize,
+        args: Vec<Term>,
+    ) -> Typed {
+        let is_open_bool = |arg: &Term| arg.ty.shape == Shape::Bool && arg.ty.constant.is_none();
+        if let Specialize::Values(numbers) = specialize
+            && let Some(&open) = numbers.iter().find(|&&n| args.get(n).is_some_and(is_open_bool))
+        {
+            return self.split(args, open, &mut |this, _, args| {
+                this.invoke_bound((handle, function), specialize, args)
+            });
+        }
         let is_special = *specialize != Specialize::Never || function.is_library;
         if is_special && args.iter().any(|arg| arg.ty == Type::POISON) {
             return Ok(Term::POISON);

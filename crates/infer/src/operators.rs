@@ -98,7 +98,7 @@ impl Engine<'_> {
                 let joined = self.world.operate("add", &values);
                 return self.constant(&joined.expect("strings of one type can be added"));
             }
-            (BinaryOp::Mod, Shape::Char(_) | Shape::Str(_), _) => {
+            (BinaryOp::Mod, Shape::Char(_) | Shape::Str(_), _) if left.ty.constant.is_none() => {
                 return refuse("not-constant", "the format on the left of `%` must be a constant");
             }
             _ => {}

@@ -52,7 +52,18 @@ if TYPE_CHECKING:
 _REPLACED_IN = {
     "__builtin__": "builtin",
     "builtins": "builtin",
+    "_bisect": "algorithms",
+    "_collections": "dicts",
+    "_functools": "algorithms",
+    "_heapq": "algorithms",
+    "_io": "files",
+    "bisect": "algorithms",
     "collections": "dicts",
+    "functools": "algorithms",
+    "heapq": "algorithms",
+    "io": "files",
+    "itertools": "algorithms",
+    "typing": "algorithms",
     "genericpath": "paths",
     "math": "libm",
     "os": "system",
@@ -108,6 +119,11 @@ def as_record(value):
     cls = type(value)
     if cls is dict or (cls.__name__, cls.__module__) == ("OrderedDict", "collections"):
         return "dicts", _load("dicts").prebuilt(list(value.items()))
+    if cls.__module__ in ("collections", "_collections"):
+        if cls.__name__ == "defaultdict":
+            return "dicts", _load("dicts").prebuilt(list(value.items()), value.default_factory)
+        if cls.__name__ == "deque":
+            return "deques", _load("deques").prebuilt(value)
     if cls is set or cls is frozenset:
         return "sets", _load("tables").prebuilt(list(value))
     if cls is bytearray:
@@ -118,8 +134,13 @@ def as_record(value):
         return value._keelback_record_()
     if "os" in sys.modules and value is sys.modules["os"].environ:
         return "environment", {}
-    if value is sys.stdout or value is sys.__stdout__:
-        return "consoles", {"_descriptor": 1}
-    if value is sys.stderr or value is sys.__stderr__:
-        return "consoles", {"_descriptor": 2}
     return None
+
+
+def stand_in_for(value):
+    # type: (object) -> object
+    """The instance that takes the place of a standard stream. Any other value is left as it is."""
+    for name in ("stdin", "stdout", "stderr") if hasattr(type(value), "flush") else ():
+        if value is getattr(sys, name) or value is getattr(sys, "__%s__" % name):
+            return _load("files").STANDARD[name]
+    return value

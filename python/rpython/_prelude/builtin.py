@@ -31,6 +31,26 @@ call_print = printing.print_values
 call_repr = formatting.to_repr
 
 
+def call_open(path, mode="r", buffering=-1):
+    # type: (str, str, int) -> Any
+    """Python 3's is in `io`."""
+    from rpython.rlib.rfile import create_file
+
+    return create_file(path, mode, buffering)
+
+
+@generic
+def call_raw_input(prompt=""):
+    # type: (Any) -> str
+    from rpython._prelude.files import read_line
+
+    return read_line(prompt)
+
+
+if PY3:
+    call_input = call_raw_input
+
+
 @generic
 def call_format(value, spec=""):
     # type: (Any, str) -> str
@@ -59,7 +79,7 @@ def call_unicode(value=EMPTY_TEXT, encoding=None, errors="strict"):
         return value.decode(encoding, errors)
     if is_kind(value, "char", "text"):
         return value
-    return formatting.to_str(value).decode("ascii")
+    return alike(EMPTY_TEXT, formatting.to_str(value))
 
 
 @generic

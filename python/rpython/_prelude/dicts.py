@@ -1,4 +1,4 @@
-"""Dicts, which keep their insertion order."""
+"""Dicts, which keep their insertion order. That of a `defaultdict` has a `_factory`."""
 
 from rpython._prelude import tables
 from rpython._prelude.intrinsics import (
@@ -27,10 +27,11 @@ method_clear = tables.method_clear
 method_has_key = tables.op_contains
 
 
-def prebuilt(pairs, equal=None, hasher=None):
-    # type: (list[tuple[Any, Any]], Any, Any) -> dict[str, object]
+def prebuilt(pairs, factory=None, equal=None, hasher=None):
+    # type: (list[tuple[Any, Any]], Any, Any, Any) -> dict[str, object]
     fields = tables.prebuilt([key for key, _ in pairs], equal, hasher)
     fields["_values"] = [value for _, value in pairs]
+    fields["_factory"] = factory
     return fields
 
 
@@ -40,6 +41,7 @@ def new(key_eq=None, key_hash=None, force_non_null=False, simple_hash_eq=False):
     table = new_record("dicts")
     table._equal = key_eq
     table._hasher = key_hash
+    table._factory = None
     tables.reset(table)
     return table
 
@@ -53,6 +55,22 @@ def from_pairs(pairs=None):
     return table
 
 
+@per_site
+def call_defaultdict(factory=None, pairs=None):
+    # type: (Any, Any) -> Any
+    table = from_pairs(pairs)
+    table._factory = factory
+    return table
+
+
+@per_site
+def call_deque(iterable=None, maxlen=None):
+    # type: (Any, Any) -> Any
+    from rpython._prelude.deques import new
+
+    return new(iterable, maxlen)
+
+
 call_OrderedDict = from_pairs
 call_r_dict = call_r_ordereddict = new
 
@@ -63,7 +81,9 @@ def op_getitem(table, key):
     # type: (Any, Any) -> Any
     entry = tables.lookup(table, key)
     if entry < 0:
-        tables.missing(key)
+        if table._factory is None:
+            tables.missing(key)
+        return method_setdefault(table, key, table._factory())
     return item(table._values, entry)
 
 
@@ -171,6 +191,7 @@ def method_update(table, pairs):
 def method_copy(table):
     # type: (Any) -> Any
     copy = new(table._equal, table._hasher)
+    copy._factory = table._factory
     method_update(copy, table)
     return copy
 

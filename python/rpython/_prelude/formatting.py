@@ -87,7 +87,12 @@ def to_repr(value):
         return "[" + ", ".join([_shown(each) for each in value]) + "]"
     if is_kind(value, "tuple"):
         return "(" + _shown_all(value) + (",)" if len(value) == 1 else ")")
+    if is_kind(value, "deques"):
+        limit = "" if value._limit < 0 else ", maxlen=%d" % value._limit
+        return "deque(" + to_repr(list(value)) + limit + ")"
     if is_kind(value, "dicts"):
+        if value._factory is not None:
+            reject("a defaultdict cannot be turned into a string: convert it with dict()")
         return "{" + ", ".join([_shown(key) + ": " + _shown(value[key]) for key in value]) + "}"
     if is_kind(value, "sets"):
         return "{" + ", ".join([_shown(key) for key in value]) + "}" if value else "set()"

@@ -46,7 +46,7 @@ def hash_of(key):
         return _hash_items(key, len(key))
     if is_kind(key, "class", "constant"):
         return identity_of(key)
-    if is_kind(key, "list", "dicts", "sets", "bytearrays"):
+    if is_kind(key, "list", "dicts", "sets", "deques", "bytearrays"):
         reject("a mutable container cannot be hashed")
     if PY3 and is_kind(key, "instance") and has_method(key, "__hash__"):
         if hasattr(key, "__hash__"):

@@ -110,16 +110,19 @@ def extend_with_slice(items, string, start, count):
     # type: (list[Any], Any, int, int) -> None
     """Appends characters of a string, which has that many from `start`."""
     if count > 0:
-        first = as_item(items, item(string, start))
-        at = lengthen(items, count)
-        # The list may also hold longer strings, and then its items are not laid out as characters.
-        if not is_kind(first, "byte", "char"):
-            for i in range(count):
-                set_item(items, at + i, item(string, start + i))
-        elif count == 1:
-            set_item(items, at, first)
-        else:
-            copy_items(string, start, items, at, count)
+        _extend_like(as_item(items, item(string, start)), items, string, start, count)
+
+
+@generic
+def _extend_like(first, items, string, start, count):
+    # type: (Any, list[Any], Any, int, int) -> None
+    """The list may also hold longer strings, and then its items are not laid out as characters."""
+    at = lengthen(items, count)
+    if is_kind(first, "byte", "char"):
+        copy_items(string, start, items, at, count)
+    else:
+        for i in range(count):
+            set_item(items, at + i, item(string, start + i))
 
 
 @generic

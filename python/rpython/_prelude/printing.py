@@ -63,21 +63,29 @@ def newline():
 @generic
 def print_values(sep=None, end=None, file=None, flush=False, *values):
     # type: (Any, Any, Any, bool, *Any) -> None
-    descriptor = 1 if file is None else file._descriptor
-    _write_all(descriptor, " " if sep is None else sep, values)
-    write(descriptor, "\n" if end is None else end)
-    if flush:
+    _write_all(file, " " if sep is None else sep, values)
+    _write_to(file, "\n" if end is None else end)
+    if flush and file is None:
         OUTPUT.flush()
+    elif flush:
+        file.flush()
 
 
 @generic
-def _write_all(descriptor, separator, values):
-    # type: (int, Any, Any) -> None
+def _write_to(file, string):
+    # type: (Any, Any) -> None
+    if file is None:
+        write(1, string)
+    else:
+        file.write(string)
+
+
+@generic
+def _write_all(file, separator, values):
+    # type: (Any, Any, Any) -> None
     if len(values) > 0:
-        if not PY3 and is_kind(values[0], "char", "text"):
-            write(descriptor, values[0])
-        else:
-            write(descriptor, to_str(values[0]))
+        is_text = not PY3 and is_kind(values[0], "char", "text")
+        _write_to(file, values[0] if is_text else to_str(values[0]))
     if len(values) > 1:
-        write(descriptor, separator)
-        _write_all(descriptor, separator, values[1:])
+        _write_to(file, separator)
+        _write_all(file, separator, values[1:])

@@ -123,7 +123,7 @@ def _is_among(character, characters):
         return is_space(character)
     if is_kind(characters, "byte", "char"):
         return ord(character) == ord(characters)
-    return character in characters
+    return native("str_find_char", whole(characters), ord(character), 0, len(characters)) >= 0
 
 
 @generic

@@ -1,7 +1,9 @@
 """How a program starts and ends."""
 
+import sys
+
 from rpython._prelude.characters import whole
-from rpython._prelude.intrinsics import PY3, cast_int, generic, is_kind, native, reject
+from rpython._prelude.intrinsics import PY3, cast_int, generic, is_kind, memo, native, reject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +40,14 @@ def _arguments():
     return arguments
 
 
+@memo
+def _sys_argv():
+    # type: () -> list[str]
+    """The list that `sys.argv` is in the built program, which must not keep the build's own."""
+    del sys.argv[:]
+    return sys.argv
+
+
 @generic
 def _status(result):
     # type: (Any) -> int
@@ -58,6 +68,8 @@ def _requested_status(request):
 @generic
 def main(entry_point):
     # type: (Any) -> int
+    if PY3:
+        _sys_argv().extend(_arguments())
     try:
         status = _status(entry_point(_arguments()))
     except SystemExit as request:

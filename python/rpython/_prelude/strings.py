@@ -6,6 +6,7 @@ from rpython._prelude.intrinsics import (
     PY3,
     fill_items,
     generic,
+    generic_on,
     init_item,
     init_items,
     inline,
@@ -13,7 +14,6 @@ from rpython._prelude.intrinsics import (
     item,
     native,
     new_string,
-    reject,
     scalar,
     to_byte,
     to_char,
@@ -176,10 +176,11 @@ def _tile(result, string):
         done += count
 
 
-@generic
+@generic_on(0)
 def op_mod(string, values):
     # type: (Any, Any) -> None
-    reject("the format string of `%` must be a constant")
+    """A format that only inference knows to be constant is a plain constant in this copy."""
+    return string % values
 
 
 @generic
@@ -204,13 +205,18 @@ def method_join(separator, parts):
         return method_join(separator, list(parts))
     if len(parts) == 0:
         return new_string(separator, 0)
-    first = item(parts, 0)
-    if is_kind(first, "byte", "char") and is_kind(first, "byte") == is_kind(separator, "bytes"):
-        if len(separator) == 0:
-            result = new_string(first, len(parts))
-            init_items(parts, 0, result, 0, len(parts))
-            return result
-    return _join(whole(separator), parts)
+    return _join_like(item(parts, 0), whole(separator), parts)
+
+
+@generic
+def _join_like(first, separator, parts):
+    # type: (Any, Any, Any) -> Any
+    """Taking an item makes this a new copy when inference widens the items' type."""
+    if is_kind(first, "byte" if is_kind(separator, "bytes") else "char") and len(separator) == 0:
+        result = new_string(first, len(parts))
+        init_items(parts, 0, result, 0, len(parts))
+        return result
+    return _join(separator, parts)
 
 
 @generic

@@ -40,7 +40,7 @@ class r_dict(object):
         # type: () -> tuple[str, dict[str, object]]
         from rpython._prelude.dicts import prebuilt
 
-        return "dicts", prebuilt(self.items(), self.key_eq, self.key_hash)
+        return "dicts", prebuilt(self.items(), None, self.key_eq, self.key_hash)
 
     def __len__(self):
         # type: () -> int

@@ -88,9 +88,16 @@ def check_regular_int(number):
 @generic
 def check_list_of_chars(items):
     # type: (list[Any]) -> Any
-    if we_are_translated() and len(items) > 0 and not is_kind(items[0], "byte", "char"):
-        reject("this must be a list of characters")
+    if we_are_translated() and len(items) > 0:
+        _check_character(items[0])
     return items
+
+
+@generic
+def _check_character(value):
+    # type: (Any) -> None
+    if not is_kind(value, "byte", "char"):
+        reject("this must be a list of characters")
 
 
 @generic

@@ -214,6 +214,7 @@ class rbigint(object):
         self._data = self.abs().int_mul(sign)._data
 
     sign = property(get_sign)
+    _size = property(lambda self: self.get_sign() * self.numdigits())
 
     def tobool(self):
         # type: () -> bool

@@ -4,10 +4,8 @@ import atexit
 import errno
 import os
 import stat
-import sys
 
-from rpython._prelude.intrinsics import native, we_are_translated
-from rpython._prelude.startup import OUTPUT
+from rpython._prelude import files, unflushed
 from rpython.rlib import streamio
 from rpython.rlib.rstring import BytesBuilder
 
@@ -24,35 +22,6 @@ def _failure(code):
     return IOError(code, os.strerror(code))
 
 
-class _StandardOutput(streamio.DiskFile):
-    """Shares the buffer of `print`, so that the two stay in order."""
-
-    def write(self, data):
-        # type: (bytes) -> None
-        if not we_are_translated():
-            sys.stdout.flush()
-            streamio.DiskFile.write(self, data)
-        elif native("stdout_write", data) < 0:
-            OUTPUT.fail()
-
-    def flush(self):
-        # type: () -> None
-        if we_are_translated():
-            OUTPUT.flush()
-
-
-_UNFLUSHED = {}  # type: dict[streamio.Stream, None]
-
-
-def _flush_all():
-    # type: () -> None
-    for stream in list(_UNFLUSHED):
-        try:
-            stream.flush()
-        except OSError:
-            os.write(2, b"a file that was left open could not be written\n")
-
-
 class RFile(object):
     def __init__(self, stream, mode, owns_descriptor=True, child=0):
         # type: (streamio.Stream, str, bool, int) -> None
@@ -61,10 +30,7 @@ class RFile(object):
         self._writes = mode[:1] in "wa" or "+" in mode
         self._owns_descriptor = owns_descriptor
         self._child = child
-        if stream.flushable():
-            _UNFLUSHED[stream] = None
-            if we_are_translated():
-                OUTPUT.flush_files = _flush_all
+        unflushed.remember(stream)
 
     def __del__(self):
         # type: () -> None
@@ -98,7 +64,7 @@ class RFile(object):
         stream, self._stream = self._stream, None
         if stream is None:
             return 0
-        _UNFLUSHED.pop(stream, None)
+        unflushed.forget(stream)
         try:
             stream.close1(self._owns_descriptor)
             return os.waitpid(self._child, 0)[1] if self._child else 0
@@ -238,14 +204,15 @@ def create_popen_file(command, mode):
     return RFile(streamio.fdopen_as_stream(ours, mode), mode, True, child)
 
 
-_STANDARD_INPUT = streamio.fdopen_as_stream(0, "r")
-
-
 def create_stdio():
     # type: () -> tuple[RFile, RFile, RFile]
     """Standard input, output and error. Closing one leaves its descriptor open."""
-    output, error = _StandardOutput(1), streamio.DiskFile(2)
-    return RFile(_STANDARD_INPUT, "r", False), RFile(output, "w", False), RFile(error, "w", False)
+    output, error = files.Console(1), files.Console(2)
+    return (
+        RFile(files.STANDARD_INPUT, "r", False),
+        RFile(output, "w", False),
+        RFile(error, "w", False),
+    )
 
 
-atexit.register(_flush_all)
+atexit.register(unflushed.flush_all)

@@ -40,16 +40,17 @@ class StrategyMetaclass(type):
         erase, unerase = new_erasing_pair(name)
         cls._is_strategy = cls._is_singleton = False
         cls._generalizations = cls._specializations = ()  # type: Any
+        if not hasattr(cls, "generalized_strategy_for"):
+            cls.generalized_strategy_for = _generalizer([])
         cls.get_storage = lambda self, owner: unerase(self.strategy_factory().get_storage(owner))
         cls.set_storage = lambda self, owner, storage: self.strategy_factory().set_storage(
             owner, erase(storage)
         )
 
 
-def strategy(generalize=None, singleton=True):
-    # type: (list[Any] | None, bool) -> Callable[[Any], Any]
-    """Marks a class as a strategy. Unless it is a singleton, each collection gets an instance."""
-    candidates = unrolling_iterable(generalize or [])
+def _generalizer(classes):
+    # type: (list[Any]) -> Callable[[Any, Any], Any]
+    candidates = unrolling_iterable(classes)
 
     def generalized_strategy_for(self, value):
         # type: (Any, Any) -> Any
@@ -62,12 +63,19 @@ def strategy(generalize=None, singleton=True):
                 return candidate
         raise ValueError("no generalisation of the strategy can hold the value")
 
+    return generalized_strategy_for
+
+
+def strategy(generalize=None, singleton=True):
+    # type: (list[Any] | None, bool) -> Callable[[Any], Any]
+    """Marks a class as a strategy. Unless it is a singleton, each collection gets an instance."""
+
     def decorate(cls):
         # type: (Any) -> Any
         cls._is_strategy, cls._is_singleton = True, singleton
         cls._generalizations = generalize
         if generalize:
-            cls.generalized_strategy_for = generalized_strategy_for
+            cls.generalized_strategy_for = _generalizer(generalize)
         for general in generalize or []:
             general._specializations = general._specializations + (cls,)
         return cls
