@@ -40,6 +40,18 @@ pub struct Diagnostic {
     pub help: Option<String>,
 }
 
+/// A help that names the candidate which is nearest to a misspelt name, if any is near.
+pub fn did_you_mean<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let scored =
+        candidates.into_iter().map(|other| (strsim::damerau_levenshtein(name, other), other));
+    let (_, nearest) =
+        scored.filter(|&(distance, _)| (1..=name.len().div_ceil(3)).contains(&distance)).min()?;
+    Some(format!("did you mean `{nearest}`?"))
+}
+
 impl Diagnostic {
     pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
         Diagnostic {

@@ -162,7 +162,13 @@ impl<'a> Builder<'a, '_> {
             }
             (Arg::Unbound, Some(&value)) => Arg::Const(value.clone()),
             (Arg::Unbound, None) => {
-                self.invalid(Diagnostic::error("undefined", format!("`{name}` is not defined")))
+                let known =
+                    self.locals.iter().map(|local| &**local).chain(self.outer.keys().copied());
+                let error = Diagnostic::error("undefined", format!("`{name}` is not defined"));
+                self.invalid(Diagnostic {
+                    help: keelback_diagnostics::did_you_mean(name, known),
+                    ..error
+                })
             }
             (value, _) => value,
         }
@@ -171,7 +177,15 @@ impl<'a> Builder<'a, '_> {
     pub fn get_attribute(&mut self, object: Arg, name: &Name) -> Arg {
         match object.constant().and_then(|object| self.fold_attribute(object, name)) {
             Some(Ok(value)) => Arg::Const(value),
-            Some(Err(Raised(why))) => self.invalid(Diagnostic::error("no-attribute", why)),
+            Some(Err(Raised(why))) => {
+                let owner = self.world.name_of(object.constant().unwrap_or(&Value::None));
+                let message = if why.starts_with("AttributeError") {
+                    format!("{owner} has no attribute `{name}`")
+                } else {
+                    why
+                };
+                self.invalid(Diagnostic::error("no-attribute", message))
+            }
             None => self.emit(Op::GetAttr(name.clone()), vec![object]),
         }
     }

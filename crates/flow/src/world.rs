@@ -126,6 +126,18 @@ impl<'h> World<'h> {
         member.map(|(member, _)| member).or_else(|| self.class_attribute(&object, name).ok())
     }
 
+    /// Names a constant that something is wrong with.
+    pub fn name_of(&mut self, value: &Value) -> String {
+        match self.object(value).as_deref() {
+            Some(Object::Function(function)) => format!("`{}`", function.name),
+            Some(Object::Class(class)) => format!("`{}`", class.name),
+            Some(Object::Builtin { name }) => format!("`{name}`"),
+            Some(Object::Frozen { name }) => format!("`{name}`"),
+            Some(Object::Opaque { type_name }) => format!("an object of type `{type_name}`"),
+            _ => "this object".into(),
+        }
+    }
+
     pub fn builtin_name(&mut self, value: &Value) -> Option<Name> {
         match &*self.object(value)? {
             Object::Builtin { name } => Some(name.clone()),

@@ -133,7 +133,7 @@ impl Engine<'_> {
     fn get_instance_attribute(&mut self, object: Term, class: ClassId, name: &Name) -> Typed {
         let groups = self.meanings(object.ty, name);
         if groups.iter().all(|(_, meaning)| *meaning == Meaning::Missing) {
-            // A subclass that has no instances yet may still define it.
+            // A subclass that has no instances may define it, or an error may hide its assignment.
             if groups.is_empty()
                 || self
                     .classes
@@ -143,7 +143,9 @@ impl Engine<'_> {
             {
                 return Ok(object.then(self.fail(Failure::MissingAttribute)));
             }
-            let help = "assign it in `__init__`, or define it in the class";
+            let help = self.similar_attribute(class, name);
+            let help =
+                help.as_deref().unwrap_or("assign it in `__init__`, or define it in the class");
             return Err(self.no_attribute(object.ty, name).help(help).into());
         }
         let has = |wanted: fn(&Meaning) -> bool| groups.iter().any(|(_, meaning)| wanted(meaning));
@@ -178,6 +180,7 @@ impl Engine<'_> {
     fn is_defined_below(&mut self, class: ClassId, name: &Name) -> bool {
         self.member(class, name).is_some()
             || self.classes.attribute(class, name).is_some()
+            || self.classes[class].initialised.as_ref().is_some_and(|names| names.contains(name))
             || self.classes[class]
                 .subclasses
                 .clone()

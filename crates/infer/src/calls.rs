@@ -122,7 +122,7 @@ impl Engine<'_> {
                 self.truncate(value, int)
             }
             _ => {
-                let name = self.describe_constant(callee);
+                let name = self.world.name_of(callee);
                 refuse("not-callable", format!("{name} cannot be called in a built program"))
             }
         }
@@ -274,7 +274,10 @@ impl Engine<'_> {
             if let Some((name, contract)) =
                 signature.iter().find(|(name, _)| *name == param.name && !is_default)
             {
-                let what = format!("the argument `{name}` of `{}`", function.name);
+                let what = format!(
+                    "the argument `{name}` of {}",
+                    self.describe_callee(function, Some(args[0].ty))
+                );
                 self.expect(arg.ty, contract, &what, Some(function.location.clone()))?;
             }
         }
@@ -292,7 +295,7 @@ impl Engine<'_> {
         let indexed = self.instances[instance].indexed.clone();
         let entry = indexed.graph.entry();
         for (&param, arg) in indexed.graph.blocks[entry].params.iter().zip(&args) {
-            self.widen(instance, param, arg.ty, self.origin());
+            self.widen(instance, param, arg.ty, None);
         }
         self.reach_block(instance, entry);
         let ty = match function.is_generator {
@@ -410,7 +413,7 @@ impl Engine<'_> {
     }
 
     fn memo(&mut self, function: Handle, args: Vec<Term>) -> Typed {
-        let name = self.describe_constant(&Value::Object(function));
+        let name = self.world.name_of(&Value::Object(function));
         let Some(open) = args.iter().position(|arg| arg.ty.constant.is_none()) else {
             return match self.call_in_host(function, &args).expect("all are constants") {
                 Ok(result) => self.constant(&result),

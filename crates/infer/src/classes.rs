@@ -201,7 +201,7 @@ impl Engine<'_> {
             return Ok(id);
         }
         let Object::Class(info) = &*self.world.describe(handle) else {
-            let name = self.describe_constant(&Value::Object(handle));
+            let name = self.world.name_of(&Value::Object(handle));
             return Err(Diagnostic::error("unsupported", format!("{name} cannot be a base")).into());
         };
         let base = match info.bases[..] {

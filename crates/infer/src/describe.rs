@@ -1,7 +1,7 @@
 //! Types in words, for diagnostics and for the prelude.
 
 use keelback_diagnostics::Location;
-use keelback_host::{Name, Object, Value};
+use keelback_host::Name;
 
 use crate::engine::Engine;
 use crate::instances::Origin;
@@ -85,7 +85,17 @@ impl Engine<'_> {
                 format!("tuple[{}]", items.join(", "))
             }
             Shape::List(items) => format!("list[{}]", inner(self.types.held_by(items))),
-            Shape::Record(_) => self.types.kind(ty).trim_end_matches('s').into(),
+            Shape::Record(record) => {
+                let record = self.types.record(record);
+                let column = |name: &str| match self.types.held_by(*record.slots.get(name)?).shape {
+                    Shape::List(items) => Some(inner(self.types.held_by(items))),
+                    _ => None,
+                };
+                let (name, items) =
+                    (record.kind.trim_end_matches('s'), ["_keys", "_values"].map(column));
+                let items: Vec<_> = items.into_iter().flatten().collect();
+                if items.is_empty() { name.into() } else { format!("{name}[{}]", items.join(", ")) }
+            }
             Shape::Instance(class) => self.classes[class].name.to_string(),
             Shape::Pointer(ty) => self.c.pointer_names[&ty].clone(),
             Shape::Number => "int | float".into(),
@@ -96,22 +106,25 @@ impl Engine<'_> {
         if ty.nullable { format!("{name} | None") } else { name }
     }
 
-    /// Names a constant that something is wrong with.
-    pub fn describe_constant(&mut self, value: &Value) -> String {
-        match self.world.object(value).as_deref() {
-            Some(Object::Function(function)) => format!("`{}`", function.name),
-            Some(Object::Class(class)) => format!("`{}`", class.name),
-            Some(Object::Builtin { name }) => format!("`{name}`"),
-            Some(Object::Frozen { name }) => format!("`{name}`"),
-            Some(Object::Opaque { type_name }) => format!("an object of type `{type_name}`"),
-            _ => "this object".into(),
+    /// What the program calls a function that is given these arguments.
+    pub fn describe_callee(
+        &self,
+        function: &keelback_host::Function,
+        first: Option<Type>,
+    ) -> String {
+        match first {
+            Some(ty) if &*function.name == "__init__" => self.describe(ty),
+            _ => format!(
+                "`{}`",
+                function.name.trim_start_matches("method_").trim_start_matches("call_")
+            ),
         }
     }
 
     /// The place in the program: for one inside the library, the call that led there.
     pub fn program_location(&self, mut origin: Origin) -> Option<Location> {
         for _ in self.instances.keys() {
-            let instance = &self.instances[origin.instance];
+            let instance = &self.instances[origin.site.instance];
             if !instance.function().is_library {
                 return Some(instance.location(origin.span));
             }

@@ -157,6 +157,10 @@ impl<'h> Engine<'h> {
             return;
         }
         self.instances[instance].types[var] = ty;
+        self.revisit_users(instance, var);
+    }
+
+    pub fn revisit_users(&mut self, instance: InstanceId, var: Var) {
         for &node in self.instances[instance].indexed.clone().users[var].iter().rev() {
             if self.instances[instance].reached.contains(node) {
                 self.enqueue(Site { instance, node });
@@ -168,8 +172,12 @@ impl<'h> Engine<'h> {
         self.site.map(|site| self.origin_of(site))
     }
 
-    pub fn origin_of(&self, Site { instance, node }: Site) -> Origin {
-        Origin { instance, span: self.instances[instance].graph().nodes[node].span }
+    pub fn origin_of(&self, site: Site) -> Origin {
+        Origin {
+            site,
+            span: self.instances[site.instance].graph().nodes[site.node].span,
+            carried: None,
+        }
     }
 
     /// The place in the program of the current node.

@@ -26,8 +26,10 @@ pub struct Site {
 /// Where in the source a fact came from.
 #[derive(Clone, Copy, Debug)]
 pub struct Origin {
-    pub instance: InstanceId,
+    pub site: Site,
     pub span: Span,
+    /// Which of the node's operands has the type, unless that is its result's.
+    pub carried: Option<usize>,
 }
 
 /// A graph with the indices that the worklist needs. Instances share it.
@@ -71,6 +73,8 @@ pub struct Instance {
     pub outcomes: SecondaryMap<NodeId, Outcome>,
     /// What it returns, or for a generator what it yields.
     pub result: CellId,
+    /// The block parameters that some path leaves unassigned. Using one is an error.
+    pub unbound: EntitySet<Var>,
     pub(crate) origins: SecondaryMap<Var, Option<Origin>>,
     pub(crate) reached: EntitySet<NodeId>,
     pub(crate) queued: EntitySet<NodeId>,
@@ -89,6 +93,7 @@ impl Instance {
             types: SecondaryMap::with_default(Type::NEVER),
             outcomes: SecondaryMap::new(),
             result,
+            unbound: EntitySet::new(),
             origins: SecondaryMap::new(),
             reached: EntitySet::new(),
             queued: EntitySet::new(),

@@ -127,9 +127,12 @@ impl Engine<'_> {
         self.join(old, new).unwrap_or_else(|| {
             let mut error = Diagnostic::error("type-clash", self.clash_message(what, old, new));
             for (ty, origin) in [(old, old_origin), (new, new_origin)] {
-                if let Some(location) = origin.and_then(|origin| self.program_location(origin)) {
-                    error = error.label(location, format!("{} comes from here", self.describe(ty)));
-                }
+                let (source, hop) = origin.map(|origin| self.trace(ty, origin)).unwrap_or_default();
+                error.labels.extend(
+                    source.map(|at| (at, format!("{} comes from here", self.describe(ty)))),
+                );
+                let hop = hop.filter(|hop| Some(hop) != self.location().as_ref());
+                error.labels.extend(hop.map(|at| (at, "and is passed on here".into())));
             }
             error.help = describe::clash_help(old, new).map(String::from);
             self.clashes.push((self.site, error));
@@ -139,7 +142,9 @@ impl Engine<'_> {
 
     /// Widens a cell to hold `ty`.
     pub fn write(&mut self, cell: CellId, ty: Type, what: &dyn Display) {
-        self.write_from(cell, ty, self.origin(), what);
+        if self.types.held_by(cell) != ty {
+            self.write_from(cell, ty, self.origin_of_operand(ty), what);
+        }
     }
 
     fn write_from(&mut self, cell: CellId, ty: Type, origin: Option<Origin>, what: &dyn Display) {
@@ -167,14 +172,16 @@ impl Engine<'_> {
         }
     }
 
-    /// Widens a parameter of a function or block to hold `ty`.
+    /// Widens a parameter of a function or block to hold `ty`, which comes from the current node unless
+    /// `origin` says more.
     pub fn widen(&mut self, instance: InstanceId, param: Var, ty: Type, origin: Option<Origin>) {
         let owner = &self.instances[instance];
         let old = (owner.types[param], owner.origins[param]);
         if old.0 == ty {
             return;
         }
-        let indexed = owner.indexed.clone();
+        let (indexed, origin) =
+            (owner.indexed.clone(), origin.or_else(|| self.origin_of_operand(ty)));
         let what = std::fmt::from_fn(|out| match &indexed.graph.vars[param] {
             Some(name) if !name.contains(' ') => write!(out, "`{name}`"),
             _ => write!(out, "this value"),

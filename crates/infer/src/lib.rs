@@ -33,6 +33,7 @@ mod narrowing;
 mod nodes;
 mod numbers;
 mod operators;
+mod provenance;
 mod sequences;
 mod term;
 mod types;

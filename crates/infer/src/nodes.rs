@@ -48,6 +48,10 @@ impl Engine<'_> {
             _ => Type::NEVER,
         };
         self.instances[instance].outcomes[id] = outcome;
+        // Library code tests types, so going on with a poisoned one would find false errors.
+        if ty == Type::POISON && self.in_library() {
+            return self.write(self.instances[instance].result, ty, &"the result");
+        }
         if let Some(next) = indexed.next[id].filter(|_| !ty.is_never()) {
             self.reach(instance, next);
             self.set_type(instance, node.result, ty);
@@ -60,15 +64,28 @@ impl Engine<'_> {
                 Ok(Term { ty: self.instances[instance].types[*var], form: Form::Var(*var) })
             }
             Arg::Const(value) => self.constant(value),
-            Arg::Unbound => Ok(Term::POISON),
+            Arg::Unbound => Ok(Term::constant(Type::NEVER)),
         }
     }
 
     fn rule(&mut self, instance: InstanceId, node: &Node) -> Typed {
+        let owner = &self.instances[instance];
+        if !matches!(node.op, Op::Jump(..))
+            && let Some(var) =
+                node.args.iter().filter_map(Arg::var).find(|&var| owner.unbound.contains(var))
+        {
+            let name = owner.graph().vars[var].as_deref().unwrap_or("a local");
+            let error = Diagnostic::error(
+                "maybe-unbound",
+                format!("`{name}` is not assigned on every path"),
+            );
+            return Err(error.help("give it a value before the paths part").into());
+        }
         let args = node.args.iter().map(|arg| self.operand(instance, arg));
         let mut args = args.collect::<Typed<Vec<_>>>()?;
         let passes_poison_on = match node.op {
-            Op::Jump(..) | Op::Branch { .. } | Op::Return | Op::Raise | Op::Yield => true,
+            Op::Jump(..) | Op::Return | Op::Raise | Op::Yield => true,
+            Op::Branch { .. } => !self.in_library(),
             Op::Call(_) | Op::SetAttr(_) => args[0].ty != Type::POISON,
             _ => false,
         };
@@ -113,10 +130,7 @@ impl Engine<'_> {
                 Ok(Term::prim(Prim::Yield, Type::NONE, args))
             }
             Op::Jump(_, spans) => self.jump(instance, node, spans, &args),
-            // Library code tests types, so with a poisoned one both ways would find false errors.
-            Op::Branch { .. } if is_poisoned && self.in_library() => {
-                self.return_value(instance, Term::POISON, false).or(Ok(Term::POISON))
-            }
+
             Op::Branch { then, otherwise } => {
                 for (target, ruled_out_by) in [(otherwise, true), (then, false)] {
                     if self.types.constant(args[0].ty) != Some(&Value::Bool(ruled_out_by)) {
@@ -156,21 +170,19 @@ impl Engine<'_> {
         let indexed = self.instances[instance].indexed.clone();
         let target = node.successors().next().expect("a jump has a target");
         let params = &indexed.graph.blocks[target].params;
-        for ((&param, arg), &span) in params.iter().zip(args).zip(spans) {
-            self.widen(instance, param, arg.ty, Some(Origin { instance, span }));
+        for (position, (&param, &span)) in params.iter().zip(spans).enumerate() {
+            let unbound = &mut self.instances[instance].unbound;
+            let arg = &node.args[position];
+            if *arg == Arg::Unbound || arg.var().is_some_and(|var| unbound.contains(var)) {
+                if unbound.insert(param) {
+                    self.revisit_users(instance, param);
+                }
+                continue;
+            }
+            let origin = self.site.map(|site| Origin { site, span, carried: Some(position) });
+            self.widen(instance, param, args[position].ty, origin);
         }
         self.reach_block(instance, target);
-        let Some(index) = node.args.iter().position(|arg| *arg == Arg::Unbound) else {
-            return Ok(Term::NONE);
-        };
-        let name = indexed.graph.vars[params[index]].as_deref().unwrap_or("a local");
-        let mut error =
-            Diagnostic::error("maybe-unbound", format!("`{name}` is not assigned on every path"));
-        if let Some(&user) = indexed.users[params[index]].first() {
-            error =
-                error.label(indexed.graph.location(indexed.graph.nodes[user].span), "needed here");
-        }
-        self.clashes.push((self.site, error.help("give it a value before the paths part")));
         Ok(Term::NONE)
     }
 

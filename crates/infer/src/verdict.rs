@@ -2,7 +2,9 @@
 
 use cranelift_entity::EntitySet;
 use keelback_diagnostics::Diagnostic;
-use keelback_host::Value;
+use keelback_flow::Op;
+use keelback_host::{Name, Value};
+use rustc_hash::FxHashSet;
 
 use crate::engine::{Engine, Stop, Typed};
 use crate::instances::Site;
@@ -15,24 +17,35 @@ impl Engine<'_> {
             Err(Stop::Refused(error)) => return Err(vec![*error]),
             _ => unreachable!("the prelude's `main` is a plain function"),
         };
-        let mut errors = Vec::new();
+        let (mut errors, mut consequences) = (Vec::new(), Vec::new());
         let reachable = loop {
             self.reach_fixed_point();
             let (reachable, mut refused) = self.survey(root);
-            // An attribute may be missing only because another error hides its assignment.
-            if refused.iter().any(|(_, error)| error.code != "no-attribute") {
-                refused.retain(|(_, error)| error.code != "no-attribute");
-            }
             if refused.is_empty() {
                 break reachable;
             }
+            // An attribute may be missing only because another error hides its assignment.
+            let hidden = self.hidden_assignments(&reachable);
+            let is_doubtful = |(site, error): &(Site, Diagnostic)| {
+                let op = &self.instances[site.instance].graph().nodes[site.node].op;
+                error.code == "no-attribute"
+                    && matches!(op, Op::GetAttr(name) if hidden.contains(name))
+            };
+            let are_all_doubtful = refused.iter().all(is_doubtful);
+            refused.retain(|error| are_all_doubtful || !is_doubtful(error));
+            let are_consequences =
+                are_all_doubtful && !(errors.is_empty() && self.clashes.is_empty());
             for (site, error) in refused {
-                errors.push(self.locate(Some(site), error));
+                let error = self.locate(Some(site), error);
+                if are_consequences { &mut consequences } else { &mut errors }.push(error);
                 self.instances[site.instance].outcomes[site.node] = Outcome::Poisoned;
                 self.enqueue(site);
             }
         };
         errors.extend(self.real_clashes(&reachable));
+        if errors.is_empty() {
+            errors = consequences;
+        }
         // Poison takes both ways at a branch, and so may seem to skip an assignment.
         if errors.iter().any(|error| error.code != "maybe-unbound") {
             errors.retain(|error| error.code != "maybe-unbound");
@@ -94,11 +107,26 @@ impl Engine<'_> {
         (reachable, refused)
     }
 
+    /// The attributes whose assignment inference has not been able to type.
+    fn hidden_assignments(&self, reachable: &[InstanceId]) -> FxHashSet<Name> {
+        let mut names = FxHashSet::default();
+        for instance in reachable.iter().map(|&id| &self.instances[id]) {
+            for (id, node) in &instance.graph().nodes {
+                let is_typed =
+                    matches!(&instance.outcomes[id], Outcome::Typed(term) if term.ty == Type::NONE);
+                if let (Op::SetAttr(name), false) = (&node.op, is_typed) {
+                    names.insert(name.clone());
+                }
+            }
+        }
+        names
+    }
+
     /// Leaves out the clashes in specialisations that were made for a passing type, unless their
     /// poison has spread to code that can run.
     fn real_clashes(&mut self, reachable: &[InstanceId]) -> Vec<Diagnostic> {
         let mut clashes = std::mem::take(&mut self.clashes);
-        let can_run = rustc_hash::FxHashSet::from_iter(reachable);
+        let can_run = FxHashSet::from_iter(reachable);
         let is_real =
             |site: &Option<Site>| site.is_none_or(|site| can_run.contains(&site.instance));
         let is_poisoned =
@@ -111,7 +139,9 @@ impl Engine<'_> {
 
     fn locate(&mut self, site: Option<Site>, mut error: Diagnostic) -> Diagnostic {
         let origin = site.map(|site| self.origin_of(site));
-        let inside = origin.map(|origin| self.instances[origin.instance].location(origin.span));
+        let inside =
+            origin.map(|origin| self.instances[origin.site.instance].location(origin.span));
+
         error.location = origin.and_then(|origin| self.program_location(origin));
         if error.location.is_none() {
             let entry_point = self.world.describe(self.world.host.entry_point());
@@ -120,7 +150,8 @@ impl Engine<'_> {
             }
         }
         if let Some(inside) = inside.filter(|inside| Some(inside) != error.location.as_ref())
-            && error.code != "rejected"
+            && !matches!(error.code, "rejected" | "annotation")
+            && inside.line != 0
         {
             error.labels.push((inside, "which leads here, in the library".into()));
         }

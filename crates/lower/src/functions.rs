@@ -29,8 +29,14 @@ impl Lowering<'_, '_> {
 
     pub fn declare(&mut self, id: InstanceId) {
         let source = self.program.instances[id].function();
-        let mut function =
-            self.new_function(source.name.to_string(), &self.param_types(id), self.result_type(id));
+        let params = self.param_types(id);
+        let name = match (source.params.first(), params.first().map(|ty| ty.shape)) {
+            (Some(first), Some(Shape::Instance(class))) if first.name.ends_with("self") => {
+                format!("{}.{}", self.program.classes[class].name, source.name)
+            }
+            _ => source.name.to_string(),
+        };
+        let mut function = self.new_function(name, &params, self.result_type(id));
         function.attributes = hints::function_attributes(source);
         self.functions.insert(id, self.module.functions.push(function));
     }
@@ -80,8 +86,11 @@ impl<'p> Builder<'_, 'p, '_> {
     }
 
     /// Whether a block's parameter needs one in the IR.
-    fn passed_kind(&self, ty: Type) -> Option<Kind> {
-        self.lowering.kind(ty).filter(|_| ty.constant.is_none())
+    fn passed_kind(&self, param: flow::Var) -> Option<Kind> {
+        let ty = self.source().types[param];
+        self.lowering
+            .kind(ty)
+            .filter(|_| ty.constant.is_none() && !self.source().unbound.contains(param))
     }
 
     pub fn flow_block(&mut self, block: flow::BlockId) -> BlockId {
@@ -90,7 +99,7 @@ impl<'p> Builder<'_, 'p, '_> {
         }
         let (source, lowered) = (self.source(), self.new_block());
         for &param in &source.graph().blocks[block].params {
-            if let Some(kind) = self.passed_kind(source.types[param]) {
+            if let Some(kind) = self.passed_kind(param) {
                 let value = self.function.values.push(kind);
                 self.function.blocks[lowered].params.push(value);
                 self.vars[param] = value.into();
@@ -152,14 +161,14 @@ impl<'p> Builder<'_, 'p, '_> {
         for (&param, arg) in source.graph().blocks[target].params.iter().zip(&node.args) {
             let ty = source.types[param];
             match arg {
-                _ if self.passed_kind(ty).is_none() => {}
+                _ if self.passed_kind(param).is_none() => {}
                 &flow::Arg::Var(var) => {
                     args.push(
                         self.value_as(&Term { ty: source.types[var], form: Form::Var(var) }, ty)?,
                     );
                 }
                 flow::Arg::Const(value) => args.push(self.lowering.constant(value, ty)),
-                flow::Arg::Unbound => unreachable!("inference refuses it"),
+                flow::Arg::Unbound => unreachable!("such a parameter is not passed"),
             }
         }
         let target = self.flow_block(target);

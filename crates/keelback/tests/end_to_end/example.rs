@@ -1,11 +1,11 @@
-//! The interpreter in `examples/`, built and untranslated.
+//! The interpreters in `examples/`, built and untranslated.
 
 use std::path::Path;
 
 use crate::cases::compiled_loops;
 use crate::sandbox::{Outcome, Sandbox};
 
-crate::tests![pebble_runs_untranslated, pebble_runs_with_a_jit];
+crate::tests![pebble_runs_untranslated, pebble_runs_with_a_jit, lox_runs_both_ways];
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/pebble");
 
@@ -43,4 +43,25 @@ fn pebble_runs_with_a_jit(python: &Path) {
     let printed = run(&format!("{FOLDER}/collatz.pebble")).exits(0).printed();
     assert_eq!(printed.matches("77031 takes 350 steps").count(), 2, "{printed}");
     assert!(compiled_loops(&sandbox) > 0);
+}
+
+fn lox_runs_both_ways(python: &Path) {
+    let (sandbox, target) = (Sandbox::new(python), format!("{FOLDER}/../lox/lox.py"));
+    let trees = format!("{FOLDER}/../lox/trees.lox");
+    assert_eq!(sandbox.keelback(&["build", "-Ojit", &target]).exits(0).stderr, "");
+    let run = |program: &str| {
+        let mut command = sandbox.command(sandbox.path("lox"));
+        Outcome::of(command.arg(program).env("PYPYLOG", "jit-summary:jit.log"))
+    };
+    run(&trees).exits(0).prints(&sandbox.keelback(&["python", &target, &trees]).exits(0).printed());
+    assert!(compiled_loops(&sandbox) > 0);
+    let failures = [
+        ("print 1 +;", 65, "[line 1] Error at ';': Expect expression."),
+        ("var a = 1;\na();", 70, "Can only call functions and classes.\n[line 2]"),
+        ("fun f() { f(); } f();", 70, "Stack overflow."),
+    ];
+    for (source, status, message) in failures {
+        sandbox.write("bad.lox", source);
+        run("bad.lox").exits(status).says(message);
+    }
 }

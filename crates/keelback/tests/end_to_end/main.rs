@@ -2,6 +2,7 @@
 
 mod cases;
 mod commands;
+mod diagnostics;
 mod example;
 mod failures;
 mod random;
@@ -30,6 +31,7 @@ fn main() {
         ("commands", commands::TESTS, &pythons[..]),
         ("failures", failures::TESTS, &pythons[..]),
         ("variants", variants::TESTS, &pythons[..]),
+        ("diagnostics", diagnostics::TESTS, &pythons[..1]),
         ("example", example::TESTS, &pythons[..1]),
     ];
     for (group, tests, pythons) in groups {
