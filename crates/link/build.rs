@@ -10,7 +10,7 @@ use std::process::Command;
 
 use keelback_abi::heap::Helper;
 use keelback_abi::natives::Native;
-use keelback_abi::{jit, state};
+use keelback_abi::{extension, jit, state};
 
 const LINKER_SCRIPT: &str = "prelink.ld";
 
@@ -22,8 +22,8 @@ fn main() {
     let natives = Native::ALL.iter().map(|native| native.info().symbol);
     let mut symbols: Vec<_> = helpers.chain(natives).chain(["main", state::STATE_SYMBOL]).collect();
     prelink(&archive, &symbols, &out.join("runtime.o"));
-    symbols.extend([jit::RUN_SYMBOL, jit::NOTIFY_SYMBOL]);
-    prelink(&archive, &symbols, &out.join("runtime-jit.o"));
+    symbols.extend([jit::RUN_SYMBOL, jit::NOTIFY_SYMBOL, extension::INIT_SYMBOL]);
+    prelink(&archive, &symbols, &out.join("runtime-whole.o"));
 }
 
 fn build_archive(out: &Path) -> PathBuf {

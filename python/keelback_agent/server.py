@@ -99,9 +99,9 @@ def _import(function, module, level, member):
     return encode(getattr(found, member) if member else found)
 
 
-def _load(path, args, jit):
-    # type: (bytes, list[bytes], bool) -> object
-    return target.load(_native(path), [_native(arg) for arg in args], jit)
+def _load(path, args, jit, is_extension):
+    # type: (bytes, list[bytes], bool, bool) -> object
+    return target.load(_native(path), [_native(arg) for arg in args], jit, is_extension)
 
 
 def _launch(command_line, opt, settings):

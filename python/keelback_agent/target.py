@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import os
 import sys
 
-from keelback_agent import importer, protocol, sources
+from keelback_agent import extension, importer, protocol, sources
 from keelback_agent.handles import FunctionType, MethodType, handle_of
 
 TYPE_CHECKING = False
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     Wire = tuple[Any, ...]
 
 
-def load(path, args, jit):
-    # type: (str, list[str], bool) -> Wire
+def load(path, args, jit, is_extension):
+    # type: (str, list[str], bool, bool) -> Wire
     """The compiler's `Loaded`."""
     sys.argv[:] = ["rpython"] + (protocol.launch.command_line if protocol.launch else [path] + args)
     path = os.path.abspath(path)
@@ -31,7 +31,10 @@ def load(path, args, jit):
     name = "__target__" if is_taken or "." in stem else stem
     try:
         build = protocol.Build(stem, jit)
-        scope = vars(importer.run_module(name, path))
+        module = importer.run_module(name, path)
+        if is_extension:
+            return extension.prepare(module)
+        scope = vars(module)
         driver = build.configure(scope)
         if callable(scope.get("target")):
             found = scope["target"](driver, args)

@@ -11,6 +11,7 @@
 #![no_std]
 
 pub mod c;
+pub mod extension;
 pub mod failure;
 pub mod heap;
 pub mod jit;

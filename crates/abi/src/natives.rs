@@ -52,12 +52,13 @@ pub struct NativeInfo {
     pub effect: NativeEffect,
 }
 
-/// Passes the table of native functions to the macro `$consumer`.
+/// Passes to `$consumer` the given rows, then those of the functions that any program can call.
 #[macro_export]
 macro_rules! with_natives {
-    ($consumer:ident) => {
+    ($consumer:ident $($rows:tt)*) => {
         $crate::with_leaf_natives! {
             $consumer
+            $($rows)*
 
             // The collector's.
             gc_collect() -> Void, Collects;
@@ -301,7 +302,48 @@ macro_rules! declare {
     };
 }
 
-with_natives!(declare);
+with_natives! {
+    declare
+
+    // Those of `keelback-extension`, which work only inside CPython. An `Int` may be its object.
+    py_request() -> Int, Impure;
+    py_receiver() -> Int, Impure;
+    py_argument(Int) -> Int, Impure;
+    py_return(Int) -> Void, Impure;
+    py_raise(Int, Int) -> Void, Impure;
+    py_keep(Int) -> Void, Impure;
+    py_share(Int) -> Int, Impure;
+    py_is(Int, Int) -> Bool, Impure;
+    py_type_name(Int) -> Text, Collects;
+    py_overflowed() -> Bool, Impure;
+    py_to_bool(Int) -> Bool, Impure;
+    py_to_int(Int) -> Int, Impure;
+    py_to_float(Int) -> Float, Impure;
+    py_to_bytes(Int) -> Bytes, Collects;
+    py_to_text(Int) -> Text, Collects;
+    py_list_length(Int) -> Int, Impure;
+    py_list_item(Int, Int) -> Int, Impure;
+    py_tuple_length(Int) -> Int, Impure;
+    py_tuple_item(Int, Int) -> Int, Impure;
+    py_dict_items(Int) -> Int, Impure;
+    py_none() -> Int, Impure;
+    py_from_bool(Bool) -> Int, Impure;
+    py_from_int(Int) -> Int, Impure;
+    py_from_float(Float) -> Int, Impure;
+    py_from_bytes(Bytes) -> Int, Impure;
+    py_from_text(Text) -> Int, Impure;
+    py_new_list(Int) -> Int, Impure;
+    py_new_tuple(Int) -> Int, Impure;
+    py_new_dict() -> Int, Impure;
+    py_set_list_item(Int, Int, Int) -> Void, Impure;
+    py_set_tuple_item(Int, Int, Int) -> Void, Impure;
+    py_set_dict_item(Int, Int, Int) -> Void, Impure;
+    py_replace(Int, Int) -> Void, Impure;
+    py_handle_slot(Int, Int) -> Int, Impure;
+    py_find_handle(Int) -> Int, Impure;
+    py_new_handle(Int, Int, Int) -> Int, Impure;
+    py_take_released() -> Int, Impure;
+}
 
 impl Native {
     pub fn info(self) -> &'static NativeInfo {

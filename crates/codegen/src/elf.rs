@@ -1,5 +1,8 @@
 //! Writing machine code and data as a relocatable ELF file.
 
+use std::convert::Infallible;
+
+use gimli::write::{RelocationTarget, Sections};
 use keelback_abi::state::STATE_SYMBOL;
 use keelback_ir::{PosId, PrimaryMap};
 use object::write::{self, Object, Relocation, SectionId, SymbolId, SymbolSection};
@@ -10,6 +13,7 @@ use object::{
 use rustc_hash::FxHashMap;
 
 use crate::data::{self, Data, Target};
+use crate::dwarf::{self, DebugInfo};
 use crate::explicit::Program;
 use crate::lir::{FuncId, Symbol, c_symbol};
 
@@ -27,6 +31,8 @@ pub struct MachineCode {
     pub references: Vec<(usize, Symbol, i64)>,
     /// The return address and position of each call, in order.
     pub calls: Vec<(usize, PosId)>,
+    /// Where the code of each position starts, in order.
+    pub lines: Vec<(usize, PosId)>,
 }
 
 /// Without `code`, the functions are global symbols of other files.
@@ -71,9 +77,11 @@ impl Writer<'_> {
     fn add_code(&mut self, code: &PrimaryMap<FuncId, MachineCode>) -> [[SymbolId; 2]; 2] {
         let section = self.file.section_id(write::StandardSection::Text);
         let (mut text, mut starts) = (Vec::new(), PrimaryMap::<FuncId, usize>::new());
+        let mut debug_info = DebugInfo::new(self.program.module);
         for (id, function) in code {
             let range = text.len()..text.len() + function.bytes.len();
             starts.push(range.start);
+            debug_info.add(&self.program.module.functions[id], range.clone(), &function.lines);
             text.extend(&function.bytes);
             text.resize(range.end.next_multiple_of(FUNCTION_ALIGNMENT), BREAKPOINT);
             let name = self.program.symbol(id);
@@ -108,7 +116,30 @@ impl Writer<'_> {
         let [start, middle] = [mark("kb_code", 0), mark("kb_sites", code_end)];
         let end = mark("kb_sites_end", text.len());
         self.file.set_section_data(section, text, 64);
+        self.add_debug_info(debug_info.finish(code_end), start);
         [[start, middle], [middle, end]]
+    }
+
+    fn add_debug_info(&mut self, sections: Sections<dwarf::Section>, code_start: SymbolId) {
+        let mut ids = FxHashMap::default();
+        let Ok(()) = sections.for_each(|name, section| {
+            let id = self.file.add_section(Vec::new(), name.name().into(), SectionKind::Debug);
+            self.file.set_section_data(id, section.bytes.slice().to_vec(), 1);
+            ids.insert(name, id);
+            Ok::<(), Infallible>(())
+        });
+        let Ok(()) = sections.for_each(|name, section| {
+            for relocation in &section.relocations {
+                let (kind, symbol) = match relocation.target {
+                    RelocationTarget::Symbol(_) => (elf::R_X86_64_64, code_start),
+                    RelocationTarget::Section(other) => {
+                        (elf::R_X86_64_32, self.file.section_symbol(ids[&other]))
+                    }
+                };
+                self.relocate(ids[&name], relocation.offset, kind, symbol, relocation.addend);
+            }
+            Ok::<(), Infallible>(())
+        });
     }
 
     fn define(

@@ -9,10 +9,12 @@
 
 mod cranelift;
 mod data;
+mod dwarf;
 mod elf;
 mod explicit;
 mod lir;
 mod llvm;
+mod scopes;
 
 use keelback_ir::Module;
 
@@ -26,11 +28,17 @@ pub struct Options {
     pub backend: Backend,
     /// Whether to run [`WRITE_BARRIERS_PASS`].
     pub elide_write_barriers: bool,
+    /// Whether the code is for a shared library.
+    pub position_independent: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { backend: Backend::Cranelift, elide_write_barriers: true }
+        Options {
+            backend: Backend::Cranelift,
+            elide_write_barriers: true,
+            position_independent: false,
+        }
     }
 }
 

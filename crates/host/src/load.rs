@@ -13,6 +13,8 @@ use crate::{Dialect, Handle, Host, Python, Raised};
 pub struct Target {
     /// Its `driver.exe_name`.
     pub exe_name: Option<String>,
+    /// The `.pyi` of an extension module.
+    pub stubs: Option<String>,
     /// Its `config.translation.jit`.
     pub jit: bool,
 }
@@ -33,6 +35,8 @@ pub struct Launch {
 enum Loaded {
     Ready(Handle, Option<String>, bool),
     Refused(String),
+    Extension(Handle, String),
+    Unexportable(String, Vec<Location>),
     Unreadable(String),
     SyntaxError(String, Vec<Location>),
     Raised(String, Vec<Location>),
@@ -65,16 +69,37 @@ impl Python {
         args: &[OsString],
         jit: bool,
     ) -> Result<Target, Diagnostic> {
+        self.load_as(path, args, jit, false)
+    }
+
+    /// Imports the target, and makes an entry point that serves calls to what it exports.
+    pub fn load_extension(&mut self, path: &Path, jit: bool) -> Result<Target, Diagnostic> {
+        self.load_as(path, &[], jit, true)
+    }
+
+    fn load_as(
+        &mut self,
+        path: &Path,
+        args: &[OsString],
+        jit: bool,
+        is_extension: bool,
+    ) -> Result<Target, Diagnostic> {
         let args: Vec<&OsStr> = args.iter().map(OsString::as_os_str).collect();
-        let loaded = self.ask("load", &[&path.as_os_str(), &args.as_slice(), &jit]);
+        let loaded = self.ask("load", &[&path.as_os_str(), &args.as_slice(), &jit, &is_extension]);
         let name = path.display();
         let is_python_3 = self.dialect() == Dialect::Python3;
         Err(match loaded {
             Ok(Loaded::Ready(entry_point, exe_name, jit)) => {
                 self.entry_point = Some(entry_point);
-                return Ok(Target { exe_name, jit });
+                return Ok(Target { exe_name, jit, stubs: None });
             }
             Ok(Loaded::Refused(reason)) => Diagnostic::error("configuration", reason),
+            Ok(Loaded::Extension(entry_point, stubs)) => {
+                self.entry_point = Some(entry_point);
+                return Ok(Target { exe_name: None, jit, stubs: Some(stubs) });
+            }
+            Ok(Loaded::Unexportable(message, places)) => traced("unexportable", message, places)
+                .help("a name that starts with `_`, or that `__all__` leaves out, is not exported"),
             Ok(Loaded::Unreadable(reason)) => {
                 Diagnostic::error("missing-target", format!("cannot read {name}: {reason}"))
             }

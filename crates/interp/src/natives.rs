@@ -81,7 +81,7 @@ macro_rules! callers {
                     // SAFETY: the caller's promise.
                     unsafe { symbol($(<register!($param)>::from_word(args.next().unwrap_or(0))),*) }.to_word()
                 }
-            )*}
+            )* _ => panic!("`{}` works only in an extension module", native.info().name) }
         }
     };
 }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
+use keelback_runtime::OneThread;
 use keelback_runtime::warn;
 use keelback_trace::{Backend, FieldId, LoopId, Origin};
 use keelback_traceopt::Optimizer;
@@ -45,16 +46,24 @@ pub struct Engine {
     pub profiler: RefCell<Profiler>,
 }
 
-thread_local! {
-    static JIT: Cell<Option<&'static Jit>> = const { Cell::new(None) };
-}
+// SAFETY: only the program calls the JIT.
+static JIT: OneThread<Cell<Option<&'static Jit>>> = unsafe { OneThread::new(Cell::new(None)) };
 
 #[inline]
 pub fn jit() -> &'static Jit {
     JIT.get().expect("the program starts the JIT first")
 }
 
+/// The entry point of an extension module runs, and so asks for this, once for each call.
+#[inline]
 pub fn start(shared: usize, drivers: usize) {
+    if JIT.get().is_none() {
+        start_afresh(shared, drivers);
+    }
+}
+
+#[cold]
+fn start_afresh(shared: usize, drivers: usize) {
     let text = std::env::var_os("KEELBACK_JIT").unwrap_or_default();
     let overrides = params::parse_settings(&text.to_string_lossy()).unwrap_or_else(|reason| {
         warn(format_args!("ignoring KEELBACK_JIT: {reason}"));

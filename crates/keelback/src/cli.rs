@@ -162,7 +162,6 @@ pub enum Backend {
 pub enum Emit {
     Exe,
     LlvmIr,
-    #[value(hide = true)]
     Extension,
 }
 

@@ -21,8 +21,8 @@ pub fn execute(command: Command) -> Result<(), Failed> {
         Command::Build { target, output } => build(&target, &output),
         Command::Run { target, interpret: false, trace } => run(&target, trace),
         Command::Run { target, interpret: true, .. } => interpret(&target),
-        Command::Check { target, .. } => {
-            Pipeline::new(&target).analyse(&target.args).map(std::mem::forget)
+        Command::Check { target, output } => {
+            pipeline_for(&target, &output).analyse(&target.args).map(std::mem::forget)
         }
         Command::Graph { target, graph: options, .. } => graph(&target, &options),
         Command::Python { host, command } => {
@@ -40,17 +40,31 @@ pub fn execute(command: Command) -> Result<(), Failed> {
     }
 }
 
-fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> {
+fn pipeline_for<'a>(target: &'a TargetOptions, options: &OutputOptions) -> Pipeline<'a> {
+    let mut pipeline = Pipeline::new(target);
     if options.emit == Emit::Extension {
-        not_available("`--emit extension`");
+        let file = options.out.as_ref().unwrap_or(&target.path);
+        let name = file.file_prefix().unwrap_or_default().to_string_lossy();
+        if !keelback_link::is_module_name(&name) {
+            bad_usage(format!(
+                "`{name}` cannot be a module's name: give an ASCII identifier with -o"
+            ));
+        }
+        pipeline.extension = Some(name.into());
     }
+    pipeline
+}
+
+fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> {
     let start = Instant::now();
-    let pipeline = Pipeline::new(target);
+    let pipeline = pipeline_for(target, options);
     let mut program = pipeline.analyse(&target.args)?;
     let path = options.out.clone().unwrap_or_else(|| {
         let mut name = program.exe_name.clone().map_or_else(|| stem(target).into(), Into::into);
-        if options.emit == Emit::LlvmIr {
-            PathBuf::add_extension(&mut name, "ll");
+        match options.emit {
+            Emit::Exe => {}
+            Emit::LlvmIr => _ = PathBuf::add_extension(&mut name, "ll"),
+            Emit::Extension => _ = name.add_extension("abi3.so"),
         }
         name
     });
@@ -63,9 +77,15 @@ fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> 
     pipeline.optimize(&mut program.module, None);
     let code = pipeline.generate(&program.module, options.emit)?;
     // Freeing a large module takes longer than ending the process does.
-    std::mem::forget(program);
+    std::mem::forget(program.module);
     output::replace(&path, |made| pipeline.write(&code, made))
         .map_err(|error| pipeline.console.fail(error))?;
+    if let Some((name, stubs)) = pipeline.extension.as_ref().zip(program.stubs) {
+        let path = path.with_file_name(format!("{name}.pyi"));
+        let write =
+            |made: &Path| std::fs::write(made, stubs).map_err(|it| output::cannot_write(&path, it));
+        output::replace(&path, write).map_err(|error| pipeline.console.fail(error))?;
+    }
     let seconds = start.elapsed().as_secs_f64();
     pipeline.console.progress(&format!("Built {} in {seconds:.2} s\n", path.display()));
     Ok(())

@@ -16,11 +16,14 @@ use crate::console::Console;
 pub struct Pipeline<'a> {
     options: &'a TargetOptions,
     pub console: Console,
+    /// The name of the module, if the target is to become an extension module.
+    pub extension: Option<String>,
 }
 
 pub struct Program {
     pub module: Module,
     pub exe_name: Option<String>,
+    pub stubs: Option<String>,
 }
 
 pub enum Code {
@@ -30,23 +33,37 @@ pub enum Code {
 
 impl Pipeline<'_> {
     pub fn new(options: &TargetOptions) -> Pipeline<'_> {
-        Pipeline { options, console: Console::new(options.message_format, options.timings) }
+        Pipeline {
+            options,
+            console: Console::new(options.message_format, options.timings),
+            extension: None,
+        }
     }
 
     /// Every stage that can find fault with the program. The host lives as long as they do, to
     /// supply the source that their diagnostics show.
     pub fn analyse(&self, args: &[OsString]) -> Result<Program, Failed> {
-        let Pipeline { options, console } = self;
+        let Pipeline { options, console, .. } = self;
         let host = console.stage("starting Python", || Python::start(&options.host.python));
         let mut host = host.map_err(|error| console.fail(error))?;
         if let Some(launch) = &options.launch {
             host.launch(launch);
         }
-        let target = console.stage("importing", || host.load(&options.path, args, self.has_jit()));
+        let target = console.stage("importing", || match self.extension {
+            Some(_) => host.load_extension(&options.path, self.has_jit()),
+            None => host.load(&options.path, args, self.has_jit()),
+        });
         let (program, mut diagnostics) = match target {
             Ok(target) => {
                 let (module, diagnostics) = self.front_end(&mut host, target.jit);
-                (module.map(|module| Program { module, exe_name: target.exe_name }), diagnostics)
+                (
+                    module.map(|module| Program {
+                        module,
+                        exe_name: target.exe_name,
+                        stubs: target.stubs,
+                    }),
+                    diagnostics,
+                )
             }
             Err(error) => (None, vec![error]),
         };
@@ -98,11 +115,22 @@ impl Pipeline<'_> {
             Backend::Llvm => keelback_codegen::Backend::Llvm,
         };
         let elide_write_barriers = !self.options.disable_pass.contains(&Pass::WriteBarriers);
-        let options = keelback_codegen::Options { backend, elide_write_barriers };
+        let options = keelback_codegen::Options {
+            backend,
+            elide_write_barriers,
+            position_independent: self.extension.is_some(),
+        };
         let linkable = |mut objects: Vec<ObjectFile>| {
             objects.extend_from_slice(&module.c.objects);
             let (jit, arguments) = (module.jit.is_some(), module.c.linker_arguments.clone());
-            Code::Objects { objects, options: keelback_link::Options { jit, arguments } }
+            Code::Objects {
+                objects,
+                options: keelback_link::Options {
+                    jit,
+                    arguments,
+                    extension: self.extension.clone(),
+                },
+            }
         };
         let code = self.console.stage("generating code", || match emit {
             Emit::LlvmIr => keelback_codegen::llvm_text(module, &options).map(Code::LlvmText),

@@ -9,7 +9,7 @@ use keelback_abi::object::type_ids;
 use keelback_gc::Ref;
 
 use crate::traceback::{self, Traceback};
-use crate::{exit, program, stdout};
+use crate::{embedded, exit, program, stdout};
 
 /// `EX_SOFTWARE`, which tells a bug of ours from a failure of the program's.
 const INTERNAL_ERROR: i32 = 70;
@@ -54,7 +54,13 @@ fn stop_with(mut traceback: Traceback, failure: Failure, operand: Ref) -> ! {
     // The failure matters more than any output that is lost.
     let _ = stdout::flush();
     traceback.add_stack();
-    report(format_args!("{traceback}{}\n", describe(failure, operand)));
+    let description = describe(failure, operand);
+    if embedded::is_in_call() {
+        let message = description.split_once(": ").map_or(&*description, |(_, message)| message);
+        let report = format!("{message}\n{traceback}").trim_end().into();
+        embedded::abandon(embedded::Stop { failure, report });
+    }
+    report(format_args!("{traceback}{description}\n"));
     exit(1)
 }
 

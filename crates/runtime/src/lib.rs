@@ -4,9 +4,11 @@
 //! The program runs on one thread, and all compiled code keeps frame pointers. Everything but
 //! [`run`] also works with no compiled program, as in unit tests. Nothing here knows the IR.
 
+pub mod embedded;
 mod environment;
 mod failure;
 pub mod log;
+mod one_thread;
 mod stack;
 mod start;
 pub mod stdout;
@@ -14,5 +16,6 @@ mod traceback;
 
 pub use environment::{Stress, stress, warn};
 pub use failure::{helper_address, stop, stop_at};
+pub use one_thread::OneThread;
 pub use start::{arguments, at_exit, exit, observe_pauses, program, run};
 pub use traceback::{FrameDescriber, SourceFrame, set_frame_describer, source_frames};

@@ -21,23 +21,52 @@ pub(crate) fn size() -> usize {
     (limit.rlim_cur as usize / 32).clamp(RESERVE / 2, SIZE) & !(GUARD - 1)
 }
 
-/// Runs `body` on a new stack, or returns if there is no memory for one.
-pub(crate) fn run_on_new_stack(size: usize, body: extern "C" fn() -> !) {
-    let Some(mapping) = Mapping::new(size) else { return };
+/// Makes the one stack and gives its top, unless there is no memory for it.
+pub(crate) fn make() -> Option<usize> {
+    let mapping = std::mem::ManuallyDrop::new(Mapping::new(size())?);
     let bounds = BOUNDS.get_or_init(|| mapping.range());
-    // SAFETY: the mapping is new and is never dropped, as `body` does not return.
+    // SAFETY: the mapping is new, and no program is running yet.
     unsafe {
         libc::mprotect(bounds.start as *mut _, GUARD, libc::PROT_NONE);
-        (*keelback_gc::state()).stack_limit = bounds.start + RESERVE.min(size / 2);
-        std::arch::asm!(
-            "mov rsp, rdi",
-            "xor ebp, ebp",
-            "call rsi",
-            in("rdi") bounds.end,
-            in("rsi") body,
-            options(noreturn),
-        );
+        (*keelback_gc::state()).stack_limit = bounds.start + RESERVE.min(bounds.len() / 2);
     }
+    Some(bounds.end)
+}
+
+/// Calls `body` on another stack, having stored the stack pointer that [`return_to`] takes.
+///
+/// # Safety
+/// `top` is that of a stack which is not in use.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn call_on(top: usize, body: extern "C" fn(), caller: *mut usize) {
+    std::arch::naked_asm!(
+        ".irp reg, rbp, rbx, r12, r13, r14, r15",
+        "push \\reg",
+        ".endr",
+        "mov [rdx], rsp",
+        "mov rbx, rsp",
+        "mov rsp, rdi",
+        "xor ebp, ebp",
+        "call rsi",
+        "mov rdi, rbx",
+        "jmp {return_to}",
+        return_to = sym return_to,
+    )
+}
+
+/// Returns from a [`call_on`], however deep its body is.
+///
+/// # Safety
+/// That call is under way, and stored this stack pointer.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn return_to(caller: usize) -> ! {
+    std::arch::naked_asm!(
+        "mov rsp, rdi",
+        ".irp reg, r15, r14, r13, r12, rbx, rbp",
+        "pop \\reg",
+        ".endr",
+        "ret",
+    )
 }
 
 /// A call in progress.

@@ -32,7 +32,7 @@ pub fn arguments() -> &'static [&'static [u8]] {
 /// # Safety
 /// The arguments are those of C's `main`, and the compiler made `program`.
 pub unsafe fn run(program: &'static Program, argc: c_int, argv: *const *const c_char) -> ! {
-    PROGRAM.get_or_init(|| program);
+    set_program(program);
     // SAFETY: `argv` has `argc` strings that last as long as the process.
     let argument = |index| unsafe { CStr::from_ptr(*argv.add(index)) }.to_bytes();
     ARGUMENTS.get_or_init(|| (0..argc as usize).map(argument).collect());
@@ -40,27 +40,44 @@ pub unsafe fn run(program: &'static Program, argc: c_int, argv: *const *const c_
         // SAFETY: no handler is installed. The write that would have signalled fails instead.
         unsafe { libc::signal(signal, libc::SIG_IGN) };
     }
-    std::panic::set_hook(Box::new(|panic| failure::stop_for_bug(panic)));
-
-    let stack_size = stack::size();
-    let shadow_stack_size = stack_size * SHADOW_STACK_RATIO;
-    let _session = keelback_gc::start(
-        Types::new(program.types.get(), program.ref_offsets.get()),
-        Settings { shadow_stack_size, ..environment::collector_settings() },
-        Hooks { out_of_memory, finalize, observe: log::exists().then_some(log_collection) },
-    );
-    stack::run_on_new_stack(stack_size, enter);
+    extern "C" fn enter() {
+        start_heap();
+        exit(run_entry() as i32)
+    }
+    if let Some(top) = stack::make() {
+        // SAFETY: the stack is new.
+        unsafe { stack::call_on(top, enter, &mut 0) };
+    }
     out_of_memory()
 }
 
-extern "C" fn enter() -> ! {
-    let program = program().expect("`run` sets the program");
-    // SAFETY: the heap and both stacks are ready.
-    let outcome = unsafe { (program.entry)() };
+pub(crate) fn set_program(program: &'static Program) {
+    PROGRAM.get_or_init(|| program);
+    std::panic::set_hook(Box::new(|panic| failure::stop_for_bug(panic)));
+}
+
+fn running() -> &'static Program {
+    program().expect("the program is set before it starts")
+}
+
+/// The heap lasts as long as the process.
+pub(crate) fn start_heap() {
+    let shadow_stack_size = stack::size() * SHADOW_STACK_RATIO;
+    std::mem::forget(keelback_gc::start(
+        Types::new(running().types.get(), running().ref_offsets.get()),
+        Settings { shadow_stack_size, ..environment::collector_settings() },
+        Hooks { out_of_memory, finalize, observe: log::exists().then_some(log_collection) },
+    ));
+}
+
+#[inline]
+pub(crate) fn run_entry() -> i64 {
+    // SAFETY: callers have made the heap and both stacks.
+    let outcome = unsafe { (running().entry)() };
     if outcome.exception != 0 {
         crate::stop(Failure::Uncaught, Ref::from_address(outcome.exception));
     }
-    exit(outcome.result as i32)
+    outcome.result
 }
 
 fn out_of_memory() -> ! {
@@ -68,7 +85,7 @@ fn out_of_memory() -> ! {
 }
 
 fn finalize(object: Ref) {
-    let finalizers = program().expect("`run` sets the program").finalizers.get();
+    let finalizers = running().finalizers.get();
     // SAFETY: the collector kept the object alive. A finalizer may itself raise and catch, which
     // must not change what is known of an exception that is on its way out.
     unsafe {
@@ -120,13 +137,17 @@ pub fn at_exit(action: fn()) {
 
 /// Ends the program, once its output is written.
 pub fn exit(mut status: i32) -> ! {
-    while let Some(action) = AT_EXIT.lock().ok().and_then(|mut actions| actions.pop()) {
-        action();
-    }
+    wind_up();
     if let Err(error) = stdout::flush() {
         failure::report(format_args!("OSError: cannot write to standard output: {error}\n"));
         status = if status == 0 { OUTPUT_LOST } else { status };
     }
-    log::flush();
     std::process::exit(status)
+}
+
+pub(crate) fn wind_up() {
+    while let Some(action) = AT_EXIT.lock().ok().and_then(|mut actions| actions.pop()) {
+        action();
+    }
+    log::flush();
 }

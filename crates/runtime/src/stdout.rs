@@ -4,6 +4,8 @@
 use std::cell::UnsafeCell;
 use std::io::{self, ErrorKind, IsTerminal};
 
+use crate::OneThread;
+
 const CAPACITY: usize = 32 << 10;
 
 struct Buffer {
@@ -11,19 +13,22 @@ struct Buffer {
     used: usize,
     /// `None` until the first write.
     by_lines: Option<bool>,
+    sink: Option<fn(&[u8])>,
 }
 
-struct OneThread(UnsafeCell<Buffer>);
-
-// SAFETY: only the program's thread writes to standard output.
-unsafe impl Sync for OneThread {}
-
-static BUFFER: OneThread =
-    OneThread(UnsafeCell::new(Buffer { bytes: [0; CAPACITY], used: 0, by_lines: None }));
+// SAFETY: only the program writes to standard output.
+static BUFFER: OneThread<UnsafeCell<Buffer>> = unsafe {
+    OneThread::new(UnsafeCell::new(Buffer {
+        bytes: [0; CAPACITY],
+        used: 0,
+        by_lines: None,
+        sink: None,
+    }))
+};
 
 fn with_buffer<T>(action: impl FnOnce(&mut Buffer) -> T) -> T {
     // SAFETY: there is one thread, and no action calls this again.
-    action(unsafe { &mut *BUFFER.0.get() })
+    action(unsafe { &mut *BUFFER.get() })
 }
 
 /// An error may be that of earlier bytes, which are then lost.
@@ -33,7 +38,7 @@ pub fn write(bytes: &[u8]) -> io::Result<()> {
         if bytes.len() > CAPACITY - buffer.used {
             buffer.flush()?;
             if bytes.len() > CAPACITY {
-                return write_all(bytes);
+                return send(buffer.sink, bytes);
             }
         }
         buffer.bytes[buffer.used..][..bytes.len()].copy_from_slice(bytes);
@@ -49,9 +54,24 @@ pub fn flush() -> io::Result<()> {
 }
 
 impl Buffer {
+    #[inline]
     fn flush(&mut self) -> io::Result<()> {
-        write_all(&self.bytes[..std::mem::take(&mut self.used)])
+        match std::mem::take(&mut self.used) {
+            0 => Ok(()),
+            used => send(self.sink, &self.bytes[..used]),
+        }
     }
+}
+
+/// From now on the output goes to this function, which must not write any itself.
+pub fn redirect(sink: fn(&[u8])) {
+    with_buffer(|buffer| buffer.sink = Some(sink));
+}
+
+fn send(sink: Option<fn(&[u8])>, bytes: &[u8]) -> io::Result<()> {
+    let Some(sink) = sink else { return write_all(bytes) };
+    sink(bytes);
+    Ok(())
 }
 
 /// Rust's own `Stdout` would buffer again, and takes a closed descriptor for success.

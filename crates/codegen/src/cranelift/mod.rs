@@ -73,5 +73,7 @@ fn machine_code(compiled: &CompiledCode, symbols: &[Symbol]) -> MachineCode {
         (call.ret_addr as usize, PosId::from_u32(location.loc.bits()))
     });
     let (references, calls) = (references.collect(), calls.collect());
-    MachineCode { bytes: buffer.data().into(), references, calls }
+    let lines = locations.iter().filter(|it| !it.loc.is_default());
+    let lines = lines.map(|it| (it.start as usize, PosId::from_u32(it.loc.bits())));
+    MachineCode { bytes: buffer.data().into(), references, calls, lines: lines.collect() }
 }

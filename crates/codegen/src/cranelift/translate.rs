@@ -14,6 +14,8 @@ use crate::lir::*;
 pub fn translate(function: &Function, into: &mut clif::Function) -> Vec<Symbol> {
     let params = function.params().iter().map(|&param| function.values[param]);
     into.signature = signature(params, function.results.iter().copied(), CallConv::SystemV);
+    // Locations are kept relative to a base, and one just below the base would read as none.
+    into.params.ensure_base_srcloc(clif::SourceLoc::new(0));
     let scratch = (function.scratch_size != 0).then(|| {
         let kind = clif::StackSlotKind::ExplicitSlot;
         into.create_sized_stack_slot(clif::StackSlotData::new(kind, function.scratch_size, 3))
@@ -123,6 +125,7 @@ impl Translator<'_> {
             Inst::Load(result, place) => (result, self.load(place)),
             Inst::Store(place, value) => return self.store(place, value),
             Inst::Call(ref call) => return self.call(call),
+            Inst::Source(pos) => return self.out.set_srcloc(clif::SourceLoc::new(pos.as_u32())),
             Inst::FramePointer(result) => (result, self.out.ins().get_frame_pointer(I64)),
             Inst::Scratch(result) => {
                 let slot = self.scratch.expect("a function that uses scratch space has some");
@@ -197,8 +200,6 @@ impl Translator<'_> {
             let (signature, target) = (import_signature(&mut self.out), self.operand(call.target));
             self.out.ins().call_indirect(signature, target, &args)
         };
-        // Locations are kept relative to a base, and one just below the base would read as none.
-        self.out.func.params.ensure_base_srcloc(clif::SourceLoc::new(0));
         self.out.func.set_srcloc(inst, clif::SourceLoc::new(call.pos.as_u32()));
         for (&result, &value) in call.results.iter().zip(self.out.func.dfg.inst_results(inst)) {
             self.values[result] = value;

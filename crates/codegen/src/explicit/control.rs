@@ -52,6 +52,7 @@ impl Lowering<'_> {
     }
 
     fn exit(&mut self, exit: &ir::Exit, pos: PosId) {
+        self.out.source = pos;
         let exit = match *exit {
             ir::Exit::Jump(ref edge) => return self.follow(edge),
             ir::Exit::Branch { condition, ref then, ref otherwise } => {

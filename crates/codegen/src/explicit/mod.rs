@@ -35,7 +35,7 @@ pub struct Program<'a> {
     pub layout: Layout,
     pub addresses: Addresses,
     pub effects: Effects,
-    options: &'a Options,
+    pub options: &'a Options,
     calls: CallGraph,
     /// An order of the functions. Every cycle has a call that does not go down it.
     ranks: SecondaryMap<FuncId, usize>,

@@ -20,6 +20,7 @@ pub fn length_of(array: Operand) -> Place {
 
 impl Lowering<'_> {
     pub fn inst(&mut self, index: usize, inst: &ir::Inst) {
+        self.out.source = inst.pos;
         let result = match inst.op {
             Op::New(ty) | Op::NewArray(ty) => Some(self.allocate(index, inst, ty)),
             Op::Call(_)

@@ -8,13 +8,17 @@ use super::*;
 pub struct Builder {
     pub function: Function,
     pub current: BlockId,
+    /// Where the instructions that are added come from.
+    pub source: PosId,
+    noted: Option<(BlockId, PosId)>,
 }
 
 impl Builder {
     pub fn new(symbol: String, results: SmallVec<[Type; 2]>) -> Builder {
         let (values, blocks, order) = Default::default();
         let function = Function { symbol, results, values, blocks, order, scratch_size: 0 };
-        let mut builder = Builder { function, current: BlockId::new(0) };
+        let mut builder =
+            Builder { function, current: BlockId::new(0), source: PosId::UNKNOWN, noted: None };
         builder.add_block(false);
         builder
     }
@@ -34,7 +38,15 @@ impl Builder {
         self.function.blocks[self.current].cold
     }
 
+    fn note_source(&mut self) {
+        let here = (self.current, self.source);
+        if self.noted.replace(here) != Some(here) {
+            self.function.blocks[self.current].insts.push(Inst::Source(self.source));
+        }
+    }
+
     fn push(&mut self, inst: Inst) {
+        self.note_source();
         self.function.blocks[self.current].insts.push(inst);
     }
 
@@ -94,6 +106,7 @@ impl Builder {
     }
 
     pub fn exit(&mut self, exit: Exit) {
+        self.note_source();
         self.function.blocks[self.current].exit = exit;
     }
 

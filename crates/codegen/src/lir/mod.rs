@@ -65,6 +65,8 @@ pub enum Inst {
     /// An address in the function's native frame.
     FramePointer(Value),
     Scratch(Value),
+    /// What follows in the block comes from this place in the source.
+    Source(PosId),
 }
 
 /// The memory at `base + index * storage.size() + offset`.

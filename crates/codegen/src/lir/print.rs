@@ -16,7 +16,8 @@ impl Display for Function {
             let Block { params, insts, exit, cold } = &self.blocks[id];
             let params = if params.is_empty() { "".into() } else { format!("({})", list(params)) };
             writeln!(out, "{id}{params}:{}", if *cold { " cold" } else { "" })?;
-            insts.iter().try_for_each(|inst| writeln!(out, "    {inst}"))?;
+            let mut insts = insts.iter().filter(|inst| !matches!(inst, Inst::Source(_)));
+            insts.try_for_each(|inst| writeln!(out, "    {inst}"))?;
             writeln!(out, "    {}", exit.to_string().trim_end())?;
         }
         Ok(())
@@ -38,6 +39,7 @@ impl Display for Inst {
             }
             Inst::FramePointer(result) => write!(out, "{result} = frame_pointer"),
             Inst::Scratch(result) => write!(out, "{result} = scratch"),
+            Inst::Source(pos) => write!(out, "source {pos}"),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use keelback_abi::state::STATE_SYMBOL;
 use keelback_ir::SecondaryMap;
 
+use super::metadata::{LENGTH_RANGE, LIKELY, UNLIKELY};
 use super::unit::*;
 use crate::data;
 use crate::elf::{CODE_SECTION, SITES_SECTION};
@@ -14,7 +15,7 @@ use crate::lir::*;
 macro_rules! emit {
     ($writer:expr, $($format:tt)*) => {{
         let line = format!($($format)*);
-        let _ = writeln!($writer.unit.text, "  {line}");
+        let _ = writeln!($writer.unit.text, "  {line}, !dbg !{}", $writer.location);
     }};
 }
 
@@ -35,15 +36,21 @@ struct Writer<'a, 'b> {
     /// The `i1` behind the result of each comparison.
     truths: SecondaryMap<Value, Option<String>>,
     temporaries: usize,
+    /// The node that says where the instructions being written come from.
+    location: usize,
 }
 
-pub fn write(unit: &mut Unit, function: &Function) {
+pub fn write(unit: &mut Unit, id: FuncId) {
+    let function = &unit.program.lower(id);
+    let subprogram = unit.metadata.start_function(&unit.program.module.functions[id]);
+    let location = unit.metadata.location(PosId::UNKNOWN);
     let params =
         function.params().iter().map(|&it| format!("{} %{it}", spell(function.values[it])));
     let (result, symbol) = (result_type(&function.results), &function.symbol);
     let _ = writeln!(
         unit.text,
-        "\ndefine hidden {result} @{symbol}({}) {FUNCTION_ATTRIBUTES} section \"{CODE_SECTION}\" {{",
+        "\ndefine hidden {result} @{symbol}({}) {FUNCTION_ATTRIBUTES} section \"{CODE_SECTION}\" \
+         !dbg !{subprogram} {{",
         list(params)
     );
     let mut jumps: SecondaryMap<BlockId, Vec<(BlockId, &[Operand])>> = SecondaryMap::new();
@@ -52,7 +59,8 @@ pub fn write(unit: &mut Unit, function: &Function) {
             jumps[*target].push((id, args));
         }
     }
-    let mut writer = Writer { unit, function, truths: SecondaryMap::new(), temporaries: 0 };
+    let mut writer =
+        Writer { unit, function, truths: SecondaryMap::new(), temporaries: 0, location };
     function.order.iter().for_each(|&id| writer.block(id, &jumps[id]));
     unit.text += "}\n";
 }
@@ -137,6 +145,8 @@ impl Writer<'_, '_> {
                 emit!(self, "store {ty} {value}, {access}");
             }
             Inst::Call(ref call) => self.call(call),
+            Inst::Source(PosId::UNKNOWN) => {}
+            Inst::Source(pos) => self.location = self.unit.metadata.location(pos),
             Inst::FramePointer(result) => {
                 let frame = compute!(self, "call i8* @llvm.frameaddress.p0i8(i32 0)");
                 emit!(self, "%{result} = ptrtoint i8* {frame} to i64");
@@ -158,7 +168,7 @@ impl Writer<'_, '_> {
             pointer = compute!(self, "getelementptr {ty}, {ty}* {pointer}, i64 {index}");
         }
         let align = if place.region == Region::Raw { 1 } else { place.storage.size() };
-        format!("{ty}* {pointer}, align {align}{}", self.unit.alias_metadata(place.region))
+        format!("{ty}* {pointer}, align {align}{}", self.unit.metadata.aliasing(place.region))
     }
 
     fn load(&mut self, result: Value, place: Place) {

@@ -3,6 +3,7 @@
 //! Pointers are spelt with their types, which LLVM reads both before and after version 15.
 
 mod function;
+mod metadata;
 mod unit;
 
 use std::io::{ErrorKind, Write};
@@ -16,7 +17,7 @@ use crate::{Error, ObjectFile};
 
 /// In IR instructions. It does not depend on the machine, so that the output does not either.
 const UNIT_SIZE: usize = 10_000;
-const CLANG_FLAGS: &[&str] = &["-x", "ir", "-c", "-O2", "-fno-pic", "-w", "-", "-o", "-"];
+const CLANG_FLAGS: &[&str] = &["-x", "ir", "-c", "-O2", "-w", "-", "-o", "-"];
 /// The loops of an interpreter are short, and lose more to these than they gain.
 const LOOP_FLAGS: &[&str] = &["-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"];
 
@@ -35,13 +36,14 @@ pub fn compile(program: &Program) -> Result<Vec<ObjectFile>, Error> {
         units.last_mut().into_iter().for_each(|unit| unit.push(id));
         room = room.saturating_sub(function.blocks.len() + function.insts().count());
     }
-    let compile = |functions: &Vec<FuncId>| run_clang(&unit::write(program, functions));
+    let addressing = if program.options.position_independent { "-fPIC" } else { "-fno-pic" };
+    let compile = |functions: &Vec<FuncId>| run_clang(&unit::write(program, functions), addressing);
     units.par_iter().with_max_len(1).map(compile).collect()
 }
 
-fn run_clang(text: &str) -> Result<ObjectFile, Error> {
+fn run_clang(text: &str, addressing: &str) -> Result<ObjectFile, Error> {
     let mut command = Command::new("clang");
-    command.args(CLANG_FLAGS).args(LOOP_FLAGS);
+    command.args(CLANG_FLAGS).args(LOOP_FLAGS).arg(addressing);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut clang = command.spawn().map_err(|error| match error.kind() {
         ErrorKind::NotFound => Error::MissingClang,

@@ -4,6 +4,7 @@ mod cases;
 mod commands;
 mod diagnostics;
 mod example;
+mod extension;
 mod failures;
 mod random;
 mod sandbox;
@@ -33,6 +34,7 @@ fn main() {
         ("variants", variants::TESTS, &pythons[..]),
         ("diagnostics", diagnostics::TESTS, &pythons[..1]),
         ("example", example::TESTS, &pythons[..1]),
+        ("extension", extension::TESTS, &pythons[..1]),
     ];
     for (group, tests, pythons) in groups {
         for (&(name, test), python) in

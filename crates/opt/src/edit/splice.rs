@@ -96,16 +96,10 @@ fn copy_body(
         for edge in block.exit.edges_mut() {
             edge.target = BlockId::new(edge.target.index() + first_block);
         }
-        // Only what can be in a traceback is worth a position of its own.
-        let mut place =
-            |pos, shows| if shows { cx.positions.inlined(module, pos, call) } else { call };
         for inst in &mut block.insts {
-            let silent =
-                matches!(inst.op.effect(), Effect::Pure | Effect::Reads(_) | Effect::Writes(_));
-            inst.pos = place(inst.pos, !silent);
+            inst.pos = cx.positions.inlined(module, inst.pos, call);
         }
-        let shows = matches!(block.exit, Exit::Raise(_) | Exit::Trap(..));
-        let pos = place(block.exit_pos, shows);
+        let pos = cx.positions.inlined(module, block.exit_pos, call);
         // Whether a raise has a position says whether its exception is new.
         let raises = matches!(block.exit, Exit::Raise(_) | Exit::Trap(Failure::Uncaught, _));
         if !raises || ![pos, block.exit_pos].contains(&PosId::UNKNOWN) {

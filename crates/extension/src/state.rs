@@ -1,0 +1,82 @@
+//! What the crate remembers, all under the global interpreter lock.
+
+use std::ffi::CStr;
+use std::ops::RangeInclusive;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::api::*;
+
+pub struct State {
+    /// The globals of the program's Python source.
+    pub setup: Object,
+    /// For each function, how many arguments it takes by position when none is a keyword.
+    pub arities: Vec<RangeInclusive<usize>>,
+    pub classes: Vec<Object>,
+    /// The handles that Python holds, by the identity of their objects.
+    pub handles: FxHashMap<i64, Object>,
+    /// The slots of the handles that Python has dropped.
+    pub released: Vec<i64>,
+    /// The thread whose call is in the program.
+    pub caller: Option<libc::pthread_t>,
+    pub call: Call,
+    /// The references that last until the end of the call.
+    pub kept: Vec<Object>,
+    /// What the program has printed during the call.
+    pub output: Vec<u8>,
+    /// Whether the program was stopped, which may have left its heap in any state.
+    pub is_broken: bool,
+}
+
+pub struct Call {
+    pub request: i64,
+    /// Null unless it is that of a method. It counts as the first argument.
+    pub receiver: Object,
+    pub arguments: *const [Object],
+    pub result: Object,
+    /// The name of the class and the message, if it raised.
+    pub exception: Option<[Object; 2]>,
+    /// Whether a conversion has set Python's error.
+    pub has_failed: bool,
+}
+
+impl Call {
+    pub const fn new(request: i64, receiver: Object, arguments: *const [Object]) -> Call {
+        Call { request, receiver, arguments, result: NULL, exception: None, has_failed: false }
+    }
+}
+
+static mut STATE: State = State {
+    setup: NULL,
+    arities: Vec::new(),
+    classes: Vec::new(),
+    handles: FxHashMap::with_hasher(FxBuildHasher),
+    released: Vec::new(),
+    caller: None,
+    call: Call::new(0, NULL, &[]),
+    kept: Vec::new(),
+    output: Vec::new(),
+    is_broken: false,
+};
+
+/// Borrowed for one expression at a time, and never across a call into Python.
+#[inline]
+pub fn state() -> &'static mut State {
+    // SAFETY: the global interpreter lock is held.
+    unsafe { &mut *std::ptr::addr_of_mut!(STATE) }
+}
+
+/// Calls a function of the program's Python source, and drops the arguments. A null one is an error
+/// that is already set.
+pub fn call_setup(name: &CStr, arguments: [Object; 2]) -> Object {
+    // SAFETY: the arguments are new references or null.
+    unsafe {
+        let function = PyDict_GetItemString(state().setup, name.as_ptr());
+        let result = match arguments.contains(&NULL) {
+            true => NULL,
+            false => PyObject_CallFunctionObjArgs(function, arguments[0], arguments[1], NULL),
+        };
+        arguments.into_iter().for_each(|argument| Py_DecRef(argument));
+        result
+    }
+}

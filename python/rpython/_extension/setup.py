@@ -1,0 +1,146 @@
+"""Writes the Python source that runs when the extension module is imported.
+
+`keelback-extension` gives it `Handle`, `add_class` and `add_function`, and calls its other functions.
+"""
+
+from rpython._extension.interface import Export
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inspect import Parameter
+
+    from rpython._extension.interface import Interface, Type
+
+_SOURCE = '''
+import builtins, codecs, sys
+
+binders, classes, exceptions, members = [], [], {}, {}
+decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
+
+def bind(number, given):
+    values, names = given
+    count = len(values) - len(names)
+    return binders[number](*values[:count], **dict(zip(names, values[count:])))
+
+def write(data, _):
+    if sys.stdout is not None:
+        sys.stdout.write(decode(data))
+
+def type_name(value, _):
+    return "None" if value is None else type(value).__name__
+
+def fail(name, message):
+    cls = exceptions.get(name) or getattr(builtins, name, RuntimeError)
+    arguments = [message] if message else []
+    if cls is SystemExit:
+        arguments = [int(message)]
+    elif issubclass(cls, KeyError) and message:
+        import ast
+        try:
+            arguments = [ast.literal_eval(message)]
+        except (SyntaxError, ValueError):
+            pass
+    try:
+        error = cls(*arguments)
+    except TypeError:
+        error = next(it for it in cls.__mro__ if it.__module__ == "builtins" and it is not cls)(message)
+    raise error
+
+def refuse_instance(cls, *args, **kwargs):
+    raise TypeError("%s instances are made only inside the module" % cls.__name__)
+
+def refuse_subclass(cls, **kwargs):
+    raise TypeError("a class of a compiled module cannot be extended")
+
+def refuse_copy(self, protocol):
+    raise TypeError("cannot pickle or copy a %s" % type(self).__name__)
+
+def constructor(function):
+    return staticmethod(lambda cls, /, *args, **kwargs: function(*args, **kwargs))
+
+def fill(module, _):
+    if not members:
+        make_members(module.__name__)
+    vars(module).update(members)
+
+def make_members(module):
+    for name, base, doc in EXCEPTIONS:
+        base = exceptions.get(base) or getattr(builtins, base, Exception)
+        exceptions[name] = type(name, (base,), {"__module__": module, "__doc__": doc})
+    for name, base, doc in CLASSES:
+        body = {"__module__": module, "__doc__": doc, "__slots__": ()}
+        body.update(__new__=refuse_instance, __reduce_ex__=refuse_copy)
+        classes.append(type(name, (Handle if base is None else classes[base],), body))
+        add_class(classes[-1])
+    functions = []
+    for role, owner, name, title, doc, least, most, binder in EXPORTS:
+        binder.__name__ = binder.__qualname__ = title
+        binders.append(binder)
+        cls = None if owner is None else classes[owner]
+        function = add_function(name, doc, least, most, cls if role in RECEIVING else module)
+        functions.append(function)
+        if role == "new":
+            cls.__new__ = constructor(function)
+        elif role == "get":
+            setattr(cls, name, property(function))
+        elif role == "set":
+            setattr(cls, name, vars(cls)[name].setter(function))
+        elif cls:
+            setattr(cls, name, staticmethod(function) if role == "static" else function)
+    for cls in classes:
+        cls.__init_subclass__ = classmethod(refuse_subclass)
+    tables = {"function": functions, "class": classes, "exception": exceptions}
+    members.update({name: tables[table][key] for name, table, key in MEMBERS}, __doc__=DOC)
+
+RECEIVING = ("method", "get", "set")
+'''
+
+
+def _export(interface, export):
+    # type: (Interface, Export) -> str
+    def spell(parameter, _):
+        # type: (Parameter, Type) -> str
+        return parameter.name + ("" if parameter.default is parameter.empty else "=Handle")
+
+    parameters = [parameter for parameter, _ in export.parameters]
+    required = [it for it in parameters if it.default is it.empty]
+    least, most = len(required), sum(it.kind is not it.KEYWORD_ONLY for it in parameters)
+    if any(it.kind is it.KEYWORD_ONLY for it in required):
+        least = most + 1
+    owner = interface.classes.index(export.owner) if export.owner else None
+    doc = export.doc.replace("\0", "").encode("utf-8", "replace").decode("utf-8")
+    fields = (export.role, owner, export.name, export.title, doc, least, most)
+    values = "".join(it.name + ", " for it in parameters)
+    return "%r + (lambda %s: (%s),)" % (fields, export.signature(spell), values)
+
+
+def _member(interface, name):
+    # type: (Interface, str) -> tuple[str, str, object]
+    member = interface.members[name]
+    if isinstance(member, Export):
+        return (name, "function", interface.exports.index(member))
+    if member in interface.classes:
+        return (name, "class", interface.classes.index(member))
+    return (name, "exception", member.__name__)
+
+
+def source(interface):
+    # type: (Interface) -> str
+    def base_number(cls):
+        # type: (type) -> int | None
+        base = interface.base_of(cls)
+        return interface.classes.index(base) if base else None
+
+    def base_name(cls):
+        # type: (type) -> str
+        return next(it.__name__ for it in cls.__bases__ if issubclass(it, BaseException))
+
+    tables = {
+        "DOC": interface.module.__doc__,
+        "EXCEPTIONS": [(it.__name__, base_name(it), it.__doc__) for it in interface.exceptions],
+        "CLASSES": [(it.__name__, base_number(it), it.__doc__) for it in interface.classes],
+        "MEMBERS": [_member(interface, name) for name in interface.members],
+    }
+    lines = ["%s = %r" % table for table in tables.items()]
+    lines.append("EXPORTS = [%s]" % ", ".join(_export(interface, it) for it in interface.exports))
+    return _SOURCE + "\n".join(lines) + "\n"
