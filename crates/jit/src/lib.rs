@@ -34,3 +34,5 @@ mod slot;
 mod state;
 mod trees;
 mod virtualizable;
+
+pub use params::parse_settings;

@@ -26,7 +26,7 @@ pub fn stress() -> Stress {
     *STRESS
 }
 
-fn parse_stress(text: &str) -> Option<Stress> {
+pub fn parse_stress(text: &str) -> Option<Stress> {
     let interval = |text: &str| text.parse().ok().map(NonZero::<u64>::get);
     let mut stress = Stress::default();
     for item in text.split(',').map(str::trim) {
@@ -61,7 +61,7 @@ pub(crate) fn collector_settings() -> Settings {
     }
 }
 
-fn parse_size(text: &str) -> Option<usize> {
+pub fn parse_size(text: &str) -> Option<usize> {
     let text = text.to_ascii_lowercase();
     let text = text.strip_suffix('b').unwrap_or(&text);
     let units = [('k', 1 << 10), ('m', 1 << 20), ('g', 1 << 30)];

@@ -14,7 +14,7 @@ mod start;
 pub mod stdout;
 mod traceback;
 
-pub use environment::{Stress, stress, warn};
+pub use environment::{Stress, parse_size, parse_stress, stress, warn};
 pub use failure::{helper_address, stop, stop_at};
 pub use one_thread::OneThread;
 pub use start::{arguments, at_exit, exit, observe_pauses, program, run};
