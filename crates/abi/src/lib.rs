@@ -10,6 +10,9 @@
 //! afterwards on the shadow stack; a callee looks after its own arguments.
 #![no_std]
 
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+compile_error!("keelback runs only on x86-64 Linux");
+
 pub mod c;
 pub mod extension;
 pub mod failure;
