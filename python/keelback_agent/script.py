@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import os
 import sys
 
-from keelback_agent import importer, recording
+from keelback_agent import importer, recording, shadowing
 
 # Python 2 clears the globals of a module that nothing refers to.
 _launcher = sys.modules["__main__"]
@@ -18,6 +18,7 @@ def run(argv):
     path = os.path.abspath(argv[0])
     sys.argv[:] = argv
     sys.path[0] = os.path.dirname(os.path.realpath(path))
+    shadowing.protect(sys.path[0])
     script = sys.modules["__main__"] = importer.ModuleType("__main__")
     script.__file__ = path
     try:

@@ -81,8 +81,7 @@ def _attribute(owner, name):
 
 def _module(name):
     # type: (str) -> object
-    __import__(name)
-    return encode(sys.modules[name])
+    return encode(__import__(name, globals(), {}, ["__name__"], 0))
 
 
 def _import(function, module, level, member):

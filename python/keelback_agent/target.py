@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import os
 import sys
 
-from keelback_agent import extension, importer, protocol, sources
+from keelback_agent import extension, importer, protocol, shadowing, sources
 from keelback_agent.handles import FunctionType, MethodType, handle_of
 
 TYPE_CHECKING = False
@@ -26,6 +26,7 @@ def load(path, args, jit, is_extension):
     except EnvironmentError as error:
         return ("Unreadable", error.strerror)
     sys.path[0], filename = os.path.split(path)
+    shadowing.protect(sys.path[0])
     stem = os.path.splitext(filename)[0]
     is_taken = stem in sys.modules or os.path.isdir(os.path.join(sys.path[0], stem))
     name = "__target__" if is_taken or "." in stem else stem

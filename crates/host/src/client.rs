@@ -1,6 +1,7 @@
 //! The [`Host`] that asks a real Python, and remembers its answers.
 
 use std::ffi::OsStr;
+use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 
 use keelback_diagnostics::Diagnostic;
@@ -18,6 +19,8 @@ pub struct Python {
     pub(crate) entry_point: Option<Handle>,
     /// Why the conversation broke off.
     failure: Option<String>,
+    /// Whether [`Python::while_alive`] is running.
+    unwinds: bool,
     /// The descriptions that have been given out, and those that cannot go stale, by handle.
     objects: Vec<Option<Rc<Object>>>,
     /// Mutable objects that were described unasked. Running the program's code may change them.
@@ -49,6 +52,7 @@ impl Python {
             dialect,
             entry_point: None,
             failure: None,
+            unwinds: false,
             objects: Vec::new(),
             ahead: FxHashMap::default(),
             bodies: FxHashMap::default(),
@@ -61,9 +65,15 @@ impl Python {
         self.ask("source", &[&file]).ok().flatten()
     }
 
-    /// Says that the process has died, in which case the errors that followed mean nothing.
-    pub fn failure(&self) -> Option<Diagnostic> {
-        self.failure.as_ref().map(|message| Diagnostic::error("host-died", message))
+    /// Abandons `work` at once if the process dies, so that it never sees a meaningless answer.
+    pub fn while_alive<T>(&mut self, work: impl FnOnce(&mut Python) -> T) -> Result<T, Diagnostic> {
+        self.unwinds = true;
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        self.unwinds = false;
+        match &self.failure {
+            Some(message) => Err(Diagnostic::error("host-died", message)),
+            None => Ok(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))),
+        }
     }
 
     pub(crate) fn ask<T: DeserializeOwned>(
@@ -85,7 +95,11 @@ impl Python {
                 }
                 _ => format!("the host Python gave an unreadable answer: {error}"),
             };
-            Err(Raised(self.failure.insert(failure).clone()))
+            self.failure = Some(failure.clone());
+            if self.unwinds {
+                panic::resume_unwind(Box::new(()));
+            }
+            Err(Raised(failure))
         })
     }
 

@@ -31,7 +31,7 @@ pub enum Dialect {
 pub struct Raised(pub String);
 
 /// What the front end may ask. Answers are cached, and the same in every run of the same program.
-/// If the process dies, every later answer is an error or an [`Object::Opaque`].
+/// If the process dies, [`Python::while_alive`] unwinds out of the question.
 pub trait Host {
     fn dialect(&self) -> Dialect;
 

@@ -66,6 +66,8 @@ pub enum Command {
         #[command(flatten)]
         output: OutputOptions,
     },
+    /// Print a script that completes keelback's arguments in a shell
+    Completions { shell: clap_complete::Shell },
     /// Explain what the JIT did, with advice on hints
     Trace {
         /// What an executable wrote under PYPYLOG=jit:LOG

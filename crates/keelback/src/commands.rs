@@ -36,6 +36,11 @@ pub fn execute(command: Command) -> Result<(), Failed> {
             };
             Err(Console::new(MessageFormat::Human, false).fail(error))
         }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "keelback", &mut script);
+            print(&Console::new(MessageFormat::Human, false), &script)
+        }
         Command::Trace { log, out } => trace(&log, out.as_deref()),
     }
 }

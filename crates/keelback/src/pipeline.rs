@@ -53,9 +53,11 @@ impl Pipeline<'_> {
             Some(_) => host.load_extension(&options.path, self.has_jit()),
             None => host.load(&options.path, args, self.has_jit()),
         });
-        let (program, mut diagnostics) = match target {
+        let (program, diagnostics) = match target {
             Ok(target) => {
-                let (module, diagnostics) = self.front_end(&mut host, target.jit);
+                let (module, diagnostics) = host
+                    .while_alive(|host| self.front_end(host, target.jit))
+                    .unwrap_or_else(|error| (None, vec![error]));
                 (
                     module.map(|module| Program {
                         module,
@@ -67,9 +69,6 @@ impl Pipeline<'_> {
             }
             Err(error) => (None, vec![error]),
         };
-        if let Some(failure) = host.failure() {
-            diagnostics = vec![failure];
-        }
         console.report(&diagnostics, |file| host.source(file))?;
         program.ok_or(Failed)
     }

@@ -68,9 +68,8 @@ fn failures_name_the_programs_line(python: &Path) {
 fn a_dead_host_is_reported(python: &Path) {
     let mut session = Session::loaded(python, "from os import _exit\nclass Big(object): pass");
     let exit = session.value("_exit");
-    assert!(session.host.failure().is_none());
-    assert!(session.host.call(&exit, &[Value::Int(7)]).is_err());
-    assert!(session.host.failure().unwrap().message.contains("status: 7"));
+    let outcome = session.host.while_alive(|host| host.call(&exit, &[Value::Int(7)]).unwrap());
+    assert!(outcome.unwrap_err().message.contains("status: 7"));
     assert!(session.host.module("os").is_err());
     assert!(matches!(*session.host.describe(keelback_host::Handle(9999)), Object::Opaque { .. }));
 }

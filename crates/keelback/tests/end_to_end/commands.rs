@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::sandbox::{Outcome, Sandbox};
+use crate::sandbox::{KEELBACK, Outcome, Sandbox};
 
 crate::tests![
     build_names_its_output,
@@ -12,6 +12,7 @@ crate::tests![
     graph_prints_a_function,
     what_an_import_prints_stays_out_of_the_output,
     builds_are_reproducible,
+    completions_know_the_passes,
     parallel_builds_share_a_folder_and_a_cache,
 ];
 
@@ -82,6 +83,11 @@ fn graph_prints_a_function(python: &Path) {
 fn what_an_import_prints_stays_out_of_the_output(python: &Path) {
     let sandbox = Sandbox::with(python, format!("print('importing')\n{GREETER}"));
     sandbox.keelback(&["run", "program.py", "--", "x"]).prints("hello x\n").says("importing");
+}
+
+fn completions_know_the_passes(python: &Path) {
+    let outcome = Outcome::of(Sandbox::new(python).command(KEELBACK).args(["completions", "bash"]));
+    assert!(outcome.exits(0).printed().contains("join-blocks"));
 }
 
 fn builds_are_reproducible(python: &Path) {

@@ -18,6 +18,7 @@ crate::tests![
     a_failed_build_keeps_the_previous_output,
     an_interrupted_link_leaves_nothing_behind,
     the_host_ends_with_the_compiler,
+    the_host_may_die_during_inference,
 ];
 
 const ILL_TYPED: &str = "def main(argv):\n    return len(len(argv))\n";
@@ -111,6 +112,18 @@ fn an_interrupted_link_leaves_nothing_behind(python: &Path) {
     assert_eq!(build_with_tools(&sandbox).status().unwrap().signal(), Some(libc::SIGTERM));
     assert!(sandbox.read("program") == previous);
     assert_eq!(sandbox.files(), ["program", "program.py", "tools"]);
+}
+
+fn the_host_may_die_during_inference(python: &Path) {
+    let source = "
+import os
+class Fatal(object):
+    def _freeze_(self): os.kill(os.getpid(), 9)
+FATAL = Fatal()
+def main(argv): return len(str(FATAL.size))
+";
+    let outcome = Sandbox::with(python, source).keelback(&["build", "program.py"]);
+    outcome.exits(1).says("the host Python stopped");
 }
 
 fn the_host_ends_with_the_compiler(python: &Path) {

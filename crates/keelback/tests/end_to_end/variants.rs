@@ -4,7 +4,12 @@ use std::path::Path;
 
 use crate::sandbox::{Outcome, Sandbox};
 
-crate::tests![encodings_and_line_ends, awkward_paths, columns_count_characters];
+crate::tests![
+    encodings_and_line_ends,
+    awkward_paths,
+    columns_count_characters,
+    modules_named_like_pythons
+];
 
 const CLEAN: &str = "# coding: utf-8
 def main(argv):
@@ -44,6 +49,25 @@ fn awkward_paths(python: &Path) {
     }
     sandbox.write(target, "def main(argv):\n    return len(len(argv))");
     sandbox.keelback(&["check", target]).exits(1).says(&format!("{target}:2"));
+}
+
+fn modules_named_like_pythons(python: &Path) {
+    let source = "
+import string
+from rpython.rlib.rfloat import isnan
+from rpython.rlib.rstring import StringBuilder
+import json
+def main(argv):
+    print('%d %d' % (string.MINE + json.MINE * 3, int(isnan(len(argv) * 1.5))))
+    return 0
+if __name__ == '__main__': main([])
+";
+    let sandbox = Sandbox::with(python, source);
+    for name in ["operator", "string", "re", "json", "struct", "functools", "collections"] {
+        sandbox.write(&format!("{name}.py"), "MINE = 2");
+    }
+    sandbox.keelback(&["run", "-O0", "program.py"]).exits(0).prints("8 0\n");
+    sandbox.keelback(&["python", "program.py"]).exits(0).prints("8 0\n");
 }
 
 fn columns_count_characters(python: &Path) {
