@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use keelback_profile::{Note, Record, SECTION};
 use keelback_runtime::{log, source_frames};
-use keelback_trace::{EntityRef, ExitId, FieldId, Op, Origin, UnitId};
+use keelback_trace::{EntityRef, ExitId, FieldId, Op, Origin, UnitId, Val};
 use keelback_traceopt::{Optimized, Provenance};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +40,7 @@ pub struct Sites {
 #[derive(Default)]
 pub struct Profiler {
     written_sources: FxHashSet<u32>,
+written_stores: FxHashSet<(FieldId, &'static str)>,
     /// For each unit's guards, how often they failed and with which promoted values.
     failures: FxHashMap<UnitId, FxHashMap<u32, (u64, FxHashSet<u64>)>>,
 }
@@ -122,7 +123,8 @@ impl Engine {
                     Record::Bridge { unit, parent, guard, location, bytes }
                 }
             });
-            let mut shown = 0;
+            self.add_stores(recorder, section);
+let mut shown = 0;
             for (index, &provenance) in optimized.provenance.iter().enumerate() {
                 let remarks = &recorder.remarks;
                 let passed = remarks.partition_point(|it| it.0 <= provenance.placed as usize);
@@ -145,6 +147,30 @@ impl Engine {
         });
     }
 
+    fn add_stores(&self, recorder: &Recorder, section: &mut Section) {
+        let trace = &recorder.trace;
+        for (index, inst) in trace.insts.iter().enumerate() {
+            let is_made = |object: Val| !object.is_constant() && matches!(trace.insts[object.index()].op, Op::New(_));
+            let (field, suffix) = match (inst.op, recorder.sites.of(index as u32).holder) {
+                (Op::SetField(_) | Op::SetItem(_) | Op::FillItems(_), Some(holder)) if !self.is_attribute(inst.op) => (holder, "[*]"),
+                (Op::SetField(field), _) if !is_made(trace.values(inst.args)[0]) => (field, ""),
+                _ => continue,
+            };
+            if section.profiler.written_stores.insert((field, suffix)) {
+                section.add(Record::Stored { field: (self.field_name(field) + suffix).into() });
+            }
+        }
+    }
+
+    fn is_attribute(&self, store: Op) -> bool {
+        matches!(store, Op::SetField(field) if self.loaded.field_traits[field].stored_at != 0)
+    }
+
+    fn field_name(&self, field: FieldId) -> String {
+        let program = &self.loaded.program;
+        format!("{}.{}", program.types[program.fields[field].owner].name, program.fields[field].name)
+    }
+
     fn profiled_location(&self, recorder: &Recorder) -> Option<String> {
         self.logs.profile.then(|| self.location_of_loop(recorder.target))
     }
@@ -152,14 +178,7 @@ impl Engine {
     /// A note, its position and the field that it is about.
     fn note(&self, op: Op, provenance: Provenance, sites: &Sites) -> (Note, u32, String) {
         let (program, traits) = (&self.loaded.program, &self.loaded.field_traits);
-        let about = |note, field: FieldId| {
-            let info = &program.fields[field];
-            (
-                note,
-                traits[field].stored_at,
-                format!("{}.{}", program.types[info.owner].name, info.name),
-            )
-        };
+        let about = |note, field| (note, traits[field].stored_at, self.field_name(field));
         match (op, sites.of(provenance.made).holder) {
             (Op::Call(call), _) if self.loaded.loops_at[call] != 0 => {
                 (Note::HasLoop, self.loaded.loops_at[call], String::new())
@@ -175,7 +194,7 @@ impl Engine {
                     (false, false) => about(Note::Mutable, field),
                 }
             }
-            (Op::GetItem(_) | Op::SetItem(_), Some(field)) if !traits[field].immutable_items => {
+            (Op::GetItem(_), Some(field)) if !traits[field].immutable_items => {
                 about(Note::Item, field)
             }
             _ => (Note::Nothing, 0, String::new()),

@@ -88,7 +88,7 @@ notes! {
     SetOnce "once";
     /// A load of any other field with no hint, which is stored there, for one.
     Mutable "mutable";
-    /// A load or a store of an item of a field's list, which has no hint. The field is stored there.
+    /// A load of an item of a field's list, which has no hint. The field is stored there.
     Item "item";
     /// An allocation that would have been removed if the object did not escape there.
     Escapes "escapes";
@@ -137,6 +137,9 @@ records! {
     Guest "guest" { location: Cow<'a, str> }
     /// An optimised operation. The field is the one that the note is about, if any.
     Op "op" { text: Cow<'a, str>, source: SourceId, note: Note, other: SourceId, field: Cow<'a, str> }
+    /// A recording has stored to a field of an object that it did not make, or with `[*]` after the
+    /// name to an item of the field's list.
+    Stored "stored" { field: Cow<'a, str> }
     /// A recording was given up at this line of the interpreter.
     Abort "abort" { reason: Cow<'a, str>, location: Cow<'a, str>, length: u32, source: SourceId }
     /// How often a unit was entered, and how often it passed its label.

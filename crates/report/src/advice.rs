@@ -2,6 +2,8 @@
 //!
 //! A finding's cost is how often it happened times a rough weight, in simple operations.
 
+use std::collections::BTreeSet;
+
 use keelback_profile::{Note, SourceId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,7 +38,7 @@ enum Finding {
     UnchangingItems { field: String },
     Lookup,
     UnknownLength,
-    Escape { class: String },
+    Escape,
     Promotion,
     Abandoned { reason: String, location: String },
 }
@@ -47,32 +49,18 @@ struct Tally {
     cost: u64,
     /// The values that a promotion saw, or the operations of an abandoned trace.
     most: u64,
+/// Of the objects that escape.
+classes: BTreeSet<String>,
 }
 
 struct Adviser<'a> {
     profile: &'a Profile,
-    /// The fields that some trace stores to.
-    stored: FxHashSet<&'a str>,
-    /// Likewise those whose items it stores to.
-    stored_items: FxHashSet<&'a str>,
     tallies: FxHashMap<(Finding, Option<&'a Source>), Tally>,
 }
 
 /// The costliest first.
 pub fn advise(profile: &Profile) -> Vec<Advice> {
-    let stores = profile.units.iter().flat_map(|unit| {
-        let changes = |op: &&Op| {
-            let is_made = |object| unit.definition(object).is_some_and(|it| it.name() == "new");
-            op.runs > 0
-                && op.name() == "set_field"
-                && !op.parts().1.into_iter().take(1).any(is_made)
-        };
-        unit.ops.iter().filter(changes).map(|op| op.parts().0)
-    });
-    let ops = profile.units.iter().flat_map(|unit| &unit.ops);
-    let stored_items = ops.filter(|op| op.name() == "set_item").map(|op| &*op.field).collect();
-    let mut adviser =
-        Adviser { profile, stored: stores.collect(), stored_items, tallies: FxHashMap::default() };
+    let mut adviser = Adviser { profile, tallies: FxHashMap::default() };
     for unit in &profile.units {
         for (index, op) in unit.ops.iter().enumerate().filter(|it| it.1.runs > 0) {
             adviser.examine(unit, index, op);
@@ -112,8 +100,8 @@ impl Adviser<'_> {
 
     fn examine(&mut self, unit: &Unit, index: usize, op: &Op) {
         let (subject, operands) = op.parts();
-        let on_constant = operands.first().is_some_and(|object| object.starts_with('&'));
-        let is_fixed_item = operands.get(1).is_some_and(|index| !index.starts_with('v'));
+        let on_constant = operands.first().is_some_and(|object| unit.stems_from_constant(object));
+let is_stored = |suffix| self.profile.stored.contains(&format!("{}{suffix}", op.field));
         let field = || op.field.to_string();
         let (finding, source, weight) = match (op.name(), op.note) {
             (_, Note::HasLoop) => {
@@ -123,20 +111,22 @@ impl Adviser<'_> {
                 let weight = if on_constant { LOAD_FROM_CONSTANT } else { 1 };
                 (Finding::SetOnce { field: field() }, op.other, weight)
             }
-            (_, Note::Mutable) if on_constant && !self.stored.contains(subject) => {
+            (_, Note::Mutable) if on_constant && !is_stored("") => {
                 (Finding::Unchanging { field: field() }, op.other, LOAD_FROM_CONSTANT / 2)
             }
             ("get_field", _) if subject.starts_with("dict") && subject.ends_with("._index") => {
                 (Finding::Lookup, op.source, LOOKUP)
             }
             ("get_item", Note::Item)
-                if is_fixed_item && !self.stored_items.contains(&*op.field) =>
+                if on_constant && !is_stored("[*]") =>
             {
                 (Finding::UnchangingItems { field: field() }, op.other, LOAD_FROM_CONSTANT)
             }
             ("new" | "new_array", Note::Escapes) => {
                 let class = if op.name() == "new" { subject } else { "list" };
-                (Finding::Escape { class: class.into() }, op.other, ALLOCATION)
+                let tally = self.add(Finding::Escape, op.other, op.runs, ALLOCATION);
+tally.classes.insert(format!("`{class}`"));
+return;
             }
             ("new_array", _) if operands.iter().any(|length| length.starts_with('v')) => {
                 (Finding::UnknownLength, op.source, 2 * ALLOCATION)
@@ -197,7 +187,7 @@ impl Finding {
                 format!("if it rarely changes, {}", hint(field, "?")),
             ),
             Finding::UnchangingItems { field } => (
-                format!("the items of `{field}` are loaded at constant indices, and no trace writes them"),
+                format!("the items of `{field}` are loaded from a constant object, and no trace writes them"),
                 format!("if the list never changes once it is made, {}", hint(field, "[*]")),
             ),
             Finding::Lookup => (
@@ -208,8 +198,8 @@ impl Finding {
                 "a list is allocated here, because the trace does not know its length".into(),
                 "if the length comes from an object that rarely varies, `jit.promote` that object".into(),
             ),
-            Finding::Escape { class } => (
-                format!("a new `{class}` escapes here, so it has to be allocated"),
+            Finding::Escape => (
+                format!("new objects escape here, and so are allocated: {}", Vec::from_iter(tally.classes.iter().cloned()).join(", ")),
                 "an object stays unallocated until it is stored in an older one, passed to a call that is not followed, or carried out of the trace".into(),
             ),
             Finding::Promotion => (

@@ -92,7 +92,8 @@ impl Reader {
                 self.profile.units[place.0].bridges.push(index);
                 self.add_unit(unit, Some(place), &location, bytes);
             }
-            Record::Guest { location } => self.guest = Some(location.into()),
+            Record::Stored { field } => _ = profile.stored.insert(field.into()),
+Record::Guest { location } => self.guest = Some(location.into()),
             Record::Op { text, source, note, other, field } => {
                 let op = Op {
                     text: text.into(),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use keelback_profile::{Note, SourceId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Profile {
@@ -12,6 +12,8 @@ pub struct Profile {
     pub(crate) units: Vec<Unit>,
     pub(crate) aborts: Vec<Abort>,
     pub(crate) spans: Vec<Span>,
+/// The fields that traces have changed, with `[*]` after those whose items they have.
+pub(crate) stored: FxHashSet<String>,
     /// The last time in the log, in nanoseconds.
     pub(crate) end: u64,
     /// False if the program ended before it could write how often its traces ran.
@@ -126,8 +128,17 @@ impl Op {
 
 impl Unit {
     /// The operation whose result an operand is, unless it is a constant.
-    pub fn definition(&self, operand: &str) -> Option<&Op> {
+    fn definition(&self, operand: &str) -> Option<&Op> {
         self.ops.get(operand.strip_prefix('v')?.parse::<usize>().ok()?)
+    }
+
+    /// Whether an operand is a constant object, or is loaded through fields from one.
+    pub fn stems_from_constant<'a>(&'a self, operand: &'a str) -> bool {
+        let loaded_from = |object: &&str| {
+            let load = self.definition(object).filter(|op| op.name() == "get_field")?;
+            load.parts().1.first().copied()
+        };
+        std::iter::successors(Some(operand), loaded_from).take(4).any(|it| it.starts_with('&'))
     }
 
     /// How many operations it has run.
