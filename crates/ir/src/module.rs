@@ -45,6 +45,8 @@ pub struct JitImage {
     pub stored_fields: Vec<FieldId>,
     /// Likewise, the array types.
     pub stored_arrays: Vec<TypeId>,
+    /// The blob names positions below this one, so they keep their ids.
+    pub positions: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

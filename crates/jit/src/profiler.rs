@@ -40,7 +40,7 @@ pub struct Sites {
 #[derive(Default)]
 pub struct Profiler {
     written_sources: FxHashSet<u32>,
-written_stores: FxHashSet<(FieldId, &'static str)>,
+    written_stores: FxHashSet<(FieldId, &'static str)>,
     /// For each unit's guards, how often they failed and with which promoted values.
     failures: FxHashMap<UnitId, FxHashMap<u32, (u64, FxHashSet<u64>)>>,
 }
@@ -124,7 +124,7 @@ impl Engine {
                 }
             });
             self.add_stores(recorder, section);
-let mut shown = 0;
+            let mut shown = 0;
             for (index, &provenance) in optimized.provenance.iter().enumerate() {
                 let remarks = &recorder.remarks;
                 let passed = remarks.partition_point(|it| it.0 <= provenance.placed as usize);
@@ -150,9 +150,15 @@ let mut shown = 0;
     fn add_stores(&self, recorder: &Recorder, section: &mut Section) {
         let trace = &recorder.trace;
         for (index, inst) in trace.insts.iter().enumerate() {
-            let is_made = |object: Val| !object.is_constant() && matches!(trace.insts[object.index()].op, Op::New(_));
+            let is_made = |object: Val| {
+                !object.is_constant() && matches!(trace.insts[object.index()].op, Op::New(_))
+            };
             let (field, suffix) = match (inst.op, recorder.sites.of(index as u32).holder) {
-                (Op::SetField(_) | Op::SetItem(_) | Op::FillItems(_), Some(holder)) if !self.is_attribute(inst.op) => (holder, "[*]"),
+                (Op::SetField(_) | Op::SetItem(_) | Op::FillItems(_), Some(holder))
+                    if !self.is_attribute(inst.op) =>
+                {
+                    (holder, "[*]")
+                }
                 (Op::SetField(field), _) if !is_made(trace.values(inst.args)[0]) => (field, ""),
                 _ => continue,
             };
@@ -168,7 +174,10 @@ let mut shown = 0;
 
     fn field_name(&self, field: FieldId) -> String {
         let program = &self.loaded.program;
-        format!("{}.{}", program.types[program.fields[field].owner].name, program.fields[field].name)
+        format!(
+            "{}.{}",
+            program.types[program.fields[field].owner].name, program.fields[field].name
+        )
     }
 
     fn profiled_location(&self, recorder: &Recorder) -> Option<String> {

@@ -107,7 +107,9 @@ impl<'a> Writer<'a> {
         };
         let words = |set: &LocationSet| Locations::from_iter(set.iter().map(translate)).0.to_vec();
         self.image.location_sets = self.location_sets.iter().map(words).collect();
-        let mut jit = JitImage { exports: Vec::from_iter(self.exports), ..JitImage::default() };
+        let positions = self.module.positions.len();
+        let mut jit =
+            JitImage { exports: Vec::from_iter(self.exports), positions, ..JitImage::default() };
         self.image.write(&mut jit.blob);
         jit.blob.extend(codes);
         for location in self.stored {

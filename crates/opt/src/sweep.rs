@@ -49,6 +49,8 @@ pub fn sweep(module: &mut Module) {
     };
     in_roots(module, &mut |it| mark(&mut live, it));
     live.3.mark(PosId::UNKNOWN);
+    let in_blob = module.jit.as_ref().map_or(0, |jit| jit.positions);
+    module.positions.keys().take(in_blob).for_each(|id| live.3.mark(id));
     if module.entry.is_none() {
         module.functions.keys().for_each(|id| live.0.mark(id));
     }

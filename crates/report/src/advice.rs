@@ -49,8 +49,8 @@ struct Tally {
     cost: u64,
     /// The values that a promotion saw, or the operations of an abandoned trace.
     most: u64,
-/// Of the objects that escape.
-classes: BTreeSet<String>,
+    /// Of the objects that escape.
+    classes: BTreeSet<String>,
 }
 
 struct Adviser<'a> {
@@ -101,7 +101,7 @@ impl Adviser<'_> {
     fn examine(&mut self, unit: &Unit, index: usize, op: &Op) {
         let (subject, operands) = op.parts();
         let on_constant = operands.first().is_some_and(|object| unit.stems_from_constant(object));
-let is_stored = |suffix| self.profile.stored.contains(&format!("{}{suffix}", op.field));
+        let is_stored = |suffix| self.profile.stored.contains(&format!("{}{suffix}", op.field));
         let field = || op.field.to_string();
         let (finding, source, weight) = match (op.name(), op.note) {
             (_, Note::HasLoop) => {
@@ -117,16 +117,14 @@ let is_stored = |suffix| self.profile.stored.contains(&format!("{}{suffix}", op.
             ("get_field", _) if subject.starts_with("dict") && subject.ends_with("._index") => {
                 (Finding::Lookup, op.source, LOOKUP)
             }
-            ("get_item", Note::Item)
-                if on_constant && !is_stored("[*]") =>
-            {
+            ("get_item", Note::Item) if on_constant && !is_stored("[*]") => {
                 (Finding::UnchangingItems { field: field() }, op.other, LOAD_FROM_CONSTANT)
             }
             ("new" | "new_array", Note::Escapes) => {
                 let class = if op.name() == "new" { subject } else { "list" };
                 let tally = self.add(Finding::Escape, op.other, op.runs, ALLOCATION);
-tally.classes.insert(format!("`{class}`"));
-return;
+                tally.classes.insert(format!("`{class}`"));
+                return;
             }
             ("new_array", _) if operands.iter().any(|length| length.starts_with('v')) => {
                 (Finding::UnknownLength, op.source, 2 * ALLOCATION)

@@ -93,7 +93,7 @@ impl Reader {
                 self.add_unit(unit, Some(place), &location, bytes);
             }
             Record::Stored { field } => _ = profile.stored.insert(field.into()),
-Record::Guest { location } => self.guest = Some(location.into()),
+            Record::Guest { location } => self.guest = Some(location.into()),
             Record::Op { text, source, note, other, field } => {
                 let op = Op {
                     text: text.into(),

@@ -12,8 +12,8 @@ pub struct Profile {
     pub(crate) units: Vec<Unit>,
     pub(crate) aborts: Vec<Abort>,
     pub(crate) spans: Vec<Span>,
-/// The fields that traces have changed, with `[*]` after those whose items they have.
-pub(crate) stored: FxHashSet<String>,
+    /// The fields that traces have changed, with `[*]` after those whose items they have.
+    pub(crate) stored: FxHashSet<String>,
     /// The last time in the log, in nanoseconds.
     pub(crate) end: u64,
     /// False if the program ended before it could write how often its traces ran.

@@ -175,6 +175,7 @@ fn parse_declaration(mut line: Line, module: &mut Module) -> Result<(), ParseErr
         }
         "jit" => {
             module.jit = Some(JitImage {
+                positions: 0,
                 blob: line.bytes()?,
                 exports: line.group("exports")?,
                 stored_fields: line.group("fields")?,

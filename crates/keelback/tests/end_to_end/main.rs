@@ -8,6 +8,7 @@ mod extension;
 mod failures;
 mod random;
 mod sandbox;
+mod tracing;
 mod variants;
 
 use std::path::Path;
@@ -33,6 +34,7 @@ fn main() {
         ("failures", failures::TESTS, &pythons[..]),
         ("variants", variants::TESTS, &pythons[..]),
         ("diagnostics", diagnostics::TESTS, &pythons[..1]),
+        ("tracing", tracing::TESTS, &pythons[..1]),
         ("example", example::TESTS, &pythons[..1]),
         ("extension", extension::TESTS, &pythons[..1]),
     ];

@@ -4,7 +4,7 @@
 //! recorded, and guard that. If both are invariant the guard runs once, and a store to one no
 //! longer costs the loop all that it knows of the other.
 
-use keelback_trace::{Op, Scalar, Test, Val};
+use keelback_trace::{Op, Scalar, Val};
 
 use crate::context::{Context, Vals, ZERO};
 use crate::resume::{MemoId, NEVER};
@@ -98,14 +98,8 @@ impl Context<'_> {
         {
             return false;
         }
-        let Some(exit) = self.repeat_exit(self.schedule.len()) else { return false };
         self.guesses += 1;
-        let same = self.push(Op::Scalar(Scalar::RefEq), &args);
-        let guard = self.push(Op::Guard(Test::False), &[same]);
-        self.node_mut(guard).exit = Some(exit);
-        self.become_constant(same, ZERO);
-        self.remember(Op::Scalar(Scalar::RefEq), &args, ZERO);
-        true
+        self.guess(Scalar::RefEq, args, false) == Ok(true)
     }
 
     /// Whether a value is likely to be the same in the next iteration: it comes by loads and

@@ -48,6 +48,23 @@ impl Context<'_> {
         false
     }
 
+    /// Guards an outcome of a comparison that the program does not make, if there is an exit to
+    /// borrow, and says whether there was.
+    pub(super) fn guess(
+        &mut self,
+        comparison: Scalar,
+        args: [Val; 2],
+        outcome: bool,
+    ) -> Outcome<bool> {
+        let Some(exit) = self.repeat_exit(self.schedule.len()) else { return Ok(false) };
+        let condition = self.push(Op::Scalar(comparison), &args);
+        let guard =
+            self.push(Op::Guard(if outcome { Test::True } else { Test::False }), &[condition]);
+        self.node_mut(guard).exit = Some(exit);
+        self.remember(Op::Scalar(comparison), &args, condition);
+        self.learn_truth(condition, outcome).map(|()| true)
+    }
+
     fn is_last_guard(&self, guard: Val) -> bool {
         self.node(guard).exit.is_some_and(|exit| self.history.exits[exit].time + 1 == self.now)
     }

@@ -2,7 +2,8 @@
 //! concatenation that is only measured, indexed or compared is never made, and `a + b + c` is made
 //! once. Short strings of a known length are ordinary virtual arrays.
 
-use keelback_trace::{Kind, Op, Scalar, Shape, TypeId, Val};
+use keelback_abi::object::LENGTH_OFFSET;
+use keelback_trace::{Kind, Op, Scalar, Shape, Storage, TypeId, Val};
 use smallvec::SmallVec;
 
 use super::Pass;
@@ -14,6 +15,8 @@ use crate::resume::{Form, Piece};
 const MAX_PIECES: usize = 16;
 /// The longest strings whose comparison is unrolled.
 const MAX_COMPARED: i64 = 8;
+/// Longer strings, such as names, are seldom all of one length.
+const MAX_GUESSED: i64 = 2;
 
 type Pieces = SmallVec<[Piece; 4]>;
 
@@ -171,9 +174,10 @@ impl Context<'_> {
         if a == b {
             return Ok(Some(ONE));
         }
-        let Some(Form::Array(ty) | Form::Pieces(ty)) = self.form(a).or(self.form(b)) else {
-            return Ok(None);
-        };
+        let known = [a, b].into_iter().find(|&it| it.is_constant() || self.is_virtual(it));
+        let Some(ty) = known.and_then(|it| self.types(it)?.exact()) else { return Ok(None) };
+        self.guess_length(a, b)?;
+        self.guess_length(b, a)?;
         let lengths = [self.emit(Op::Length, &[a])?, self.emit(Op::Length, &[b])?];
         let mut equal = self.emit(Op::Scalar(Scalar::IntEq), &lengths)?;
         let length = self.as_int(lengths[0]).filter(|&it| it <= MAX_COMPARED && equal == ONE);
@@ -185,6 +189,20 @@ impl Context<'_> {
             equal = self.emit(Op::Scalar(Scalar::IntAnd), &[equal, same])?;
         }
         Ok((length.is_some() || equal == ZERO).then_some(equal))
+    }
+
+    /// A string that was as long as the short constant that it is compared with is likely to stay so.
+    fn guess_length(&mut self, string: Val, constant: Val) -> Outcome<()> {
+        if string.is_constant() || !constant.is_constant() || self.node(string).observed == 0 {
+            return Ok(());
+        }
+        let seen = self.heap.load(self.node(string).observed, LENGTH_OFFSET, Storage::I64) as i64;
+        let lengths = [self.emit(Op::Length, &[string])?, self.emit(Op::Length, &[constant])?];
+        let is_open = !lengths[0].is_constant() && self.int_facts(lengths[0]).contains(seen);
+        if is_open && seen <= MAX_GUESSED && self.as_int(lengths[1]) == Some(seen) {
+            self.guess(Scalar::IntEq, lengths, true)?;
+        }
+        Ok(())
     }
 
     fn sum(&mut self, a: Val, b: Val) -> Outcome {

@@ -39,7 +39,9 @@ impl<'p> Run<'p> {
         for ty in [1, 1, 2, 3, 4, 5, 5, 6, 7].map(TypeId::new) {
             let object = match program.types[ty].shape {
                 Shape::Struct { .. } => world.execute(Op::New(ty), &[]),
-                Shape::Array { .. } => world.execute(Op::NewArray(ty), &[4]),
+                Shape::Array { immutable, .. } => {
+                    world.execute(Op::NewArray(ty), &[if immutable { 1 } else { 4 }])
+                }
             };
             world.globals.extend(object);
         }

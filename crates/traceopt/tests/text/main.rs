@@ -31,12 +31,17 @@ const PROGRAM: &str = "
     call free(int) role(raw_free)
 ";
 
-/// A constant object's address is its type id, each of its words is 7, and every call doubles.
+/// A constant object's address ends in its type id. Each of its words is 7, but past address 100
+/// its length is 1. Every call doubles.
 struct Constants;
 
 impl Heap for Constants {
     fn load(&self, object: u64, offset: usize, _: Storage) -> u64 {
-        if offset == 0 { object } else { 7 }
+        match (offset, object) {
+            (0, _) => object % 100,
+            (8, 100..) => 1,
+            _ => 7,
+        }
     }
 
     fn call(&mut self, _: CallId, args: &[u64]) -> Option<u64> {

@@ -311,3 +311,28 @@ fn a_guard_may_hold_very_many_values() {
     ));
     assert_eq!(jit.replay("guard_true").matches("input").count(), 20_000);
 }
+
+#[test]
+fn a_string_is_guessed_to_stay_one_character_long() {
+    check(
+        "
+            s: ref = input
+            guard_nonnull s [s]
+            a = call str_eq s, &107
+            guard_false a [s]
+            b = call str_eq &207, s
+            return b
+        ",
+        expect![[r#"
+            v0: ref = input
+            guard_nonnull v0 [v0]
+            v2 = length v0
+            v3 = int_eq v2, 1
+            guard_true v3 [v0]
+            v5 = get_item Bytes v0, 0
+            v6 = int_eq v5, 7
+            guard_false v6 [v0]
+            return 0
+        "#]],
+    );
+}
