@@ -7,7 +7,7 @@ from __future__ import absolute_import
 
 import sys
 
-from keelback_agent import synthetic
+from keelback_agent import c_classes, synthetic
 from keelback_agent.handles import encode
 from keelback_agent.synthetic import assign, attribute, call, constant, local
 
@@ -37,6 +37,8 @@ def is_transparent(base):
 def attributes_of(instance):
     # type: (Any) -> dict[str, object]
     """What an instance has beyond its `__dict__`."""
+    if c_classes.is_data(type(instance)):
+        return c_classes.attributes_of(instance)
     if is_named_tuple(type(instance)):
         return dict(zip(instance._fields, instance))
     if is_enum(type(instance)):
@@ -49,6 +51,8 @@ def adapt(cls, members):
     # type: (Any, dict[str, Any]) -> None
     if is_transparent(cls):
         members["_keelback_transparent_"] = True
+    elif c_classes.is_data(cls):
+        c_classes.adapt(cls, members)
     elif is_enum(cls):
         _adapt_enum(cls, members)
     elif is_named_tuple(cls) and "_fields" in members:

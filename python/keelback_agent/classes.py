@@ -4,7 +4,7 @@ from __future__ import absolute_import
 
 import sys
 
-from keelback_agent import class_kinds
+from keelback_agent import c_classes, class_kinds
 from keelback_agent.handles import FunctionType
 
 TYPE_CHECKING = False
@@ -69,6 +69,8 @@ def is_mixin(cls):
 
 def bases_of(cls):
     # type: (Any) -> list[Any]
+    if c_classes.is_data(cls):
+        return [c_classes.base_of(cls)]
     bases = [base for base in cls.__bases__ if base is not object and not is_mixin(base)]
     if class_kinds.is_enum(cls) or class_kinds.is_named_tuple(cls):
         bases = [base for base in bases if not is_builtin(base)]

@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import _weakref
 import sys
 
-from keelback_agent import class_kinds, classes, importer, protocol, sources, synthetic
+from keelback_agent import c_classes, class_kinds, classes, importer, protocol, sources, synthetic
 from keelback_agent.handles import FunctionType, Long, MethodType, encode, handle_of
 from rpython import _prelude
 
@@ -34,6 +34,8 @@ class _Shape(object):
             if classes.is_builtin(ancestor)
         )
         self.is_value = class_kinds.is_enum(cls) or class_kinds.is_named_tuple(cls)
+        self.is_value |= c_classes.is_data(cls)
+        self.is_frozen = c_classes.is_frozen(cls)
         self.slots = [
             (name, slot)
             for ancestor in order
@@ -73,6 +75,8 @@ def describe(value):
         return _class(value)
     value = _prelude.stand_in_for(value)
     shape = _shape_of(value)
+    if shape.is_frozen:
+        return ("Frozen", shape.cls.__name__)
     if shape.is_unrolled or "_keelback_unrolled_" in _own_attributes(value):
         return ("Unrolled", _values(value._keelback_unrolled_))
     if shape.has_hooks:

@@ -39,6 +39,12 @@ def _errno_cell():
     return _errno_cells[0]
 
 
+@inline
+def errno_address():
+    # type: () -> int
+    return word_of(_errno_cell())
+
+
 def get_saved_errno():
     # type: () -> int
     return intmask(_errno_cell()[0])
@@ -92,7 +98,7 @@ def caller_of(function, flushes=True):
                 if param.passed_as != "nothing":
                     words += (param.to_word(args[at]),)
         if function.errno_handling:
-            words += (word_of(_errno_cell()),)
+            words += (errno_address(),)
         if flushes:
             _flush()
         result = call_c(function, *words)

@@ -94,6 +94,15 @@ def refuse_calls(callable_object, reason):
     _REFUSED[id(callable_object)] = callable_object, reason
 
 
+def _is_from_ctypes(callee):
+    # type: (Any) -> bool
+    if "ctypes" not in sys.modules:
+        return False
+    owner = getattr(callee, "__self__", callee) if type(callee) is type(len) else callee
+    related = (callee,) + (owner if isinstance(owner, type) else type(owner)).__mro__
+    return any(getattr(it, "__module__", None) in ("ctypes", "_ctypes") for it in related)
+
+
 def replacement_for(callable_object):
     # type: (object) -> Callable[..., Any] | None
     """The RPython function that stands for a builtin, a built-in type or a library function."""
@@ -104,6 +113,10 @@ def replacement_for(callable_object):
         return lambda *arguments: reject(reason)
     if callable_object is ref:
         return _load("objects").weak_reference
+    if _is_from_ctypes(callable_object):
+        from rpython._c.c_types import replacements
+
+        return replacements.replacement_for(callable_object)
     home = getattr(callable_object, "__module__", None)
     name = getattr(callable_object, "__name__", None)
     if not isinstance(home, str) or not isinstance(name, str) or home not in _REPLACED_IN:

@@ -89,6 +89,8 @@ def call_bytes(source=EMPTY_BYTES, encoding=None, errors="strict"):
         return source.encode(encoding, errors)
     if is_kind(source, "byte", "bytes", "bytearrays"):
         return alike(EMPTY_BYTES, source)
+    if is_kind(source, "instance") and has_method(source, "__bytes__"):
+        return source.__bytes__()
     return alike(EMPTY_BYTES, call_bytearray(source))
 
 

@@ -141,6 +141,8 @@ def op_delitem(container, key):
 @generic
 def op_getslice(container, start, stop, step):
     # type: (Any, Any, Any, Any) -> Any
+    if has_method(container, "_keelback_slice_") and step is None:
+        return container._keelback_slice_(start, stop)
     if PY3 or step is not None:
         reject("an instance cannot be sliced this way")
     return container.__getslice__(0 if start is None else start, _END if stop is None else stop)
@@ -179,6 +181,10 @@ def _operator(name, fallback):
             return getattr(operand, name)(*others)
         if is_kind(operand, "instance") and has_method(operand, fallback):
             return getattr(operand, fallback)(*others)
+        if is_kind(operand, "class") and name == "__mul__":
+            from rpython._c.c_types.members import array_type_class
+
+            return array_type_class(operand)(*others)
         reject("this operator is not defined for the value")
 
     return apply
