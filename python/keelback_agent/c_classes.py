@@ -19,7 +19,8 @@ def _derives_from(cls, *names):
     # type: (Any, *str) -> bool
     if "_ctypes" not in sys.modules or not isinstance(cls, type):
         return False
-    return any(base.__module__ in ("_ctypes", "ctypes") and base.__name__ in names for base in cls.__mro__)
+    ours = [base for base in cls.__mro__ if base.__module__ in ("_ctypes", "ctypes")]
+    return any(base.__name__ in names for base in ours)
 
 
 def is_frozen(cls):
@@ -45,7 +46,8 @@ def _stand_ins(cls):
     stand_ins = members.members_of(cls, is_lazy=hasattr(cls.__init__, "__code__"))
     if "__init__" not in stand_ins:
         names, set_fields = members.field_setter(cls, synthetic.MISSING)
-        params = [(".self", [])] + [(name, [encode(synthetic.MISSING)]) for name in names]
+        params = [(name, [encode(synthetic.MISSING)]) for name in names]
+        params.insert(0, (".self", []))
         init = synthetic.Function(cls.__name__, "<%s>" % cls.__name__, 0, params)
         setting = call(constant(set_fields), *[local(name) for name, _ in params])
         init.statements = [(synthetic.NOWHERE, ("Expr", setting))]

@@ -127,7 +127,11 @@ impl Engine<'_> {
             (UnaryOp::Abs, Shape::Bool | Shape::Int(_)) => {
                 let (negated, zero) = (with(BinaryOp::Sub, 0, &operand), self.int(0));
                 let is_negative = self.compare_scalars(CompareOp::Lt, operand.clone(), zero);
-                self.choose(is_negative, negated, operand.converted(Type::INT))
+                self.choose(
+                    is_negative,
+                    negated.converted(Type::NATURAL),
+                    operand.converted(Type::NATURAL),
+                )
             }
             _ => self.prelude_operator(&format!("{op:?}").to_lowercase(), vec![operand]),
         }

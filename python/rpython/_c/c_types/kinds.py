@@ -374,7 +374,7 @@ class Structure(Kind):
     def declaration(self, name):
         # type: (str) -> str
         members = [
-            kind_of_class(field[1]).declaration("m%d" % at) + "".join(":%d" % it for it in field[2:])
+            kind_of_class(field[1]).declaration("m%d" % at) + ":%d" * len(field[2:]) % field[2:]
             for at, field in enumerate(self.declared_fields())
         ]
         word = "union" if issubclass(self.cls, ctypes.Union) else "struct"

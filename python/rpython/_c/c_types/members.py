@@ -107,7 +107,7 @@ def _field(offset, kind):
 
 def field_setter(cls, missing):
     # type: (Any, object) -> tuple[list[str], Any]
-    """The names of a structure's fields, and an initialiser that takes a value or `missing` for each."""
+    """A structure's field names, and an initialiser that takes a value or `missing` for each."""
     names = [name for name, _, _ in kinds.kind_of_class(cls).fields()]
     numbered = unrolling_iterable(enumerate(names))
 
