@@ -105,6 +105,13 @@ impl Operand {
         }
     }
 
+    pub fn int(self) -> Option<i64> {
+        match self {
+            Operand::Int(int) => Some(int),
+            _ => None,
+        }
+    }
+
     pub fn var(self) -> Option<Value> {
         match self {
             Operand::Var(value) => Some(value),

@@ -6,7 +6,7 @@
 pub mod analysis;
 mod entities;
 mod function;
-mod int_facts;
+pub mod integers;
 mod layout;
 mod module;
 mod op;
@@ -19,7 +19,7 @@ mod walk;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use entities::*;
 pub use function::*;
-pub use int_facts::IntFacts;
+pub use integers::IntFacts;
 pub use keelback_abi::failure::Failure;
 pub use keelback_abi::natives::Native;
 pub use layout::Layout;

@@ -117,6 +117,35 @@ impl Scalar {
         Scalar::ALL.iter().copied().find(|scalar| scalar.name() == name)
     }
 
+    /// Float sums and products are left out, because the order decides which NaN comes out.
+    pub fn commutes(self) -> bool {
+        use Scalar::*;
+        matches!(self, IntAdd | IntMul | UintMulHigh | IntAnd | IntOr | IntXor)
+            || matches!(self, IntEq | IntNe | RefEq | RefNe | FloatEq | FloatNe)
+    }
+
+    pub fn compares(self) -> bool {
+        self.opposite().is_some() || matches!(self, Scalar::FloatLt | Scalar::FloatLe)
+    }
+
+    /// The comparison that holds exactly when this one does not, and whether it swaps the operands.
+    pub fn opposite(self) -> Option<(Scalar, bool)> {
+        use Scalar::*;
+        Some(match self {
+            IntEq => (IntNe, false),
+            IntNe => (IntEq, false),
+            RefEq => (RefNe, false),
+            RefNe => (RefEq, false),
+            FloatEq => (FloatNe, false),
+            FloatNe => (FloatEq, false),
+            IntLt => (IntLe, true),
+            IntLe => (IntLt, true),
+            UintLt => (UintLe, true),
+            UintLe => (UintLt, true),
+            _ => return None,
+        })
+    }
+
     /// Whether it may run only after a test that its second operand is not zero.
     pub fn divides(self) -> bool {
         use Scalar::*;

@@ -170,9 +170,9 @@ pub enum Emit {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum GraphFormat {
     Text,
-    #[value(hide = true)]
+    /// For Graphviz
     Dot,
-    #[value(hide = true)]
+    /// One page that needs nothing else
     Html,
 }
 

@@ -157,16 +157,11 @@ fn interpret(target: &TargetOptions) -> Result<(), Failed> {
 }
 
 fn graph(target: &TargetOptions, options: &GraphOptions) -> Result<(), Failed> {
-    match options.format {
-        GraphFormat::Text => {}
-        GraphFormat::Dot => not_available("`--format dot`"),
-        GraphFormat::Html => not_available("`--format html`"),
-    }
     let pipeline = Pipeline::new(target);
     let mut module = pipeline.analyse(&target.args)?.module;
     pipeline.optimize(&mut module, options.after);
-    let text = match &options.function {
-        None => module.to_string(),
+    let functions = match &options.function {
+        None => module.functions.keys().collect(),
         Some(name) => {
             let named = module.functions.iter().filter(|(_, it)| is_named(&it.name, name));
             let found: Vec<_> = named.map(|(function, _)| function).collect();
@@ -176,9 +171,17 @@ fn graph(target: &TargetOptions, options: &GraphOptions) -> Result<(), Failed> {
                         .help("it may be unreached, or inlined everywhere: try -O0");
                 return Err(pipeline.console.fail(error));
             }
-            module.display_all(found).to_string()
+            found
         }
     };
+    let format = match options.format {
+        GraphFormat::Text => keelback_graph::Format::Text,
+        GraphFormat::Dot => keelback_graph::Format::Dot,
+        GraphFormat::Html => keelback_graph::Format::Html,
+    };
+    let read = |file: &str| std::fs::read(file).ok().map(|it| String::from_utf8_lossy(&it).into());
+    let title = target.path.display().to_string();
+    let text = keelback_graph::render(&module, &functions, format, &title, read);
     print(&pipeline.console, text.as_bytes())
 }
 

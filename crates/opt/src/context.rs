@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::edit::{NewPositions, compact, definitions};
 use crate::facts::{ProgramFacts, Solver};
 use crate::profile::Profile;
-use crate::{Pass, PassSet};
+use crate::{Pass, PassSet, heat};
 
 /// Facts about every run of the program. Passes keep what a run does, so these stay true as
 /// functions change, until a signature or the numbering does.
@@ -19,6 +19,9 @@ pub struct Knowledge {
     /// How many functions allocate or test for each type, as a guess at how common it is.
     pub popularity: SecondaryMap<TypeId, u32>,
     pub profiles: SecondaryMap<FuncId, Profile>,
+    /// The functions that recurse through a table or loop round a big switch, as the heart of an
+    /// interpreter does, and those that they call.
+    pub core: EntitySet<FuncId>,
     /// The direct calls of each function; `None` if it may also be reached in another way.
     pub call_counts: SecondaryMap<FuncId, Option<u32>>,
 }
@@ -49,8 +52,10 @@ impl Knowledge {
                     u32::from(std::mem::replace(&mut last_user[ty], Some(id)) != Some(id));
             }
         }
+        let calls = CallGraph::of(module);
         Knowledge {
-            effects: Effects::of(module, &CallGraph::of(module)),
+            effects: Effects::of(module, &calls),
+            core: heat::core(module, &calls),
             mutable: LocationSet::union(stored, []),
             facts: ProgramFacts::default(),
             popularity,

@@ -1,6 +1,6 @@
-//! A guess at how often each block runs.
+//! Guesses at how often each block and function runs.
 
-use keelback_ir::analysis::{self, Cfg, Dominators, Loops};
+use keelback_ir::analysis::{self, CallGraph, Cfg, Dominators, Loops};
 use keelback_ir::*;
 
 use crate::edit::has_cycle;
@@ -11,6 +11,30 @@ pub fn cold_blocks(function: &Function) -> Vec<bool> {
     let fails = !returns && !has_cycle(function);
     let cold = analysis::cold_blocks(function, (0..function.blocks.len()).map(BlockId::new));
     function.blocks.keys().map(|block| fails || cold.contains(block)).collect()
+}
+
+/// A switch in a loop with this many cases is taken for an interpreter's.
+const MANY_CASES: usize = 8;
+
+/// The functions that recurse through a table or loop round a big switch, and those that they call.
+pub fn core(module: &Module, calls: &CallGraph) -> EntitySet<FuncId> {
+    let mut heart = EntitySet::new();
+    heart.extend(
+        module.tables.values().flat_map(Table::functions).filter(|&it| calls.is_recursive(it)),
+    );
+    heart.extend(module.functions.keys().filter(|&id| {
+        let function = &module.functions[id];
+        let is_big = |block: &Block| matches!(&block.exit, Exit::Switch { cases, .. } if cases.len() >= MANY_CASES);
+        let in_loop = || function.blocks.values().zip(loop_depths(function)).any(|(block, depth)| depth > 0 && is_big(block));
+        function.blocks.values().any(is_big) && in_loop()
+    }));
+    let mut core = heart.clone();
+    for inst in heart.iter().flat_map(|id| module.functions[id].insts()) {
+        if let Op::Call(callee) = inst.op {
+            core.insert(callee);
+        }
+    }
+    core
 }
 
 /// How many loops lie around each block.

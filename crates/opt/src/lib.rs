@@ -12,6 +12,7 @@ mod context;
 mod driver;
 mod edit;
 mod escape;
+mod explain;
 mod facts;
 mod heat;
 mod lifetime;
@@ -22,6 +23,7 @@ mod profile;
 mod slots;
 mod sweep;
 
+pub use explain::{Reason, allocation_reasons};
 use keelback_ir::Module;
 pub use passes::{PASSES, Pass, PassSet};
 

@@ -15,8 +15,8 @@ pub struct Profile {
     pub cold_size: u32,
     pub returns: bool,
     pub has_loop: bool,
-    /// Whether it calls anything outside its cold blocks.
-    pub makes_calls: bool,
+    /// How many calls it has outside its cold blocks.
+    pub calls: u32,
     pub escapes: Escapes,
 }
 
@@ -29,7 +29,8 @@ impl Profile {
             profile.size += size;
             profile.cold_size += if cold { size } else { 0 };
             profile.returns |= matches!(block.exit, Exit::Return(_));
-            profile.makes_calls |= !cold && block.insts.iter().any(|inst| inst.op.is_call());
+            profile.calls +=
+                block.insts.iter().filter(|inst| !cold && inst.op.is_call()).count() as u32;
         }
         profile
     }

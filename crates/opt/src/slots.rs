@@ -3,7 +3,7 @@
 use keelback_ir::*;
 
 /// Longer arrays are not taken apart.
-const MAX_ITEMS: i64 = 16;
+pub const MAX_ITEMS: i64 = 16;
 
 #[derive(Clone, PartialEq)]
 pub enum Slots {

@@ -43,6 +43,7 @@ mod tokens;
 
 pub(crate) use names::{Immediate, Names};
 pub use parse::{ParseError, parse};
+pub use print::Listing;
 pub(crate) use tokens::Line;
 
 use crate::*;

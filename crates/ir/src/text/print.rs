@@ -37,6 +37,45 @@ impl Module {
     }
 }
 
+/// The lines of a module's functions one by one, for tools that lay them out themselves.
+pub struct Listing<'a> {
+    module: &'a Module,
+    names: Names,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(module: &'a Module) -> Listing<'a> {
+        Listing { module, names: Names::of(module) }
+    }
+
+    fn line(&self, write: impl FnOnce(&mut Printer)) -> String {
+        let mut printer = Printer {
+            module: self.module,
+            names: &self.names,
+            positions: false,
+            out: String::new(),
+        };
+        write(&mut printer);
+        printer.out
+    }
+
+    pub fn header(&self, function: FuncId) -> String {
+        self.line(|printer| printer.header(function))
+    }
+
+    pub fn label(&self, function: &Function, block: BlockId) -> String {
+        self.line(|printer| printer.label(function, block))
+    }
+
+    pub fn inst(&self, function: &Function, inst: &Inst) -> String {
+        self.line(|printer| _ = printer.inst(function, inst))
+    }
+
+    pub fn exit(&self, exit: &Exit) -> String {
+        self.line(|printer| _ = printer.exit(exit))
+    }
+}
+
 struct Printer<'a> {
     module: &'a Module,
     names: &'a Names,
@@ -198,31 +237,43 @@ impl<'a> Printer<'a> {
 
     fn function(&mut self, id: FuncId) {
         let function = &self.module.functions[id];
+        self.header(id);
+        self.text(" {\n");
+        for (id, block) in &function.blocks {
+            if id != function.entry() {
+                self.label(function, id);
+                self.text(":\n");
+            }
+            for inst in &block.insts {
+                self.text("    ").inst(function, inst).end_line(inst.pos);
+            }
+            self.text("    ").exit(&block.exit).end_line(block.exit_pos);
+        }
+        self.text("}\n");
+    }
+
+    fn header(&mut self, id: FuncId) {
+        let function = &self.module.functions[id];
         let attributes = &function.attributes;
         self.text("fn ").put(id).params(function, function.params());
         self.optional(" -> ", function.result).word(spelling(INLINE, attributes.inline));
         self.flags(ATTRIBUTES, attributes.clone());
         self.word(attributes.role.as_ref().map(|role| format!("role {}", quote(role))).as_deref());
-        self.text(" {\n");
-        for (id, block) in &function.blocks {
-            if id != function.entry() {
-                self.text(&id.to_string());
-                if !block.params.is_empty() {
-                    self.params(function, &block.params);
-                }
-                self.text(":\n");
-            }
-            for inst in &block.insts {
-                self.start_line(inst.result);
-                inst.op.write(self.names, &mut self.out);
-                self.text(if inst.args.is_empty() { "" } else { " " });
-                let free = inst.result.filter(|_| inst.op.has_free_result());
-                self.operands(&inst.args).optional(" -> ", free.map(|it| function.values[it]));
-                self.end_line(inst.pos);
-            }
-            self.start_line(block.exit.defines()).exit(&block.exit).end_line(block.exit_pos);
+    }
+
+    fn label(&mut self, function: &Function, id: BlockId) {
+        self.text(&id.to_string());
+        if !function.blocks[id].params.is_empty() {
+            self.params(function, &function.blocks[id].params);
         }
-        self.text("}\n");
+    }
+
+    fn inst(&mut self, function: &Function, inst: &Inst) -> &mut Self {
+        self.result(inst.result);
+        inst.op.write(self.names, &mut self.out);
+        self.text(if inst.args.is_empty() { "" } else { " " });
+        let free = inst.result.filter(|_| inst.op.has_free_result());
+        self.operands(&inst.args).optional(" -> ", free.map(|it| function.values[it]))
     }
 
     fn params(&mut self, function: &Function, params: &[Value]) {
@@ -232,8 +283,8 @@ impl<'a> Printer<'a> {
         self.text(")");
     }
 
-    fn start_line(&mut self, result: Option<Value>) -> &mut Self {
-        self.text("    ").text(&result.map(|result| format!("{result} = ")).unwrap_or_default())
+    fn result(&mut self, result: Option<Value>) -> &mut Self {
+        self.text(&result.map(|result| format!("{result} = ")).unwrap_or_default())
     }
 
     fn end_line(&mut self, pos: PosId) {
@@ -249,6 +300,7 @@ impl<'a> Printer<'a> {
     }
 
     fn exit(&mut self, exit: &Exit) -> &mut Self {
+        self.result(exit.defines());
         match exit {
             Exit::Jump(_) => self.text("jump "),
             Exit::Branch { condition, .. } => self.text("branch ").put(*condition).text(", "),

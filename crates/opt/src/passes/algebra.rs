@@ -1,14 +1,28 @@
-//! Identities of scalar operations. Each keeps the kind of the result, and gives an operation that
-//! is cheaper, nearer to canonical (constants on the right, no subtraction of a constant) or on
-//! earlier values, so that they cannot cycle.
+//! Simplifies scalar operations: those on integers by the IR's proved rules, and a few others here.
 
 use keelback_ir::Operand::{Float, Int, Null, Object};
 use keelback_ir::Scalar::*;
+use keelback_ir::integers::{self, Atom, Graph, Rewritten};
 use keelback_ir::*;
 
 pub enum Rewrite {
     Is(Operand),
     Into(Op, Operands),
+}
+
+pub fn by_rules(
+    graph: &impl Graph<Value = Operand>,
+    op: Scalar,
+    args: &[Operand],
+) -> Option<Rewrite> {
+    let operand = |atom| match atom {
+        Atom::Value(operand) => operand,
+        Atom::Constant(int) => Int(int),
+    };
+    match integers::rewrite(graph, op, args.try_into().ok()?)? {
+        Rewritten::Is(atom) => is(operand(atom)),
+        Rewritten::Into(op, [a, b]) => into(op, operand(a), operand(b)),
+    }
 }
 
 /// The operation and the first two operands that made each value.
@@ -19,16 +33,47 @@ pub struct Definitions {
     latest: usize,
 }
 
+impl Graph for Definitions {
+    type Value = Operand;
+
+    fn constant(&self, operand: Operand) -> Option<i64> {
+        operand.int()
+    }
+
+    fn definition(&self, operand: Operand) -> Option<(Scalar, [Operand; 2])> {
+        match self.get(operand)? {
+            (Op::Scalar(scalar), operands) => Some((scalar, operands)),
+            _ => None,
+        }
+    }
+
+    /// Only what one operation shows; `bounds-checks` applies the rules again, knowing more.
+    fn facts(&self, operand: Operand) -> IntFacts {
+        let plain = |operand: Operand| operand.int().map_or(IntFacts::ANY, IntFacts::constant);
+        match self.get(operand) {
+            Some((Op::IsInstance(_), _)) => IntFacts::BOOL,
+            Some((Op::Scalar(IntXor), [inner, Int(1)])) if self.facts(inner) == IntFacts::BOOL => {
+                IntFacts::BOOL
+            }
+            Some((Op::Scalar(op), _)) if op.compares() => IntFacts::BOOL,
+            Some((Op::Scalar(op @ (IntAnd | IntShr)), operands)) => {
+                IntFacts::apply(op, &operands.map(plain))
+            }
+            _ => plain(operand),
+        }
+    }
+}
+
 impl Definitions {
     pub fn new(values: usize) -> Definitions {
         Definitions { known: vec![None; values], horizon: 0, latest: 0 }
     }
 
     pub fn record(&mut self, inst: &Inst) {
-        if let Some(slot) = inst.result.and_then(|result| self.known.get_mut(result.index())) {
+        if let Some(index) = inst.result.map(Value::index).filter(|&it| it < self.known.len()) {
             let operand = |index: usize| inst.args.get(index).copied().unwrap_or(Null);
-            *slot = Some((inst.op, [operand(0), operand(1)]));
-            self.latest = inst.result.map_or(0, |result| result.index() + 1).max(self.latest);
+            self.known[index] = Some((inst.op, [operand(0), operand(1)]));
+            self.latest = self.latest.max(index + 1);
         }
     }
 
@@ -41,31 +86,10 @@ impl Definitions {
         *self.known.get(operand.var().filter(|value| value.index() >= self.horizon)?.index())?
     }
 
-    fn scalar(&self, operand: Operand) -> Option<(Scalar, Operand, Operand)> {
-        match self.get(operand)? {
-            (Op::Scalar(scalar), [a, b]) => Some((scalar, a, b)),
-            _ => None,
-        }
-    }
-
-    fn is_bool(&self, operand: Operand) -> bool {
-        match self.get(operand) {
-            Some((Op::Scalar(IntXor), [inner, Int(1)])) => self.is_bool(inner),
-            Some((Op::Scalar(scalar), _)) => {
-                opposite(scalar).is_some() || matches!(scalar, FloatLt | FloatLe)
-            }
-            other => matches!(other, Some((Op::IsInstance(_), _))),
-        }
-    }
-
-    fn is_fresh(&self, operand: Operand) -> bool {
-        matches!(self.get(operand), Some((Op::New(_) | Op::NewArray(_), _)))
-    }
-
     /// The condition of which a condition is the negation.
     pub fn negated(&self, condition: Operand) -> Option<Operand> {
-        match self.scalar(condition)? {
-            (IntXor, inner, Int(1)) => Some(inner),
+        match self.definition(condition)? {
+            (IntXor, [inner, Int(1)]) => Some(inner),
             _ => None,
         }
     }
@@ -74,51 +98,29 @@ impl Definitions {
         if args.iter().all(|arg| arg.var().is_none()) {
             return evaluate(op, args).map(Rewrite::Is);
         }
-        match *args {
-            [Int(test), a, b] => is(if test != 0 { a } else { b }),
-            [_, a, b] if a == b => is(a),
-            [a, b] if a.var().is_none() && commutes(op) => into(op, b, a),
-            [a, b] if a == b => on_equals(op, a),
-            [a, Int(b)] => self.on_constant(op, a, b),
-            [a, Null | Object(_)] if self.is_fresh(a) => is(Int((op == RefNe).into())),
-            [a] => match (op, self.scalar(a)?) {
-                (FloatNeg, (FloatNeg, inner, _))
-                | (FloatToBits, (BitsToFloat, inner, _))
-                | (BitsToFloat, (FloatToBits, inner, _)) => is(inner),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    fn on_constant(&self, op: Scalar, a: Operand, b: i64) -> Option<Rewrite> {
-        let log = || Int(b.trailing_zeros().into());
-        let is_power = b > 0 && b.count_ones() == 1;
-        match (op, b, self.scalar(a)) {
-            (IntAdd | IntOr | IntXor | IntShl | IntShr | UintShr, 0, _) | (IntAnd, -1, _) => is(a),
-            (IntMul | IntAnd | UintLt, 0, _) => is(Int(0)),
-            (IntSub, ..) => into(IntAdd, a, Int(b.wrapping_neg())),
-            (IntMul, ..) if is_power => into(IntShl, a, log()),
-            (IntFloorDiv, ..) if is_power => into(IntShr, a, log()),
-            (UintDiv, ..) if is_power => into(UintShr, a, log()),
-            (IntMod | UintMod, ..) if is_power => into(IntAnd, a, Int(b - 1)),
-            (IntAdd | IntAnd | IntOr | IntXor, _, Some((inner, x, Int(c)))) if inner == op => {
-                into(op, x, evaluate(op, &[Int(b), Int(c)])?)
+        let is_fresh =
+            |operand| matches!(self.get(operand), Some((Op::New(_) | Op::NewArray(_), _)));
+        match (op, args, self.definition(args[0])) {
+            (IntSelect, &[Int(test), a, b], _) => is(if test != 0 { a } else { b }),
+            (IntSelect, &[_, a, b], _) if a == b => is(a),
+            (_, &[a, b], _) if a.var().is_none() && op.commutes() => into(op, b, a),
+            (RefEq | RefNe, [a, b], _) if a == b => is(Int((op == RefEq).into())),
+            (RefEq | RefNe, &[a, Null | Object(_)], _) if is_fresh(a) => {
+                is(Int((op == RefNe).into()))
             }
-            (IntNe, 0, _) | (IntEq | IntAnd, 1, _) if self.is_bool(a) => is(a),
-            (IntEq, 0, _) | (IntNe, 1, _) if self.is_bool(a) => into(IntXor, a, Int(1)),
-            (IntXor, 1, Some((inner, x, y))) => match opposite(inner)? {
-                (opposite, true) => into(opposite, y, x),
-                (opposite, false) => into(opposite, x, y),
-            },
-            // The second of two equal sign extensions.
-            (IntShr, _, Some((IntShl, once, count))) if count == Int(b) => {
-                match self.scalar(once)? {
-                    (IntShr, _, Int(earlier @ 0..64)) if (0..=earlier).contains(&b) => is(once),
-                    _ => None,
+            (IntXor, [_, Int(1)], Some((test, [a, b])))
+                if let Some((opposite, swaps)) = test.opposite() =>
+            {
+                if swaps {
+                    into(opposite, b, a)
+                } else {
+                    into(opposite, a, b)
                 }
             }
-            _ => None,
+            (FloatNeg, _, Some((FloatNeg, [inner, _])))
+            | (FloatToBits, _, Some((BitsToFloat, [inner, _])))
+            | (BitsToFloat, _, Some((FloatToBits, [inner, _]))) => is(inner),
+            _ => by_rules(self, op, args),
         }
     }
 }
@@ -131,31 +133,8 @@ fn into(op: Scalar, a: Operand, b: Operand) -> Option<Rewrite> {
     Some(Rewrite::Into(Op::Scalar(op), [a, b][..].into()))
 }
 
-fn on_equals(op: Scalar, a: Operand) -> Option<Rewrite> {
-    match op {
-        IntSub | IntXor | IntNe | IntLt | UintLt | RefNe => is(Int(0)),
-        IntEq | IntLe | UintLe | RefEq => is(Int(1)),
-        IntAnd | IntOr => is(a),
-        _ => None,
-    }
-}
-
-/// Float sums and products are left out, because the order decides which NaN comes out.
-pub fn commutes(op: Scalar) -> bool {
-    matches!(op, IntAdd | IntMul | IntAnd | IntOr | IntXor | IntEq | IntNe | RefEq | RefNe)
-}
-
-/// The comparison that is true when this one is false, and whether it swaps the operands.
-fn opposite(op: Scalar) -> Option<(Scalar, bool)> {
-    let same_order = [(IntEq, IntNe), (RefEq, RefNe), (FloatEq, FloatNe)].map(|it| (it, false));
-    let swapped = [(IntLt, IntLe), (UintLt, UintLe)].map(|it| (it, true));
-    let ((a, b), swaps) =
-        same_order.into_iter().chain(swapped).find(|((a, b), _)| op == *a || op == *b)?;
-    Some((if op == a { b } else { a }, swaps))
-}
-
 /// `None` for a zero divisor.
-pub fn evaluate(op: Scalar, constants: &[Operand]) -> Option<Operand> {
+fn evaluate(op: Scalar, constants: &[Operand]) -> Option<Operand> {
     let mut words = [0; 3];
     for (word, constant) in words.iter_mut().zip(constants) {
         *word = match *constant {

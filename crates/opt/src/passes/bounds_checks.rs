@@ -1,12 +1,13 @@
 //! Removes the checks, branches and overflow tests that range, null and type analysis decides, and
 //! gives operations the cheaper forms that their operands allow.
 
+use keelback_ir::integers::Graph;
 use keelback_ir::*;
 
-use super::algebra::Rewrite;
+use super::algebra::{Rewrite, by_rules};
 use crate::context::Context;
 use crate::edit::*;
-use crate::facts::{Facts, Point, Solver};
+use crate::facts::{Point, Solver};
 
 enum Edit {
     Inst(Site, Rewrite),
@@ -90,26 +91,30 @@ fn constants<'a>(
 }
 
 fn rewrite(solver: &Solver, inst: &Inst) -> Option<Rewrite> {
-    use Scalar::*;
     if matches!(inst.op.effect(), Effect::Pure | Effect::Reads(_))
         && let Some(constant) = solver.get(inst.result?.into()).as_constant()
     {
         return Some(Rewrite::Is(constant));
     }
     let Op::Scalar(op) = inst.op else { return None };
-    let int = |index: usize| inst.args.get(index).and_then(|&arg| Facts::int(solver.get(arg)));
-    let (a, b) = (int(0)?, int(1)?);
-    let cheaper = |op| Some(Rewrite::Into(Op::Scalar(op), inst.args.clone()));
-    let both_natural = a.is_non_negative() && b.is_non_negative();
-    match op {
-        IntAnd if !a.zeros() & !b.ones() == 0 => Some(Rewrite::Is(inst.args[0])),
-        IntNe if a.is_within(IntFacts::BOOL) && b.as_constant() == Some(0) => {
-            Some(Rewrite::Is(inst.args[0]))
-        }
-        IntMod | IntRem if both_natural && a.max() < b.min() => Some(Rewrite::Is(inst.args[0])),
-        IntFloorDiv | IntTruncDiv if both_natural => cheaper(UintDiv),
-        IntMod | IntRem if both_natural => cheaper(UintMod),
-        _ => None,
+    by_rules(solver, op, &inst.args)
+}
+
+impl Graph for Solver<'_> {
+    type Value = Operand;
+
+    fn constant(&self, operand: Operand) -> Option<i64> {
+        operand.int()
+    }
+
+    fn definition(&self, operand: Operand) -> Option<(Scalar, [Operand; 2])> {
+        let inst = Solver::definition(self, operand)?;
+        let Op::Scalar(op) = inst.op else { return None };
+        Some((op, inst.args[..].try_into().ok()?))
+    }
+
+    fn facts(&self, operand: Operand) -> IntFacts {
+        self.get(operand).int().unwrap_or_default()
     }
 }
 

@@ -10,12 +10,13 @@ use crate::edit::*;
 use crate::facts::Point;
 use crate::heat;
 
-/// The most tests that are put before one call.
-const MAX_GUARDS: usize = 3;
+/// The most tests that are put before one call in hot code.
+const MAX_GUARDS: usize = 6;
 /// Only a function of this size, without its cold blocks, is worth a test among many.
 const SMALL: u32 = 24;
-/// A test must be likely to catch this share of the calls that reach it.
-const MIN_SHARE: f32 = 0.3;
+/// A test must be likely to catch this share of the calls that reach it. Tests are cheap
+/// beside an indirect call, which processors predict far less well.
+const MIN_SHARE: f32 = 0.04;
 
 /// The keys in a range that can occur all lead to one function.
 struct Run {
@@ -44,7 +45,7 @@ fn devirtualize(function: &mut Function, cx: &Context, guards: bool) -> bool {
     if !function.insts().any(|inst| matches!(inst.op, Op::Dispatch(_))) {
         return false;
     }
-    let cold = heat::cold_blocks(function);
+    let (cold, depths) = (heat::cold_blocks(function), heat::loop_depths(function));
     let mut plans = Vec::new();
     cx.solver(function).walk(|solver, point| {
         let Point::Inst(site) = point else { return };
@@ -63,7 +64,11 @@ fn devirtualize(function: &mut Function, cx: &Context, guards: bool) -> bool {
                 None => runs.push(Run { keys: key..=key, function, weight }),
             }
         }
-        let max_guards = if guards && !cold[site.0.index()] { MAX_GUARDS } else { 0 };
+        let max_guards = match site.0.index() {
+            block if !guards || cold[block] => 0,
+            block if depths[block] > 0 || cx.known.core.contains(cx.id) => MAX_GUARDS,
+            _ => MAX_GUARDS / 2,
+        };
         plans.extend(plan(cx, site, runs, max_guards));
     });
     plans.sort_unstable_by_key(|plan| plan.site);
@@ -92,11 +97,11 @@ fn plan(cx: &Context, site: Site, mut runs: Vec<Run>, max_guards: usize) -> Opti
             .map(|it| it.weight)
             .sum();
         let can_finish = runs.len() + guarded.len() <= max_guards;
-        let is_worth = |run: &mut Run| {
+        let is_worth = |run: &Run| {
             can_finish || is_small(run) && run.weight as f32 >= MIN_SHARE * total as f32
         };
-        let Some(run) = runs.pop_if(is_worth) else { break };
-        guarded.push(run);
+        let Some(index) = runs.iter().rposition(is_worth) else { break };
+        guarded.push(runs.remove(index));
     }
     let rest = only(&runs);
     (rest.is_some() || !guarded.is_empty()).then_some(Plan { site, guarded, rest })

@@ -10,6 +10,9 @@ use crate::profile::{block_size, inst_size};
 /// How much bigger than the call a callee may be, outside loops and inside them.
 const GROWTH: u32 = 16;
 const GROWTH_IN_LOOP: u32 = 60;
+/// The same at the heart of an interpreter, for a callee with no loop and few calls of its own.
+const GROWTH_IN_CORE: u32 = 150;
+const FEW_CALLS: u32 = 4;
 /// Each constant argument is likely to fold this much away.
 const CONSTANT_BONUS: u32 = 6;
 /// The limit for a function's only call, which adds no code to the program.
@@ -41,11 +44,13 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
         return false;
     }
     let (cold, depths) = (heat::cold_blocks(function), heat::loop_depths(function));
+    let in_core = cx.known.core.contains(cx.id);
     let mut candidates = Vec::new();
     for (site, call) in sites(function) {
         let Op::Call(id) = call.op else { continue };
         let Some(callee) = cx.body(id) else { continue };
         let (profile, depth) = (&cx.known.profiles[id], depths[site.0.index()]);
+        let is_brief = !profile.has_loop && profile.calls <= FEW_CALLS;
         let growth = profile.size.saturating_sub(inst_size(call));
         let constants = call.args.iter().filter(|arg| arg.var().is_none()).count() as u32;
         let limit = match callee.attributes.inline {
@@ -53,7 +58,8 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
             _ if cold[site.0.index()] || !profile.returns => 0,
             Inline::Always => u32::MAX,
             _ if cx.known.call_counts[id] == Some(1) => ONLY_CALL,
-            _ if depth > 0 => GROWTH_IN_LOOP + CONSTANT_BONUS * constants,
+            _ if in_core && is_brief => GROWTH_IN_CORE + CONSTANT_BONUS * constants,
+            _ if in_core || depth > 0 => GROWTH_IN_LOOP + CONSTANT_BONUS * constants,
             _ => GROWTH + CONSTANT_BONUS * constants,
         };
         if growth <= limit {

@@ -4,7 +4,6 @@ use keelback_ir::analysis::{Cfg, Dominators, Loops};
 use keelback_ir::*;
 use rustc_hash::FxHashMap;
 
-use super::algebra::commutes;
 use super::memory::{Addresses, Memory};
 use crate::context::Context;
 use crate::edit::{Aliases, Emitter};
@@ -76,7 +75,7 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
 
 fn key_of(inst: &Inst) -> Key {
     let mut args = inst.args.clone();
-    if matches!(inst.op, Op::Scalar(scalar) if commutes(scalar)) {
+    if matches!(inst.op, Op::Scalar(scalar) if scalar.commutes()) {
         args.sort_unstable();
     }
     Key::Op(inst.op, args)

@@ -1,0 +1,12 @@
+//! Reasoning about integers, for the ahead-of-time optimiser and the trace optimiser alike.
+//!
+//! `tests/proofs` has Z3 prove the rules and the transfer functions as they are written here.
+
+mod facts;
+mod rewrite;
+pub mod rules;
+mod sharpen;
+mod words;
+
+pub use facts::IntFacts;
+pub use rewrite::{Atom, Graph, Rewritten, rewrite};
