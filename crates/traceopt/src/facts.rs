@@ -78,16 +78,10 @@ impl Facts {
             Op::Length => Facts::Int(IntFacts::LENGTH),
             Op::TypeOf => Facts::Int(IntFacts::of_storage(Storage::U32)),
             Op::IsInstance(_) | Op::IsWatched => Facts::Int(IntFacts::BOOL),
-            Op::Scalar(scalar) if compares(scalar) => Facts::Int(IntFacts::BOOL),
+            Op::Scalar(scalar) if scalar.compares() => Facts::Int(IntFacts::BOOL),
             _ => Facts::Unknown,
         }
     }
-}
-
-pub fn compares(scalar: Scalar) -> bool {
-    use Scalar::*;
-    matches!(scalar, IntEq | IntNe | IntLt | IntLe | UintLt | UintLe | RefEq | RefNe)
-        || matches!(scalar, FloatEq | FloatNe | FloatLt | FloatLe)
 }
 
 impl Context<'_> {

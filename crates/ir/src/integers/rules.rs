@@ -128,11 +128,13 @@ rules! {
         and_zero:       x 0                             => 0;
         and_and:        (IntAnd x C) D                  => (IntAnd x (IntAnd C D));
         and_idle:       x y if (IntEq (IntOr (zeros x) (ones y)) (-1)) => x;
+        and_idle_left:  x y if (IntEq (IntOr (ones x) (zeros y)) (-1)) => y;
     }
     IntOr {
         or_self:        x x                             => x;
         or_or:          (IntOr x C) D                   => (IntOr x (IntOr C D));
         or_idle:        x y if (IntEq (IntOr (ones x) (zeros y)) (-1)) => x;
+        or_idle_left:   x y if (IntEq (IntOr (zeros x) (ones y)) (-1)) => y;
     }
     IntXor {
         xor_self:       x x                             => 0;

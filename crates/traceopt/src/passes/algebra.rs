@@ -1,15 +1,17 @@
-//! The `rewrite` pass: identities of arithmetic here, and tests of what is known in `guards`.
+//! The `rewrite` pass: the IR's proved integer rules and a few other identities here, and tests of
+//! what is known in `guards`.
 //!
 //! A rule keeps the kind of its result, and leads to an operand, a constant or an operation nearer
 //! to canonical form: constants on the right, and `x + c` for every constant offset. So rules
 //! cannot cycle.
 
 use keelback_ir::IntFacts;
+use keelback_ir::integers::{self, Atom, Rewritten};
 use keelback_trace::{CheckedOp, Kind, Op, Scalar, Val};
 
 use super::Pass;
 use crate::Outcome;
-use crate::context::{Context, Ins, ONE, ZERO, truth};
+use crate::context::{Context, Ins, ZERO, truth};
 use crate::facts::Types;
 
 impl Context<'_> {
@@ -54,79 +56,35 @@ impl Context<'_> {
     fn simplify(&mut self, scalar: Scalar, a: Val, b: Val) -> Option<Outcome> {
         use Scalar::*;
         Some(Ok(match (scalar, self.as_int(b)) {
-            (IntEq | IntLe | UintLe | RefEq, _) if a == b => ONE,
-            (IntNe | IntLt | UintLt | RefNe | IntSub | IntXor, _) if a == b => ZERO,
-            (IntAnd | IntOr, _) if a == b => a,
+            (RefEq | RefNe, _) if a == b => truth(scalar == RefEq),
             (RefEq | RefNe, _) if self.are_distinct(a, b) => truth(scalar == RefNe),
-            (IntAdd | IntSub | IntOr | IntXor | IntShl | IntShr | UintShr, Some(0)) => a,
-            (IntMul | IntFloorDiv | IntTruncDiv | UintDiv, Some(1)) | (IntAnd, Some(-1)) => a,
-            (IntMul | IntAnd, Some(0)) => ZERO,
             (FloatMul | FloatDiv, Some(bits)) if bits as u64 == 1f64.to_bits() => a,
-            (_, Some(constant)) => return self.simplify_with_constant(scalar, a, constant),
-            (IntAdd | IntSub | IntEq | IntNe, None) => return self.cancel(scalar, a, b),
-            _ => return None,
-        }))
-    }
-
-    fn simplify_with_constant(&mut self, scalar: Scalar, a: Val, b: i64) -> Option<Outcome> {
-        use Scalar::*;
-        let inner = self.definition(a).and_then(|(op, [operand, constant])| match op {
-            Op::Scalar(inner) => Some((inner, operand, self.as_int(constant)?)),
-            _ => None,
-        });
-        let (scalar, operand, constant) = match (scalar, inner) {
-            (IntSub, _) => (IntAdd, a, b.wrapping_neg()),
-            (IntAdd, _) => {
-                let (base, offset) = self.base_and_offset(a);
-                (base != a).then_some((IntAdd, base, offset.wrapping_add(b)))?
-            }
-            (IntAnd | IntOr | IntXor | IntMul, Some((inner, operand, c))) if inner == scalar => {
-                (scalar, operand, scalar.eval([b as u64, c as u64, 0])? as i64)
-            }
-            (IntShl | IntShr | UintShr, Some((inner, operand, c)))
-                if inner == scalar && (b & 63) + (c & 63) < 64 =>
-            {
-                (scalar, operand, (b & 63) + (c & 63))
-            }
-            (IntMul, _) if b.count_ones() == 1 => (IntShl, a, b.trailing_zeros().into()),
-            (IntEq, _) if b == 0 => return self.negate(a),
-            (IntEq, _) if b == 1 && self.int_facts(a).is_within(IntFacts::BOOL) => {
-                return Some(Ok(a));
-            }
-            (IntXor, _) if b == 1 => return self.negate(a),
-            (FloatDiv, _) => {
-                let reciprocal = exact_reciprocal(f64::from_bits(b as u64))?;
+            (FloatDiv, Some(bits)) => {
+                let reciprocal = exact_reciprocal(f64::from_bits(bits as u64))?;
                 let factor = self.constant(Kind::Float, reciprocal.to_bits());
                 return Some(self.emit(Op::Scalar(FloatMul), &[a, factor]));
             }
-            _ => return None,
-        };
-        let constant = self.int(constant);
-        Some(self.emit(Op::Scalar(scalar), &[operand, constant]))
-    }
-
-    /// The opposite of a comparison, as one comparison.
-    fn negate(&mut self, condition: Val) -> Option<Outcome> {
-        let (Op::Scalar(scalar), args) = self.definition(condition)? else { return None };
-        let (scalar, args) = opposite(scalar, args)?;
-        Some(self.emit(Op::Scalar(scalar), &args))
-    }
-
-    /// Sums and differences in which a variable meets itself.
-    fn cancel(&mut self, scalar: Scalar, a: Val, b: Val) -> Option<Outcome> {
-        use Scalar::*;
-        let ((left, c), (right, d)) = (self.base_and_offset(a), self.base_and_offset(b));
-        if left == right && scalar != IntAdd {
-            return Some(Ok(self.int(scalar.eval([c as u64, d as u64, 0])? as i64)));
-        }
-        Some(Ok(match (scalar, self.arithmetic(a), self.arithmetic(b)) {
-            (IntSub, Some((IntAdd, [x, y])), _) if y == b => x,
-            (IntSub, Some((IntAdd, [x, y])), _) if x == b => y,
-            (IntSub, _, Some((IntSub, [x, y]))) if x == a => y,
-            (IntAdd, Some((IntSub, [x, y])), _) if y == b => x,
-            (IntAdd, _, Some((IntSub, [x, y]))) if y == a => x,
-            _ => return None,
+            (IntXor, Some(1))
+                if let Some((scalar, args)) =
+                    self.arithmetic(a).and_then(|(test, args)| opposite(test, args)) =>
+            {
+                return Some(self.emit(Op::Scalar(scalar), &args));
+            }
+            _ => match integers::rewrite(self, scalar, [a, b])? {
+                Rewritten::Is(atom) => self.atom(atom),
+                Rewritten::Into(scalar, atoms) => {
+                    let args = atoms.map(|atom| self.atom(atom));
+                    return Some(self.emit(Op::Scalar(scalar), &args));
+                }
+            },
         }))
+    }
+
+    fn atom(&mut self, atom: Atom<Val>) -> Val {
+        match atom {
+            Atom::Value(value) => value,
+            Atom::Constant(constant) => self.int(constant),
+        }
     }
 
     /// The definition of an integer; a checked operation that passed equals the plain one.
@@ -149,30 +107,30 @@ impl Context<'_> {
     }
 }
 
-/// Float sums and products are left out, as the order decides which NaN results.
-pub(super) fn commutes(op: Op) -> bool {
-    use Scalar::*;
+impl integers::Graph for Context<'_> {
+    type Value = Val;
+
+    fn constant(&self, value: Val) -> Option<i64> {
+        self.as_int(value)
+    }
+
+    fn definition(&self, value: Val) -> Option<(Scalar, [Val; 2])> {
+        self.arithmetic(value)
+    }
+
+    fn facts(&self, value: Val) -> IntFacts {
+        self.int_facts(value)
+    }
+}
+
+fn commutes(op: Op) -> bool {
     matches!(op, Op::Checked(CheckedOp::Add | CheckedOp::Mul))
-        || matches!(op, Op::Scalar(IntAdd | IntMul | IntAnd | IntOr | IntXor | UintMulHigh))
-        || matches!(op, Op::Scalar(IntEq | IntNe | RefEq | RefNe | FloatEq | FloatNe))
+        || matches!(op, Op::Scalar(scalar) if scalar.commutes())
 }
 
 /// The comparison that holds exactly when this one does not.
 pub(super) fn opposite(scalar: Scalar, [a, b]: [Val; 2]) -> Option<(Scalar, [Val; 2])> {
-    use Scalar::*;
-    Some(match scalar {
-        IntEq => (IntNe, [a, b]),
-        IntNe => (IntEq, [a, b]),
-        RefEq => (RefNe, [a, b]),
-        RefNe => (RefEq, [a, b]),
-        FloatEq => (FloatNe, [a, b]),
-        FloatNe => (FloatEq, [a, b]),
-        IntLt => (IntLe, [b, a]),
-        IntLe => (IntLt, [b, a]),
-        UintLt => (UintLe, [b, a]),
-        UintLe => (UintLt, [b, a]),
-        _ => return None,
-    })
+    scalar.opposite().map(|(opposite, swaps)| (opposite, if swaps { [b, a] } else { [a, b] }))
 }
 
 /// Only a power of two has one.

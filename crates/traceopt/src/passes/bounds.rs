@@ -1,10 +1,10 @@
 //! Tracks the range and the known bits of each integer, and drops the work that they decide.
 
 use keelback_ir::IntFacts;
-use keelback_trace::{CheckedOp, Kind, Op, Scalar, Test, Val};
+use keelback_trace::{CheckedOp, Kind, Op, Test};
 
 use super::Pass;
-use crate::context::{Context, Ins, ZERO};
+use crate::context::{Context, Ins};
 use crate::{Contradiction, Outcome};
 
 impl Context<'_> {
@@ -16,10 +16,7 @@ impl Context<'_> {
                 if let Some(constant) = facts.as_constant() {
                     return Ok(self.int(constant));
                 }
-                let result = match self.cheaper(scalar, [a, b], [operands[0], operands[1]]) {
-                    Some(result) => result?,
-                    None => self.after(Pass::IntBounds, ins)?,
-                };
+                let result = self.after(Pass::IntBounds, ins)?;
                 self.narrow(result, facts)?;
                 Ok(self.resolve(result))
             }
@@ -42,32 +39,6 @@ impl Context<'_> {
                 Err(Contradiction)
             }
             _ => self.after(Pass::IntBounds, ins),
-        }
-    }
-
-    /// The result, if the operands' facts allow a simpler way to it.
-    fn cheaper(&mut self, scalar: Scalar, args: [Val; 2], facts: [IntFacts; 2]) -> Option<Outcome> {
-        use Scalar::*;
-        let ([a, b], [left, right]) = (args, facts);
-        let natural = left.is_non_negative() && right.min() > 0;
-        let power = right.as_constant().filter(|&it| it > 0 && it.count_ones() == 1);
-        let mut instead = |scalar, operand: Option<i64>| {
-            let operand = operand.map_or(b, |it| self.int(it));
-            Some(self.emit(Op::Scalar(scalar), &[a, operand]))
-        };
-        match scalar {
-            IntAnd if left.zeros() | right.ones() == u64::MAX => Some(Ok(a)),
-            IntAnd if right.zeros() | left.ones() == u64::MAX => Some(Ok(b)),
-            IntOr if right.zeros() | left.ones() == u64::MAX => Some(Ok(a)),
-            IntOr if left.zeros() | right.ones() == u64::MAX => Some(Ok(b)),
-            IntNe if b == ZERO && left.is_within(IntFacts::BOOL) => Some(Ok(a)),
-            IntMod | IntRem | UintMod if natural && left.max() < right.min() => Some(Ok(a)),
-            IntMod | UintMod if power.is_some() => instead(IntAnd, power.map(|it| it - 1)),
-            IntFloorDiv if power.is_some() => instead(IntShr, power.map(|it| it.ilog2().into())),
-            UintDiv if power.is_some() => instead(UintShr, power.map(|it| it.ilog2().into())),
-            IntMod | IntRem if natural => instead(UintMod, None),
-            IntFloorDiv | IntTruncDiv if natural => instead(UintDiv, None),
-            _ => None,
         }
     }
 }

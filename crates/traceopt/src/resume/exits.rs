@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Condition, Exit, Fact, Frame, FrameId, Walker};
 use crate::context::{Context, Ins, Vals, extend};
-use crate::facts::{Facts, compares};
+use crate::facts::Facts;
 
 pub struct Exits {
     /// The frame that each recorded one became in this sweep.
@@ -101,7 +101,7 @@ impl Context<'_> {
     fn condition(&self, value: Val) -> Option<Condition> {
         let (op, args) = self.definition(value)?;
         let is_test =
-            matches!(op, Op::IsInstance(_)) || matches!(op, Op::Scalar(it) if compares(it));
+            matches!(op, Op::IsInstance(_)) || matches!(op, Op::Scalar(it) if it.compares());
         is_test.then_some(Condition { value, op, args })
     }
 
