@@ -47,11 +47,6 @@ impl Heap for Folder<'_> {
 impl Engine {
     /// It can collect.
     pub fn compile(&self, recorder: &mut Recorder) -> Result<(), Abort> {
-        if recorder.must_loop
-            && recorder.trace.insts.last().unwrap().op != Op::Jump(recorder.target)
-        {
-            return Err(Abort::LeftLoop);
-        }
         if recorder.is_patient && !recorder.folded_calls_are_unchanged() {
             return Err(Abort::Unsettled);
         }
@@ -97,7 +92,7 @@ impl Engine {
         let mut loops = self.loops.borrow_mut();
         loops.now += 1;
         if origin == Origin::Entry(target) {
-            loops[target].code = Some(id);
+            (loops[target].code, loops[target].compiled_at) = (Some(id), loops.now);
             self.jit.counters.borrow_mut().pin(loops[target].hash, 1);
         }
         drop(loops);

@@ -12,6 +12,8 @@ pub struct Counters {
     /// portal calls the JIT, and whatever else hashes to it counts in `spare`.
     pins: Vec<u16>,
     spare: Vec<i32>,
+    /// The decay that is yet to be applied, in thousandths.
+    owed: i64,
 }
 
 fn index(hash: u64) -> usize {
@@ -25,7 +27,12 @@ pub fn step(threshold: i64) -> i32 {
 
 impl Counters {
     pub fn new(shared: usize) -> Counters {
-        Counters { shared: shared as u64, pins: vec![0; COUNTERS], spare: vec![0; COUNTERS] }
+        Counters {
+            shared: shared as u64,
+            pins: vec![0; COUNTERS],
+            spare: vec![0; COUNTERS],
+            owed: 0,
+        }
     }
 
     pub fn word(&self, offset: usize) -> u64 {
@@ -49,6 +56,13 @@ impl Counters {
         pinned
     }
 
+    /// Makes a shared counter hot at its next step.
+    pub fn reheat(&self, hash: u64) {
+        if !self.reset(hash) {
+            heap::store(self.shared + 4 * index(hash) as u64, Storage::I32, HOT as u64 - 1);
+        }
+    }
+
     /// Counts on a counter that no portal reads, and starts again once that is hot.
     pub fn tick(&mut self, hash: u64, step: i32) -> bool {
         let count =
@@ -66,7 +80,12 @@ impl Counters {
 
     /// Lowers the counts, so that what is only lukewarm never gets compiled.
     pub fn decay(&mut self, thousandths: i64) {
-        let lost = (thousandths.clamp(0, 1000) * 1024 / 1000) as i32;
+        // Going over the tables takes as long as a short trace does, so small losses are saved up.
+        self.owed += thousandths.clamp(0, 1000);
+        if self.owed < 100 {
+            return;
+        }
+        let lost = (std::mem::take(&mut self.owed).min(1000) * 1024 / 1000) as i32;
         // SAFETY: the block starts with the counters, and no portal is running just now.
         let shared = unsafe { std::slice::from_raw_parts_mut(self.shared as *mut i32, COUNTERS) };
         for counters in [shared, &mut self.spare] {

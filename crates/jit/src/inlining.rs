@@ -10,18 +10,29 @@ use crate::recorder::Recorder;
 use crate::report::Abort;
 use crate::state::Engine;
 
-/// What is known of a loop as a callee. Lengths are in guards, which unlike operations depend
-/// little on how the interpreter is written.
+// Lengths are in guards, which unlike operations depend little on how the interpreter is written.
+
+/// How much a function of at least [`LONG`] may duplicate before it is called instead.
+const MAX_DUPLICATED: usize = 1000;
+const LONG: usize = 40;
+/// The most that one bridge counts for, so that one long tail decides nothing.
+const MAX_TAIL: usize = 100;
+/// An inner loop is followed while it ends within so many turns and so many guards.
+const SHORT_LOOP: (u32, usize) = (3, 64);
+
+/// What is known of a loop as a callee.
 #[derive(Clone, Copy, Default)]
 pub struct Callee {
-    /// It made a trace too long, or it recurses deeply.
+    /// It made a trace too long.
     banned: bool,
-    /// A trace has seen it make many turns.
-    turns_long: bool,
+    /// A trace has seen it go on for long.
+    runs_long: bool,
     /// The most that following it has taken.
     length: usize,
     /// How much bridges that began inside it have recorded after it returned.
     duplicated: usize,
+    /// When that grew too much. Older trees that follow it are traced anew if they need a bridge.
+    cut_at: Option<u64>,
 }
 
 /// A portal's frame, as a trace saw it.
@@ -34,47 +45,47 @@ pub struct Visit {
 
 impl Callee {
     /// The shorter a function, the more a call costs beside it, and the more it may duplicate.
-    fn duplicates_too_much(self, (l, d): (usize, usize)) -> bool {
-        self.duplicated * self.length.min(l).pow(2) >= d * l.pow(2)
+    fn duplicates_too_much(self) -> bool {
+        self.duplicated * self.length.min(LONG).pow(2) >= MAX_DUPLICATED * LONG.pow(2)
     }
 }
 
 impl Engine {
     pub fn is_followed(&self, target: LoopId) -> bool {
-        let p = self.params(target);
         let callee = self.loops.borrow()[target].callee;
-        !callee.banned && !callee.duplicates_too_much((p.xl as usize, p.xd as usize))
+        !callee.banned && callee.cut_at.is_none()
     }
 
-    /// Whether an inner loop that has made this many turns may be about to end.
-    pub fn may_be_short(&self, target: LoopId, turns: u32, limit: u32) -> bool {
+    /// Whether an inner loop that has taken this many turns and guards may be about to end.
+    pub fn may_be_short(&self, target: LoopId, turns: u32, length: usize) -> bool {
         let callee = &mut self.loops.borrow_mut()[target].callee;
-        callee.turns_long |= turns >= limit;
-        !callee.turns_long
-    }
-
-    /// Says whether that is news.
-    pub fn stop_following(&self, target: LoopId) -> bool {
-        !std::mem::replace(&mut self.loops.borrow_mut()[target].callee.banned, true)
+        callee.runs_long |= turns >= SHORT_LOOP.0 || length >= SHORT_LOOP.1;
+        !callee.runs_long
     }
 
     /// Learns from the calls that a trace has followed, and refuses it if it is a bridge in a tree
     /// that should have made one of them.
     pub fn review_calls(&self, recorder: &Recorder) -> Result<(), Abort> {
-        let p = recorder.params;
         let mut loops = self.loops.borrow_mut();
-        let mut status = Ok(());
         for &Visit { callee, entered, left } in &recorder.visits {
             let callee = &mut loops[callee].callee;
             callee.length = callee.length.max(left - entered.unwrap_or(0));
-            if entered.is_none() {
-                callee.duplicated += recorder.guards - left;
-                if callee.duplicates_too_much((p.xl as usize, p.xd as usize)) {
-                    status = Err(Abort::Duplication);
-                }
-            }
         }
-        status
+        let resumed = || recorder.visits.iter().filter(|visit| visit.entered.is_none());
+        let compiled_at = Some(loops[recorder.target].compiled_at);
+        if resumed().any(|visit| loops[visit.callee].callee.cut_at >= compiled_at) {
+            return Err(Abort::Duplication);
+        }
+        for visit in resumed() {
+            loops[visit.callee].callee.duplicated += (recorder.guards - visit.left).min(MAX_TAIL);
+        }
+        let callees = resumed().map(|visit| (visit.callee, loops[visit.callee].callee));
+        let culprits = callees.filter(|(_, it)| it.cut_at.is_none() && it.duplicates_too_much());
+        let Some((longest, _)) = culprits.max_by_key(|(_, it)| it.length) else { return Ok(()) };
+        // One cut may be enough, so the others start afresh.
+        resumed().for_each(|visit| loops[visit.callee].callee.duplicated = 0);
+        loops[longest].callee.cut_at = Some(loops.now);
+        Err(Abort::Duplication)
     }
 
     /// After a trace was too long, makes the next one call the longest function that it followed.
@@ -82,6 +93,9 @@ impl Engine {
     pub fn shorten(&self, recorder: &Recorder) -> bool {
         let lengths =
             recorder.visits.iter().filter_map(|it| Some((it.left - it.entered?, it.callee)));
-        lengths.max().is_some_and(|(_, callee)| self.stop_following(callee))
+        let ban = |callee: LoopId| {
+            !std::mem::replace(&mut self.loops.borrow_mut()[callee].callee.banned, true)
+        };
+        lengths.max().is_some_and(|(_, callee)| ban(callee))
     }
 }

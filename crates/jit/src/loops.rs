@@ -25,6 +25,8 @@ pub struct Loop {
     pub backoff: Backoff,
     /// How many traces had been compiled when the JIT last looked it up.
     pub last_used: u64,
+    /// How many there were once its entry was.
+    pub compiled_at: u64,
 }
 
 #[derive(Default)]
@@ -137,6 +139,7 @@ impl Engine {
             callee: Callee::default(),
             backoff: Backoff::default(),
             last_used: loops.now,
+            compiled_at: 0,
         };
         let id = loops.insert(new);
         self.backend.borrow_mut().declare(id, &params);

@@ -11,6 +11,9 @@ macro_rules! params {
             pub enable_opts: Passes,
         }
 
+        #[cfg(test)]
+        const DEFAULTS: &[(&str, i64)] = &[$((stringify!($name), $default)),*];
+
         impl Params {
             pub const DEFAULT: Params = Params { $($name: $default,)* enable_opts: Passes::ALL };
 
@@ -42,8 +45,7 @@ params! {
     trace_limit = 6000;
     inlining = 1;
     loop_longevity = 1000;
-    max_unroll_recursion = 7;
- xl = 40; xd = 250; xunroll = 0; xs = 0; xloopy = 0; xleft = 1; xrec = 1;
+    max_unroll_recursion = 2;
     #[unused]
     retrace_limit max_retrace_guards max_unroll_loops disable_unrolling
         pureop_historylength vec vec_all vec_cost
@@ -63,4 +65,30 @@ pub fn parse_settings(text: &str) -> Result<Vec<(String, String)>, String> {
         Ok((name.into(), value.into()))
     };
     text.split(',').map(setting).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn settings_are_checked() {
+        let pairs =
+            |list: &[(&str, &str)]| list.iter().map(|it| (it.0.into(), it.1.into())).collect();
+        assert_eq!(parse_settings("decay=0, vec=1"), Ok(pairs(&[("decay", "0"), ("vec", "1")])));
+        assert_eq!(parse_settings("default"), Ok(Vec::new()));
+        assert_eq!(parse_settings("threshold"), Err("`threshold` is not name=value".into()));
+        assert_eq!(parse_settings("speed=1"), Err("there is no parameter `speed`".into()));
+        assert_eq!(parse_settings("decay=much"), Err("`much` is not a value for decay".into()));
+    }
+
+    #[test]
+    fn the_library_and_the_manual_state_the_defaults() {
+        let library = include_str!("../../../python/rpython/rlib/jit.py");
+        let manual = include_str!("../../../docs/jit.md");
+        for (name, default) in DEFAULTS {
+            assert!(library.contains(&format!("(\"{name}\", {default},")), "{name} in jit.py");
+            assert!(manual.contains(&format!("| `{name}` | {default} |")), "{name} in jit.md");
+        }
+    }
 }

@@ -85,7 +85,7 @@ impl Checker<'_> {
         let name = &self.module.drivers[site.driver].name;
         let (message, help) = if site.driver != earlier.driver {
             ("one function has two merge points".into(), "move one loop to a function of its own")
-        } else if site.pos == earlier.pos {
+        } else if site.pos == earlier.pos && site.pos != PosId::UNKNOWN {
             let message = format!("the merge point of the driver `{name}` is compiled twice");
             (message, "keep it out of specialised functions, unrolled loops and `finally` blocks")
         } else {

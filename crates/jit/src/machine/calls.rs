@@ -8,6 +8,7 @@ use crate::call::call;
 use crate::control::Step;
 use crate::heap;
 use crate::loaded::Function;
+use crate::report::Abort;
 use crate::slot::{Slot, Slots, bits_of};
 
 /// A call's result, if it has one, and its exception.
@@ -112,7 +113,9 @@ impl Machine {
         }
         self.write(SCRATCH, result.unwrap_or(Slot::ZERO));
         self.write(EXCEPTION, exception);
-        if let Some(recorder) = &mut self.recorder {
+        if self.recorder.as_ref().is_some_and(|recorder| recorder.must_loop) {
+            self.finish_recording(Err(Abort::LeftLoop));
+        } else if let Some(recorder) = &mut self.recorder {
             recorder.release_standard();
             match exception.bits {
                 0 => recorder.effect(Op::Return, result.as_slice()),

@@ -35,7 +35,7 @@ impl Machine {
     fn start_at_loop(&mut self, target: LoopId, is_header: bool) {
         self.start_recording(Origin::Entry(target), target);
         let recorder = self.recorder();
-        recorder.must_loop = is_header && recorder.is_patient && recorder.params.xleft != 0;
+        recorder.must_loop = is_header && recorder.is_patient;
         let (driver, portal) = self.portal();
         for &red in &self.frame().function.code.params[portal.greens as usize..] {
             let value = self.register(red);
@@ -88,6 +88,11 @@ impl Machine {
                     engine.retire(tree);
                 }
                 true
+            }
+            Err(Abort::LeftLoop) => {
+                // The next turn is likely to be the first of many.
+                engine.jit.counters.borrow().reheat(engine.loops.borrow()[recorder.target].hash);
+                false
             }
             _ => status.is_ok(),
         };
@@ -198,14 +203,8 @@ impl Machine {
         let target = self.intern_loop();
         self.begin_portal(target);
         let recursion = self.frames.iter().filter(|it| self.entry_loop(it) == Some(target)).count();
-        if recursion as i64 > max_recursion {
-            if self.recorder().params.xrec != 0 {
-                engine.stop_following(target);
-            }
-            return self.call_loop();
-        }
-
         if !inlining
+            || recursion as i64 > max_recursion
             || !engine.is_followed(target)
             || portal.is_plain_loop && !self.follows_turn(target, 0)
         {
@@ -237,11 +236,14 @@ impl Machine {
 
     /// A trace ends at the head of its own loop, or of one that has code.
     fn outermost_header(&mut self) -> Option<Step> {
-        let (engine, (driver, _)) = (self.engine, self.portal());
-        let origin = self.recorder().origin;
-        let ends_trace =
-            |&target: &LoopId| origin == Origin::Entry(target) || engine.has_code(target);
-        if let Some(target) = engine.find_loop(driver, &self.words()).filter(ends_trace) {
+        let (engine, (driver, portal)) = (self.engine, self.portal());
+        let Recorder { origin, must_loop, .. } = *self.recorder();
+        let found = engine.find_loop(driver, &self.words());
+        let closes = found.map(Origin::Entry) == Some(origin);
+        let target = found.filter(|&target| closes || engine.has_code(target));
+        if must_loop && !closes && (portal.has_loop_headers || target.is_some()) {
+            self.finish_recording(Err(Abort::LeftLoop));
+        } else if let Some(target) = target {
             self.jump(target);
         } else if self.pass_header() != 0 {
             self.finish_recording(Err(Abort::InnerLoop));
@@ -268,19 +270,14 @@ impl Machine {
                 self.follows_turn(target, turns)
             }
         };
-        if !goes_on && self.recorder().params.xloopy != 0 && self.frame().entered_at.is_some() {
-            engine.stop_following(self.entry_loop(self.frame()).unwrap());
-        }
         if goes_on { self.remark_location() } else { self.call_loop() }
     }
 
     /// Whether to follow one more turn of an inner loop, after that many.
     fn follows_turn(&mut self, target: LoopId, turns: u32) -> bool {
-        let p = self.recorder().params;
-        self.engine.may_be_short(target, turns, p.xunroll as u32)
-            || p.xs != 0
-                && turns == u32::from(self.portal().1.has_loop_headers)
-                && self.should_unroll()
+        let length = self.recorder().guards - self.frame().entered_at.unwrap_or(0);
+        let is_first = turns == u32::from(self.portal().1.has_loop_headers);
+        self.engine.may_be_short(target, turns, length) || is_first && self.should_unroll()
     }
 
     /// The arguments for a loop, from the innermost frame's variables.

@@ -44,7 +44,9 @@ pub struct Recorder {
     pub params: Params,
     /// Few attempts have failed here, so it is worth giving up on a poor trace to get a better one.
     pub is_patient: bool,
+    /// How many guards it has.
     pub guards: usize,
+    /// It began at the head of a loop, and is wanted only if it goes straight round that.
     pub must_loop: bool,
     pub trace: Trace,
     /// The value that each instruction gave.
