@@ -9,6 +9,7 @@
 //! state.nursery_free = object + size
 //! object.header = type id         (and an array's length)
 //! ```
+//! Code that itself writes every word, before anything can collect, may test `nursery_end` instead.
 //! Everything else goes through [`Helper::New`] or [`Helper::NewArray`].
 //!
 //! # Write barrier

@@ -10,6 +10,9 @@ pub struct State {
     pub nursery_free: usize,
     /// An allocation that would end past this address takes the slow path.
     pub nursery_limit: usize,
+    /// Likewise, for an allocation that needs no zeroed memory. It may leave `nursery_free` past
+    /// `nursery_limit`.
+    pub nursery_end: usize,
     /// One past the last slot in use of the shadow stack, which grows upwards.
     pub shadow_top: usize,
     /// The native stack has overflowed once the stack pointer is below this address.

@@ -33,6 +33,7 @@ impl Nursery {
     pub fn new(size: usize, stressed: bool) -> Option<Nursery> {
         let mapping = Mapping::dense(size)?;
         let mut nursery = Nursery { mapping, first_object: 0, stressed };
+        shared().nursery_end = if stressed { 0 } else { nursery.mapping.range().end };
         nursery.restart_at(nursery.mapping.range().start);
         Some(nursery)
     }
@@ -70,7 +71,7 @@ impl Nursery {
         let limit = if self.stressed { needed } else { (needed + ZEROING_STEP) & !63 };
         let limit = limit.min(self.mapping.range().end);
         if limit > shared().nursery_limit {
-            memory::fill(shared().nursery_limit..limit, 0);
+            memory::fill(shared().nursery_limit.max(shared().nursery_free)..limit, 0);
             shared().nursery_limit = limit;
         }
     }

@@ -12,6 +12,7 @@ use crate::{Hooks, Settings, Types};
 static mut STATE: State = State {
     nursery_free: 0,
     nursery_limit: 0,
+    nursery_end: 0,
     shadow_top: 0,
     stack_limit: 0,
     raised_at: 0,

@@ -286,6 +286,11 @@ impl Buffer {
         }
     }
 
+    /// Shorter than `mov_bits`, but it changes the flags.
+    pub fn clear(&mut self, reg: Reg) {
+        emit!(self, xorl_rm(reg.encoding(), reg.encoding()));
+    }
+
     pub fn load(&mut self, storage: Storage, to: Reg, from: Mem) {
         let (number, mem) = (to.encoding(), self.amode(from));
         match storage {
@@ -309,6 +314,7 @@ impl Buffer {
             1 => emit!(self, movb_mr(mem, number)),
             2 => emit!(self, movw_mr(mem, number)),
             4 => emit!(self, movl_mr(mem, number)),
+            16 => emit!(self, movups_b(mem, number)),
             _ if from.is_float() => emit!(self, movsd_c_m(mem, number)),
             _ => emit!(self, movq_mr(mem, number)),
         }

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use keelback_abi::heap::Helper;
+use keelback_abi::state::State;
 use keelback_trace::{Caller, ExitId, Outcome};
 use smallvec::SmallVec;
 
@@ -92,9 +93,10 @@ fields! {
     top_base: shared Shared, top.base;
     top_end: shared Shared, top.end;
     countdown: shared Shared, countdown;
-    nursery_free: state keelback_abi::state::State, nursery_free;
-    nursery_limit: state keelback_abi::state::State, nursery_limit;
-    stack_limit: state keelback_abi::state::State, stack_limit;
+    nursery_free: state State, nursery_free;
+    nursery_limit: state State, nursery_limit;
+    nursery_end: state State, nursery_end;
+    stack_limit: state State, stack_limit;
 }
 
 impl Addresses {

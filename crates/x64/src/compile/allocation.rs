@@ -5,26 +5,29 @@ use keelback_abi::object::{ITEMS_OFFSET, LENGTH_OFFSET, WORD};
 use keelback_trace::{Kind, Op, TypeId, Val};
 
 use super::Compiler;
+use super::groups::{Member, Share};
 use super::moves::Argument;
-use super::plan::Share;
 use crate::instructions::{Alu, Cond, Mem, Src};
-use crate::registers::{Reg, RegSet, SCRATCH};
+use crate::registers::{FLOAT_SCRATCH, Reg, RegSet, SCRATCH};
 use crate::unit::Waiver;
 
 impl Compiler<'_> {
     pub(super) fn allocate(&mut self, op: Op, args: &[Val]) {
         let (Op::New(ty) | Op::NewArray(ty)) = op else { unreachable!("{op:?} is no allocation") };
         let length = args.first().copied();
-        match (self.plan.share(self.at), length) {
-            (Some(Share::First { total }), _) => {
-                let object = self.take_from_nursery(total as i32);
+        match (self.plan.member(self.at), length) {
+            (Some(Member { share, unset }), _) => {
+                let object = match share {
+                    Share::First { total, zeroed } => self.take_from_nursery(total as i32, zeroed),
+                    Share::After { previous, distance } => {
+                        let previous = self.reg(previous);
+                        let object = self.define_over_operands();
+                        self.code.lea(object, Mem::Base(previous, distance as i32));
+                        object
+                    }
+                };
                 self.write_header(object, ty, length);
-            }
-            (Some(Share::After { previous, distance }), _) => {
-                let previous = self.reg(previous);
-                let object = self.define_over_operands();
-                self.code.lea(object, Mem::Base(previous, distance as i32));
-                self.write_header(object, ty, length);
+                self.zero_words(object, unset);
             }
             (None, Some(length)) => self.allocate_array(ty, length),
             (None, None) => {
@@ -41,8 +44,25 @@ impl Compiler<'_> {
         }
     }
 
-    fn take_from_nursery(&mut self, size: i32) -> Reg {
+    fn zero_words(&mut self, object: Reg, mut words: u64) {
+        if words & words >> 1 != 0 {
+            self.code.mov_bits(FLOAT_SCRATCH, 0);
+        }
+        while words != 0 {
+            let first = words.trailing_zeros();
+            let address = Mem::Base(object, 8 * first as i32);
+            if words >> first & 2 != 0 {
+                self.code.store_sized(16, address, FLOAT_SCRATCH);
+            } else {
+                self.code.store_bits(address, 0);
+            }
+            words &= !(3 << first);
+        }
+    }
+
+    fn take_from_nursery(&mut self, size: i32, zeroed: bool) -> Reg {
         let addresses = self.environment.addresses;
+        let limit = if zeroed { addresses.nursery_limit() } else { addresses.nursery_end() };
         let object = self.temporary_for(self.result());
         let (full, has_room) = (self.code.label(), self.code.label());
         let measure = |this: &mut Self| {
@@ -50,7 +70,7 @@ impl Compiler<'_> {
             this.code.lea(SCRATCH, Mem::Base(object, size));
         };
         measure(self);
-        self.code.alu(Alu::Cmp, SCRATCH, addresses.nursery_limit());
+        self.code.alu(Alu::Cmp, SCRATCH, limit);
         self.code.jump_if(Cond::Above, full);
         self.code.bind(has_room);
         self.code.store(addresses.nursery_free(), SCRATCH);

@@ -8,6 +8,7 @@ mod checker;
 mod conditions;
 mod control;
 mod division;
+mod groups;
 mod guards;
 mod memory;
 mod moves;

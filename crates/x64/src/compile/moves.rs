@@ -127,6 +127,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// It may change the flags.
     pub(super) fn make_moves(&mut self, moves: &Moves) {
         let locations =
             moves.copies.iter().map(|(to, from)| to.index().max(from.index()) + 1).max();
@@ -162,6 +163,7 @@ impl Compiler<'_> {
         }
         for &(to, bits) in &moves.constants {
             match to {
+                Location::Reg(reg) if bits == 0 && !reg.is_float() => self.code.clear(reg),
                 Location::Reg(reg) => self.load_constant(reg, bits),
                 Location::Slot(slot) => self.code.store_bits(slot.mem(), bits),
             }

@@ -4,9 +4,9 @@
 //! A folded operation has no code where it stands. Its one user evaluates it, as a memory operand
 //! or as a state of the flags, and so its operands are used there.
 
-use keelback_abi::heap::MAX_INLINE_SIZE;
-use keelback_abi::object::array_size;
-use keelback_trace::{Inst, Op, Program, Scalar, Shape, Test, Trace, Val};
+use keelback_trace::{Inst, Op, Program, Scalar, Test, Trace, Val};
+
+use super::groups::{self, Member, Share};
 
 /// Later than any instruction.
 pub const NEVER: usize = u32::MAX as usize;
@@ -31,24 +31,11 @@ struct Facts {
     next_call: u32,
 }
 
-/// How an allocation of a known size gets its memory.
-#[derive(Clone, Copy, Debug)]
-pub enum Share {
-    /// It takes this many bytes from the nursery, for itself and those that follow.
-    First {
-        total: u32,
-    },
-    After {
-        previous: Val,
-        distance: u32,
-    },
-}
-
 pub struct Plan {
     facts: Vec<Facts>,
     /// An instruction, and the rest of the list.
     uses: Vec<(u32, u32)>,
-    shares: Vec<Option<Share>>,
+    members: Vec<Option<Member>>,
 }
 
 impl Plan {
@@ -67,7 +54,7 @@ impl Plan {
         let mut plan = Plan {
             facts: vec![blank; count],
             uses: Vec::with_capacity(2 * count),
-            shares: share_allocations(program, trace),
+            members: groups::plan(program, trace),
         };
         for inst in &trace.insts {
             for value in trace.values(inst.args).iter().chain(snapshot_values(trace, inst)) {
@@ -99,7 +86,7 @@ impl Plan {
                 self.add_use(trace, value, at);
             }
         }
-        if let Some(Share::After { previous, .. }) = self.shares[at] {
+        if let Some(previous) = self.allocated_after(at) {
             self.add_use(trace, previous, at);
         }
         for &value in snapshot_values(trace, inst) {
@@ -159,9 +146,16 @@ impl Plan {
         std::iter::successors(link(self.facts[at].dying), next).map(Val::of_inst)
     }
 
-    /// `None` for an allocation that is large, or of a size not known.
-    pub fn share(&self, at: usize) -> Option<Share> {
-        self.shares[at]
+    pub fn member(&self, at: usize) -> Option<Member> {
+        self.members[at]
+    }
+
+    /// The object from whose address an allocation finds its own.
+    pub fn allocated_after(&self, at: usize) -> Option<Val> {
+        match self.members[at]?.share {
+            Share::After { previous, .. } => Some(previous),
+            Share::First { .. } => None,
+        }
     }
 }
 
@@ -183,7 +177,7 @@ pub fn is_comparison(op: Op) -> bool {
     )
 }
 
-fn is_load(op: Op) -> bool {
+pub fn is_load(op: Op) -> bool {
     use Op::*;
     matches!(
         op,
@@ -281,48 +275,4 @@ impl Folder<'_> {
         let between = &self.trace.insts[value.index() + 1..self.at];
         between.len() <= REACH && between.iter().all(|inst| leaves_memory(inst.op))
     }
-}
-
-/// The bytes that an allocation takes, if that is known and the nursery can give them.
-fn inline_size(program: &Program, trace: &Trace, inst: &Inst) -> Option<u32> {
-    let (Op::New(ty) | Op::NewArray(ty)) = inst.op else { return None };
-    let size = match program.types[ty].shape {
-        Shape::Struct { size } => size as usize,
-        Shape::Array { item, .. } => {
-            array_size(item.size(), trace.constant(trace.values(inst.args)[0])? as usize)?
-        }
-    };
-    (size <= MAX_INLINE_SIZE).then_some(size as u32)
-}
-
-/// Allocations share a check if nothing between them can collect or leave the trace.
-fn share_allocations(program: &Program, trace: &Trace) -> Vec<Option<Share>> {
-    struct Group {
-        first: usize,
-        total: u32,
-        last: usize,
-        last_size: u32,
-    }
-    let mut shares = vec![None; trace.insts.len()];
-    let mut open: Option<Group> = None;
-    for (at, inst) in trace.insts.iter().enumerate() {
-        if let Some(size) = inline_size(program, trace, inst) {
-            let (first, total) = match open {
-                Some(group) if (group.total + size) as usize <= MAX_INLINE_SIZE => {
-                    let (previous, distance) = (Val::of_inst(group.last), group.last_size);
-                    shares[at] = Some(Share::After { previous, distance });
-                    (group.first, group.total + size)
-                }
-                _ => (at, size),
-            };
-            shares[first] = Some(Share::First { total });
-            open = Some(Group { first, total, last: at, last_size: size });
-        } else if inst.op.is_guard()
-            || inst.op.is_call()
-            || matches!(inst.op, Op::New(_) | Op::NewArray(_) | Op::Label)
-        {
-            open = None;
-        }
-    }
-    shares
 }

@@ -154,7 +154,7 @@ impl Generator<'_, '_> {
                 7..10 => self.test(),
                 10..14 => self.field(),
                 14..17 => self.array(),
-                17 => _ = self.fresh(Sort::Node),
+                17 => self.structure(),
                 18 => self.raw(),
                 19..22 => self.checked(),
                 _ => self.call(),
@@ -379,6 +379,24 @@ impl Generator<'_, '_> {
             1..3 => self.emit(Op::GetField(field), &[node], Some(sort)),
             _ => self.emit(Op::SetField(field), &[node, value], None),
         };
+    }
+
+    /// New objects and stores into them, as where virtual objects escape.
+    fn structure(&mut self) {
+        let (length, ty) = (self.rng.choice([1, 5, 62, 70]).unwrap(), nodes_type());
+        let count = self.int(length);
+        let array = self.emit(Op::NewArray(ty), &[count], Some(Sort::Array(ty)));
+        let node = self.fresh(Sort::Node);
+        for _ in 0..self.rng.u8(..8) {
+            let start = self.rng.u64(..length);
+            let [index, rest] = [start, length - start].map(|bits| self.int(bits));
+            match self.rng.u8(..6) {
+                0 => _ = self.emit(Op::GetItem(ty), &[array, index], Some(Sort::NodeOrNull)),
+                1 => _ = self.emit(Op::FillItems(ty), &[array, index, rest, node], None),
+                2 => _ = self.emit(Op::SetItem(ty), &[array, index, node], None),
+                _ => self.field(),
+            }
+        }
     }
 
     fn array(&mut self) {

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::{Options, Runtime, X64};
+use keelback_abi::state::State;
 use keelback_gc::{Hooks, Ref, Session, Settings, Types};
 use keelback_trace::*;
 
@@ -124,6 +125,11 @@ impl Machine {
             ..Settings::default()
         };
         let session = keelback_gc::start(types, settings, Hooks::default());
+        // What a trace forgets to zero must show.
+        let State { nursery_free, nursery_end, .. } = unsafe { keelback_gc::state().read() };
+        unsafe {
+            (nursery_free as *mut u8).write_bytes(0xdb, nursery_end.saturating_sub(nursery_free))
+        };
         keelback_gc::add_root_walker(|roots| {
             with_backend(|backend| {
                 backend.walk_roots(&mut |slot| roots.visit(unsafe { &mut *slot.cast::<Ref>() }));
