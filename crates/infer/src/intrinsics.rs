@@ -1,6 +1,7 @@
 //! The primitives that `rpython/_prelude/intrinsics.py` declares.
 
 use keelback_abi::natives::NativeType;
+use keelback_diagnostics::Diagnostic;
 use keelback_ir::{Failure, Hint, HintResult, Kind, Native, Scalar, Storage};
 
 use crate::binding::Argument;
@@ -346,10 +347,10 @@ impl Engine<'_> {
             ("never_resized", Shape::List(list)) => {
                 self.read(list);
                 if self.types.cell(list).resized {
-                    return refuse(
-                        "rejected",
-                        "this list is declared never to be resized, but it is",
-                    );
+                    let mut error = Diagnostic::error("rejected", "this list is declared never to be resized");
+let culprit = self.types.cell(list).resized_at.and_then(|at| self.program_location(at));
+error.labels.extend(culprit.map(|at| (at, "but it, or a list that it meets, is resized here".into())));
+return Err(error.help("keep a copy made with `[:]`").into());
                 }
                 return Ok(Term::NONE);
             }
@@ -358,7 +359,7 @@ impl Engine<'_> {
                 (Prim::ClearItems, Type::NONE)
             }
             ("capacity" | "reallocate" | "set_length", Shape::List(list)) => {
-                self.mark_resized(list);
+                self.mark_resized(list, self.origin());
                 match name {
                     "capacity" => (Prim::Capacity, Type::NATURAL),
                     "reallocate" => (Prim::Reallocate, Type::NONE),

@@ -203,23 +203,24 @@ impl Engine<'_> {
         }
         let gone = &mut self.types.cells[gone];
         gone.parent = kept;
-        let Cell { ty, origin, resized, mutated, .. } = *gone;
+        let Cell { ty, origin, resized, resized_at, mutated, .. } = *gone;
         let watchers = std::mem::take(&mut gone.watchers);
         let contract = gone.contract.take();
         let cell = &mut self.types.cells[kept];
         cell.contract = cell.contract.take().or(contract);
         cell.mutated |= mutated;
         if resized {
-            self.mark_resized(kept);
+            self.mark_resized(kept, resized_at);
         }
         self.wake(watchers);
         self.write_from(kept, ty, origin, what);
     }
 
-    pub fn mark_resized(&mut self, list: CellId) {
+    pub fn mark_resized(&mut self, list: CellId, at: Option<Origin>) {
         let cell = self.types.cell_mut(list);
         cell.mutated = true;
         if !std::mem::replace(&mut cell.resized, true) {
+cell.resized_at = at;
             let watchers = std::mem::take(&mut cell.watchers);
             self.wake(watchers);
         }

@@ -154,7 +154,8 @@ pub struct Cell {
     pub(crate) contract: Option<crate::contracts::Standing>,
     /// For a list: something changes its length.
     pub resized: bool,
-    /// For a list: something changes an item after it was made.
+    pub(crate) resized_at: Option<Origin>,
+/// For a list: something changes an item after it was made.
     pub mutated: bool,
 }
 
@@ -248,7 +249,7 @@ impl Types {
             origin: None,
             watchers,
             contract: None,
-            resized: false,
+            resized: false, resized_at: None,
             mutated: false,
         })
     }

@@ -15,6 +15,7 @@ class Platform(object):
     exe_ext = ""
     so_ext = "so"
     so_prefixes = ("lib",)
+    cflags = link_flags = extra_libs = ()  # type: tuple[str, ...]
 
     def _freeze_(self):
         # type: () -> bool
