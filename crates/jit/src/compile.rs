@@ -8,6 +8,7 @@ use keelback_traceopt::{Optimized, Request};
 use crate::call::call;
 use crate::heap;
 use crate::loaded::Loaded;
+use crate::params::COLD_TRACES;
 use crate::recorder::Recorder;
 use crate::report::Abort;
 use crate::roots::{self, Holder};
@@ -47,7 +48,7 @@ impl Heap for Folder<'_> {
 impl Engine {
     /// It can collect.
     pub fn compile(&self, recorder: &mut Recorder) -> Result<(), Abort> {
-        if recorder.is_patient && !recorder.folded_calls_are_unchanged() {
+        if recorder.backoff.awaits_settling() && !recorder.folded_calls_are_unchanged() {
             return Err(Abort::Unsettled);
         }
         let started = Instant::now();
@@ -91,6 +92,9 @@ impl Engine {
         drop(trees);
         let mut loops = self.loops.borrow_mut();
         loops.now += 1;
+        if loops.now == COLD_TRACES {
+            self.jit.warm_up();
+        }
         if origin == Origin::Entry(target) {
             (loops[target].code, loops[target].compiled_at) = (Some(id), loops.now);
             self.jit.counters.borrow_mut().pin(loops[target].hash, 1);

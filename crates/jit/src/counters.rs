@@ -118,8 +118,15 @@ impl Backoff {
         !waits
     }
 
+    /// Whether it is worth giving up a poor trace to get a better one.
     pub fn is_patient(self) -> bool {
         self.failures < Backoff::FREE_FAILURES
+    }
+
+    /// Whether a trace whose elidable calls changed their results must be given up. After this many
+    /// attempts they always will, and the program has said that it does not matter.
+    pub fn awaits_settling(self) -> bool {
+        self.failures < 8
     }
 
     pub fn end(&mut self) {

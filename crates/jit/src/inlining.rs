@@ -12,8 +12,9 @@ use crate::state::Engine;
 
 // Lengths are in guards, which unlike operations depend little on how the interpreter is written.
 
-/// How much a function of at least [`LONG`] may duplicate before it is called instead.
-const MAX_DUPLICATED: usize = 1000;
+/// How much a function of at least [`LONG`] may duplicate before it is called instead. A tree
+/// that has needed one cut is likely to need more, and each throws away all its code.
+const MAX_DUPLICATED: [usize; 3] = [1000, 250, 120];
 const LONG: usize = 40;
 /// The most that one bridge counts for, so that one long tail decides nothing.
 const MAX_TAIL: usize = 100;
@@ -45,8 +46,9 @@ pub struct Visit {
 
 impl Callee {
     /// The shorter a function, the more a call costs beside it, and the more it may duplicate.
-    fn duplicates_too_much(self) -> bool {
-        self.duplicated * self.length.min(LONG).pow(2) >= MAX_DUPLICATED * LONG.pow(2)
+    fn duplicates_too_much(self, cuts: usize) -> bool {
+        let limit = MAX_DUPLICATED[cuts.min(MAX_DUPLICATED.len() - 1)];
+        self.duplicated * self.length.min(LONG).pow(2) >= limit * LONG.pow(2)
     }
 }
 
@@ -79,11 +81,14 @@ impl Engine {
         for visit in resumed() {
             loops[visit.callee].callee.duplicated += (recorder.guards - visit.left).min(MAX_TAIL);
         }
+        let cuts = loops[recorder.target].cuts;
         let callees = resumed().map(|visit| (visit.callee, loops[visit.callee].callee));
-        let culprits = callees.filter(|(_, it)| it.cut_at.is_none() && it.duplicates_too_much());
+        let culprits =
+            callees.filter(|(_, it)| it.cut_at.is_none() && it.duplicates_too_much(cuts));
         let Some((longest, _)) = culprits.max_by_key(|(_, it)| it.length) else { return Ok(()) };
         // One cut may be enough, so the others start afresh.
         resumed().for_each(|visit| loops[visit.callee].callee.duplicated = 0);
+        loops[recorder.target].cuts += 1;
         loops[longest].callee.cut_at = Some(loops.now);
         Err(Abort::Duplication)
     }

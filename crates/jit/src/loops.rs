@@ -27,6 +27,8 @@ pub struct Loop {
     pub last_used: u64,
     /// How many there were once its entry was.
     pub compiled_at: u64,
+    /// How many calls its trees have shown to be better made than followed.
+    pub cuts: usize,
 }
 
 #[derive(Default)]
@@ -140,6 +142,7 @@ impl Engine {
             backoff: Backoff::default(),
             last_used: loops.now,
             compiled_at: 0,
+            cuts: 0,
         };
         let id = loops.insert(new);
         self.backend.borrow_mut().declare(id, &params);

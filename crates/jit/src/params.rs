@@ -38,9 +38,9 @@ macro_rules! params {
 }
 
 params! {
-    threshold = 131;
-    function_threshold = 211;
-    trace_eagerness = 40;
+    threshold = 101;
+    function_threshold = 151;
+    trace_eagerness = 24;
     decay = 10;
     trace_limit = 6000;
     inlining = 1;
@@ -49,6 +49,24 @@ params! {
     #[unused]
     retrace_limit max_retrace_guards max_unroll_loops disable_unrolling
         pureop_historylength vec vec_all vec_cost
+}
+
+/// Until so many traces have been compiled the program may be a short one, with nothing to gain.
+pub const COLD_TRACES: u64 = 3;
+
+impl Params {
+    /// With the thresholds raised, unless someone has chosen them.
+    pub fn while_cold(self) -> Params {
+        let raise = |get: fn(&Params) -> i64| {
+            get(&self) * if get(&self) == get(&Params::DEFAULT) { 8 } else { 1 }
+        };
+        Params {
+            threshold: raise(|it| it.threshold),
+            function_threshold: raise(|it| it.function_threshold),
+            trace_eagerness: raise(|it| it.trace_eagerness),
+            ..self
+        }
+    }
 }
 
 /// The names and values in `off`, `default` or `name=value,...`.

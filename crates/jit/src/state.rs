@@ -25,6 +25,7 @@ pub struct Jit {
     params: RefCell<Vec<Params>>,
     /// What the user set, which the program cannot change.
     overrides: Vec<(String, String)>,
+    is_cold: Cell<bool>,
     pub statistics: RefCell<Statistics>,
     pub handover: RefCell<Handover>,
     loaded: OnceCell<Loaded>,
@@ -73,6 +74,7 @@ fn start_afresh(shared: usize, drivers: usize) {
         counters: RefCell::new(Counters::new(shared)),
         params: RefCell::new(vec![Params::DEFAULT; drivers]),
         overrides,
+        is_cold: Cell::new(true),
         statistics: RefCell::default(),
         handover: RefCell::default(),
         loaded: OnceCell::new(),
@@ -89,7 +91,8 @@ fn start_afresh(shared: usize, drivers: usize) {
 
 impl Jit {
     pub fn params(&self, driver: u32) -> Params {
-        self.params.borrow()[driver as usize]
+        let params = self.params.borrow()[driver as usize];
+        if self.is_cold.get() { params.while_cold() } else { params }
     }
 
     pub fn set_param(&self, driver: Option<usize>, name: &str, value: &str) {
@@ -102,12 +105,21 @@ impl Jit {
             if let Err(reason) = settings.try_for_each(|(name, value)| params.set(name, value)) {
                 return warn(format_args!("ignoring a setting of the JIT: {reason}"));
             }
-            self.counters.borrow().set_thresholds(
-                index,
-                params.threshold,
-                params.function_threshold,
-            );
         }
+        self.publish_thresholds();
+    }
+
+    fn publish_thresholds(&self) {
+        for driver in 0..self.params.borrow().len() {
+            let Params { threshold, function_threshold, .. } = self.params(driver as u32);
+            self.counters.borrow().set_thresholds(driver, threshold, function_threshold);
+        }
+    }
+
+    /// The program has shown that it runs long enough for eager compilation to pay.
+    pub fn warm_up(&self) {
+        self.is_cold.set(false);
+        self.publish_thresholds();
     }
 
     pub fn loaded(&self) -> &Loaded {

@@ -489,9 +489,9 @@ ENABLE_ALL_OPTS = "intbounds:rewrite:virtualize:string:pure:earlyforce:heap:unro
 
 _UNUSED = "accepted, and has no effect"
 _PARAMETERS = [
-    ("threshold", 131, "turns of a loop before it is traced"),
-    ("function_threshold", 211, "calls of a function before it is traced"),
-    ("trace_eagerness", 40, "failures of a guard before a bridge is traced"),
+    ("threshold", 101, "turns of a loop before it is traced"),
+    ("function_threshold", 151, "calls of a function before it is traced"),
+    ("trace_eagerness", 24, "failures of a guard before a bridge is traced"),
     ("decay", 10, "thousandths by which the counters fall whenever tracing starts"),
     ("trace_limit", 6000, "operations that a trace may record"),
     ("inlining", 1, "whether traces follow calls of portals (1 or 0)"),

@@ -173,8 +173,12 @@ impl Machine {
                     self.write(dst, result);
                 }
                 Instr::Memory { op, dst, ref args, place } => {
-                    let result =
-                        self.memory(op, |this, index| this.read(function, args[index]), place);
+                    let result = self.memory(
+                        op,
+                        #[inline(always)]
+                        |this, index| this.read(function, args[index]),
+                        place,
+                    );
                     if let Some(dst) = dst {
                         self.write(dst, result);
                     }

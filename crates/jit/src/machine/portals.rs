@@ -27,7 +27,7 @@ impl Machine {
         let (engine, spare) = (self.engine, self.engine.spares.borrow_mut().recorder.take());
         self.recorder =
             Some(Recorder::new(self.loaded, (origin, target), engine.params(target), spare));
-        self.recorder().is_patient = engine.with_backoff(origin, |backoff| backoff.is_patient());
+        self.recorder().backoff = engine.with_backoff(origin, |backoff| *backoff);
         engine.recordings.set(engine.recordings.get() + 1);
     }
 
@@ -35,7 +35,7 @@ impl Machine {
     fn start_at_loop(&mut self, target: LoopId, is_header: bool) {
         self.start_recording(Origin::Entry(target), target);
         let recorder = self.recorder();
-        recorder.must_loop = is_header && recorder.is_patient;
+        recorder.must_loop = is_header && recorder.backoff.is_patient();
         let (driver, portal) = self.portal();
         for &red in &self.frame().function.code.params[portal.greens as usize..] {
             let value = self.register(red);

@@ -17,6 +17,7 @@ use self::cache::Cache;
 use self::premises::Premises;
 pub use self::virtualizable::{Standard, VIRTUALIZABLE_PLACE};
 
+use crate::counters::Backoff;
 use crate::inlining::Visit;
 use crate::loaded::Loaded;
 use crate::params::Params;
@@ -42,8 +43,8 @@ pub struct Recorder {
     /// The loop whose tree the trace will belong to.
     pub target: LoopId,
     pub params: Params,
-    /// Few attempts have failed here, so it is worth giving up on a poor trace to get a better one.
-    pub is_patient: bool,
+    /// How earlier attempts from the same origin have gone.
+    pub backoff: Backoff,
     /// How many guards it has.
     pub guards: usize,
     /// It began at the head of a loop, and is wanted only if it goes straight round that.
@@ -98,7 +99,7 @@ impl Recorder {
             origin,
             target,
             params,
-            is_patient: false,
+            backoff: Backoff::default(),
 
             guards: 0,
             must_loop: false,
