@@ -10,11 +10,11 @@ use crate::engine::{Engine, Typed, refuse, watch};
 use crate::*;
 
 /// What an attribute is for the instances of one class.
-#[derive(Clone, PartialEq)]
-enum Meaning {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Meaning {
     /// An instance attribute, in the tree of classes with this top.
     Field(ClassId),
-    Method,
+    Method(Handle),
     /// A static method or a class method.
     Callable(Value),
     Constant(Value),
@@ -61,14 +61,8 @@ impl Engine<'_> {
     pub fn call_method(&mut self, name: &Name, args: Vec<Argument>) -> Typed {
         let (names, terms): (Vec<_>, Vec<_>) =
             args.into_iter().map(|arg| (arg.name, arg.value)).unzip();
-        let population = self.population(terms[0].ty);
-        let groups = dispatch::group(population, |class| {
-            (self.meaning(class, name), self.member(class, name))
-        });
-        if !groups.is_empty()
-            && groups.iter().all(|(_, (_, member))| member.is_none())
-            && &**name == "__call__"
-        {
+        let groups = self.meanings(terms[0].ty, name);
+        if matches!(groups[..], [(_, Meaning::Missing)]) && &**name == "__call__" {
             return refuse(
                 "not-callable",
                 format!("{} cannot be called", self.describe(terms[0].ty)),
@@ -78,11 +72,11 @@ impl Engine<'_> {
             let args =
                 names.iter().cloned().zip(terms).map(|(name, value)| Argument { name, value });
             match found {
-                (Meaning::Callable(function), _) => {
+                Meaning::Callable(function) | Meaning::Constant(function) => {
                     this.call_constant(function, args.skip(1).collect())
                 }
-                (_, Some(method)) => this.call_constant(method, args.collect()),
-                (_, None) => Ok(this.fail(Failure::MissingAttribute)),
+                Meaning::Method(method) => this.call_function(*method, args.collect()),
+                _ => Ok(this.fail(Failure::MissingAttribute)),
             }
         })
     }
@@ -149,7 +143,7 @@ impl Engine<'_> {
             return Err(self.no_attribute(object.ty, name).help(help).into());
         }
         let has = |wanted: fn(&Meaning) -> bool| groups.iter().any(|(_, meaning)| wanted(meaning));
-        if has(|x| *x == Meaning::Method)
+        if has(|x| matches!(x, Meaning::Method(_)))
             && !has(|x| {
                 matches!(x, Meaning::Field(_) | Meaning::Property(_) | Meaning::Constant(_))
             })
@@ -160,7 +154,7 @@ impl Engine<'_> {
             let object = args.remove(0);
             match meaning {
                 Meaning::Field(_) => this.get_field(object, classes, name),
-                Meaning::Method => Ok(this.bind_method(object, name)),
+                Meaning::Method(_) => Ok(this.bind_method(object, name)),
                 Meaning::Constant(value) | Meaning::Callable(value) => this.constant(value),
                 Meaning::Property(Some(getter)) => this.call_function(*getter, vec![object.into()]),
                 Meaning::Property(None) | Meaning::Missing => {
@@ -190,11 +184,23 @@ impl Engine<'_> {
 
     /// Sorts the classes that a value can have by what the attribute is for them.
     fn meanings(&mut self, ty: Type, name: &Name) -> Vec<(Vec<ClassId>, Meaning)> {
-        let population = self.population(ty);
-        if let Shape::Instance(class) = ty.shape {
-            self.classes.trees(class).into_iter().for_each(|tree| self.note_read(tree, name));
+        let Shape::Instance(class) = ty.shape else { return Vec::new() };
+        let mut meanings = Vec::new();
+        for tree in self.classes.trees(class) {
+            self.note_read(tree, name);
+            let key = (self.classes.top(tree), name.clone());
+            let mut known = std::mem::take(
+                &mut self.classes.namesakes.entry(key.clone()).or_default().meanings,
+            );
+            for exact in self.population(Type { shape: Shape::Instance(tree), ..ty }) {
+                meanings.push((
+                    exact,
+                    known.entry(exact).or_insert_with(|| self.meaning(exact, name)).clone(),
+                ));
+            }
+            self.classes.namesakes.entry(key).or_default().meanings = known;
         }
-        dispatch::group(population, |class| self.meaning(class, name))
+        dispatch::group(meanings)
     }
 
     fn meaning(&mut self, class: ClassId, name: &Name) -> Meaning {
@@ -212,7 +218,7 @@ impl Engine<'_> {
         match (member, object.as_deref()) {
             _ if is_assigned => Meaning::Field(self.classes.top(class)),
             (None, _) => Meaning::Missing,
-            (_, Some(Object::Function(_))) => Meaning::Method,
+            (Some(Value::Object(method)), Some(Object::Function(_))) => Meaning::Method(method),
             (_, Some(Object::StaticMethod(function))) => Meaning::Callable(function.clone()),
             (_, Some(Object::ClassMethod(_))) => {
                 let class = self.classes[class].handle.map_or(Value::None, Value::Object);
@@ -355,7 +361,10 @@ impl Engine<'_> {
             self.classes.attributes[attribute].writers.push(class);
             let namesakes =
                 self.classes.namesakes.get_mut(&(self.classes.top(class), name.clone()));
-            let watchers = namesakes.map(|namesakes| std::mem::take(&mut namesakes.watchers));
+            let watchers = namesakes.map(|namesakes| {
+                namesakes.meanings.clear();
+                std::mem::take(&mut namesakes.watchers)
+            });
             self.wake(watchers.unwrap_or_default());
             if let (Some(handle), Some(_)) =
                 (self.classes[class].handle, self.member(class, &"__annotations__".into()))
@@ -378,13 +387,14 @@ impl Engine<'_> {
         match object.ty.shape {
             Shape::Instance(_) => {
                 let population = self.population(object.ty);
-                let groups = dispatch::group(population, |class| {
+                let setter = |class| {
                     let member = self.member(class, name).and_then(|x| self.world.object(&x));
                     match member.as_deref() {
-                        Some(Object::Property { setter, .. }) => Ok(*setter),
-                        _ => Err(self.classes.top(class)),
+                        Some(Object::Property { setter, .. }) => (class, Ok(*setter)),
+                        _ => (class, Err(self.classes.top(class))),
                     }
-                });
+                };
+                let groups = dispatch::group(population.into_iter().map(setter));
                 self.by_class(vec![object, value], groups, &mut |this, _, property, args| match (
                     property,
                     args[0].ty.shape,

@@ -216,12 +216,17 @@ impl Engine<'_> {
             {
                 let (is_subclass, population) =
                     (self.world.builtin("issubclass"), self.population(value.ty));
-                let groups = dispatch::group(population, |exact| {
-                    let exact = self.classes[exact].handle.map_or(Value::None, Value::Object);
-                    (name.is_none() || self.world.is_python3())
-                        && self.world.host.call(&is_subclass, &[exact, class.clone()])
-                            == Ok(Value::Bool(true))
-                });
+                let answer = |id: ClassId| {
+                    let args =
+                        [self.classes[id].handle.map_or(Value::None, Value::Object), class.clone()];
+                    let is_askable = name.is_none() || self.world.is_python3();
+                    (
+                        id,
+                        is_askable
+                            && self.world.host.call(&is_subclass, &args) == Ok(Value::Bool(true)),
+                    )
+                };
+                let groups = dispatch::group(population.into_iter().map(answer));
                 return self.by_class(vec![value], groups, &mut |this, _, &answer, _| {
                     Ok(this.bool(answer))
                 });

@@ -32,6 +32,8 @@ pub struct Class {
     pub handle: Option<Handle>,
     pub base: Option<ClassId>,
     pub subclasses: Vec<ClassId>,
+    /// From the top of its tree down to itself, so that a test of ancestry is one comparison.
+    path: Vec<ClassId>,
     /// For a union, its classes, each from another tree. A union has nothing else but a name.
     united: Vec<ClassId>,
     /// This class and those below it, as far as they have instances.
@@ -63,6 +65,8 @@ pub struct Attribute {
 pub(crate) struct Namesakes {
     pub attributes: Vec<AttributeId>,
     pub read_through: Vec<ClassId>,
+    /// What the name means for each class that has been asked about, until a new class assigns it.
+    pub meanings: FxHashMap<ClassId, crate::attributes::Meaning>,
     pub watchers: Vec<Site>,
 }
 
@@ -120,9 +124,9 @@ impl Classes {
         self.ids.get(&class).copied()
     }
 
-    /// The class, then its bases.
+    /// The class, then its bases, without `object`.
     pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
-        std::iter::successors(Some(class), |&class| self[class].base)
+        self[class].path.iter().rev().copied()
     }
 
     /// The classes of a union, or else just the class.
@@ -132,7 +136,7 @@ impl Classes {
 
     pub fn extends(&self, class: ClassId, base: ClassId) -> bool {
         match (&self[class].united[..], &self[base].united[..]) {
-            ([], []) => self.lineage(class).any(|ancestor| ancestor == base),
+            ([], []) => self[class].path.get(self[base].path.len() - 1) == Some(&base),
             ([], bases) => bases.iter().any(|&base| self.extends(class, base)),
             (classes, _) => classes.iter().all(|&class| self.extends(class, base)),
         }
@@ -141,7 +145,11 @@ impl Classes {
     /// The lowest class or union that all of these extend.
     pub(crate) fn common_base(&mut self, classes: &[ClassId]) -> ClassId {
         let mut by_top = BTreeMap::new();
-        for class in classes.iter().flat_map(|&class| self.trees(class)) {
+        let trees = classes.iter().flat_map(|class| match &self[*class].united[..] {
+            [] => std::slice::from_ref(class),
+            united => united,
+        });
+        for &class in trees {
             let base = by_top.entry(self.top(class)).or_insert(class);
             *base = self.lineage(*base).find(|&base| self.extends(class, base)).unwrap_or(class);
         }
@@ -160,7 +168,7 @@ impl Classes {
 
     /// The top of the class's tree, below `object`.
     pub(crate) fn top(&self, class: ClassId) -> ClassId {
-        self.lineage(class).filter(|&base| base != ClassId::OBJECT).last().unwrap_or(class)
+        self[class].path.first().copied().unwrap_or(class)
     }
 
     /// The attribute that the class has or inherits.
@@ -213,11 +221,13 @@ impl Engine<'_> {
                 return Err(Diagnostic::error("multiple-inheritance", message).help(help).into());
             }
         };
+        let path = [&self.classes[base].path[..], &[self.classes.classes.next_key()]].concat();
         let (name, base) = (info.name.clone(), Some(base));
         let id = self.classes.classes.push(Class {
             name,
             handle: Some(handle),
             base,
+            path,
             ..Class::default()
         });
         self.classes.ids.insert(handle, id);

@@ -1,25 +1,22 @@
 //! Terms that depend on which class or constant a value turns out to be.
 
+use std::hash::Hash;
+
+use indexmap::IndexMap;
 use keelback_host::{Handle, Value};
 use keelback_ir::Failure;
+use rustc_hash::FxBuildHasher;
 
 use crate::engine::{Engine, Typed, settled};
 use crate::*;
 
 /// Sorts classes by a key, keeping their order.
-pub fn group<K: PartialEq>(
-    classes: Vec<ClassId>,
-    mut key: impl FnMut(ClassId) -> K,
+pub fn group<K: Eq + Hash>(
+    keyed: impl IntoIterator<Item = (ClassId, K)>,
 ) -> Vec<(Vec<ClassId>, K)> {
-    let mut groups: Vec<(Vec<ClassId>, K)> = Vec::new();
-    for class in classes {
-        let key = key(class);
-        match groups.iter_mut().find(|(_, known)| *known == key) {
-            Some((members, _)) => members.push(class),
-            None => groups.push((vec![class], key)),
-        }
-    }
-    groups
+    let mut groups = IndexMap::<K, Vec<ClassId>, FxBuildHasher>::default();
+    keyed.into_iter().for_each(|(class, key)| groups.entry(key).or_default().push(class));
+    groups.into_iter().map(|(key, classes)| (classes, key)).collect()
 }
 
 fn params(args: &[Term]) -> Vec<Term> {

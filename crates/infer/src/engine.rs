@@ -72,6 +72,8 @@ pub struct Engine<'h> {
     pub prebuilt: Vec<(Prebuilt, Option<Site>)>,
     /// The list, record or weak reference that each node makes.
     pub made_at: FxHashMap<Site, Shape>,
+    /// The lists that `make_sure_not_resized` was given.
+    pub declared_fixed: Vec<(Site, CellId)>,
     /// Types that met and could not merge.
     pub clashes: Vec<(Option<Site>, Diagnostic)>,
 
@@ -106,6 +108,7 @@ impl<'h> Engine<'h> {
             constant_types: FxHashMap::default(),
             prebuilt: Vec::new(),
             made_at: FxHashMap::default(),
+            declared_fixed: Vec::new(),
             clashes: Vec::new(),
             site: None,
             urgent: Vec::new(),

@@ -1,7 +1,6 @@
 //! The primitives that `rpython/_prelude/intrinsics.py` declares.
 
 use keelback_abi::natives::NativeType;
-use keelback_diagnostics::Diagnostic;
 use keelback_ir::{Failure, Hint, HintResult, Kind, Native, Scalar, Storage};
 
 use crate::binding::Argument;
@@ -345,13 +344,7 @@ impl Engine<'_> {
                 (Prim::CopyItems, Type::NONE)
             }
             ("never_resized", Shape::List(list)) => {
-                self.read(list);
-                if self.types.cell(list).resized {
-                    let mut error = Diagnostic::error("rejected", "this list is declared never to be resized");
-let culprit = self.types.cell(list).resized_at.and_then(|at| self.program_location(at));
-error.labels.extend(culprit.map(|at| (at, "but it, or a list that it meets, is resized here".into())));
-return Err(error.help("keep a copy made with `[:]`").into());
-                }
+                self.declared_fixed.extend(self.site.map(|site| (site, list)));
                 return Ok(Term::NONE);
             }
             ("clear_items", Shape::List(list)) => {

@@ -49,6 +49,13 @@ impl Engine<'_> {
                 }
             }
             (Char(x) | Str(x), Char(y) | Str(y)) if x == y => Str(x),
+            // Python 2 takes a byte among text for the character with its code.
+            (Char(Alphabet::Bytes), text @ (Char(_) | Str(_)))
+            | (text @ (Char(_) | Str(_)), Char(Alphabet::Bytes))
+                if !is_python3 =>
+            {
+                text
+            }
             (Tuple(x), Tuple(y)) => {
                 let (x, y) = (self.types.items(x), self.types.items(y));
                 (x.len() == y.len()).then_some(())?;
@@ -220,7 +227,7 @@ impl Engine<'_> {
         let cell = self.types.cell_mut(list);
         cell.mutated = true;
         if !std::mem::replace(&mut cell.resized, true) {
-cell.resized_at = at;
+            cell.resized_at = at;
             let watchers = std::mem::take(&mut cell.watchers);
             self.wake(watchers);
         }

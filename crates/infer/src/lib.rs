@@ -69,6 +69,8 @@ pub struct Program {
     pub failure_classes: FxHashMap<Failure, ClassId>,
     pub has_prebuilt_weak_refs: bool,
     pub wrappers: Wrappers,
+    /// About hints, which matter only with a JIT.
+    pub warnings: Vec<Diagnostic>,
     /// The functions that C may call, each with the address of its arguments.
     pub callbacks: Vec<(Handle, InstanceId)>,
 }

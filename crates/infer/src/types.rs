@@ -155,7 +155,7 @@ pub struct Cell {
     /// For a list: something changes its length.
     pub resized: bool,
     pub(crate) resized_at: Option<Origin>,
-/// For a list: something changes an item after it was made.
+    /// For a list: something changes an item after it was made.
     pub mutated: bool,
 }
 
@@ -249,7 +249,8 @@ impl Types {
             origin: None,
             watchers,
             contract: None,
-            resized: false, resized_at: None,
+            resized: false,
+            resized_at: None,
             mutated: false,
         })
     }

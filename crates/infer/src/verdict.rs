@@ -56,6 +56,7 @@ impl Engine<'_> {
             return Err(errors);
         }
         Ok(Program {
+            warnings: self.resized_lists(),
             dialect: self.world.dialect,
             types: self.types,
             classes: self.classes,
@@ -105,6 +106,22 @@ impl Engine<'_> {
             }
         }
         (reachable, refused)
+    }
+
+    /// No error, since the original lets a loop that only appends count as making the list.
+    fn resized_lists(&self) -> Vec<Diagnostic> {
+        let warning = |&(site, list): &(Site, CellId)| {
+            let culprit = self.program_location(self.types.cell(list).resized_at?)?;
+            let warning =
+                Diagnostic::warning("resized", "this list is declared never to be resized")
+                    .at(self.program_location(self.origin_of(site))?)
+                    .label(culprit, "but it, or a list that it meets, is resized here");
+            Some(warning.help("`[*]` hints do not apply to it: keep a copy made with `[:]`"))
+        };
+        let mut warnings: Vec<_> = self.declared_fixed.iter().filter_map(warning).collect();
+        warnings.sort_by(|a, b| a.location.cmp(&b.location));
+        warnings.dedup_by(|a, b| a.location == b.location);
+        warnings
     }
 
     /// The attributes whose assignment inference has not been able to type.

@@ -81,7 +81,7 @@ impl Builder<'_, '_, '_> {
             (Shape::Bool | Shape::Int(_), Shape::Float) => {
                 self.scalar(Scalar::IntToFloat, &[value])
             }
-            (Shape::Char(alphabet), Shape::Str(_)) => {
+            (Shape::Char(_), Shape::Str(alphabet)) => {
                 let ty = string_type(alphabet);
                 let string = self.emit(Op::NewArray(ty), &[Operand::Int(1)], Some(Kind::Ref));
                 self.effect(Op::SetItem(ty), &[string, Operand::Int(0), value]);

@@ -58,7 +58,7 @@ pub fn lower(program: &Program, host: &mut dyn Host) -> (Module, Vec<Diagnostic>
         tables: FxHashMap::default(),
         positions: FxHashMap::default(),
         c: Default::default(),
-        warnings: Vec::new(),
+        warnings: program.warnings.clone(),
     };
     lowering.lay_out_classes();
     program.reachable.iter().for_each(|&instance| lowering.declare(instance));

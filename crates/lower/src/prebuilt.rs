@@ -62,6 +62,9 @@ impl Lowering<'_, '_> {
             (&(Value::Int(value) | Value::Sized { value, .. }), _) => number(value, value as f64),
             (&Value::Float(bits), _) => Operand::Float(bits),
             (Value::Bytes(bytes), Shape::Char(_)) => Operand::Int(bytes[0].into()),
+            (Value::Bytes(bytes), Shape::Str(Alphabet::Text)) => {
+                self.constant(&Value::Text(bytes.iter().map(|&byte| byte.into()).collect()), ty)
+            }
             (Value::Text(text), Shape::Char(_)) => Operand::Int(text[0].into()),
             (Value::Bytes(bytes), _) => {
                 self.string(value, Alphabet::Bytes, || Contents::Bytes(bytes.to_vec()))

@@ -139,7 +139,7 @@ as_item = _translated_only("as_item")
 capacity = _translated_only("capacity")
 reallocate = _translated_only("reallocate")
 set_length = _translated_only("set_length")
-# never_resized(list): a build error if anything resizes it.
+# never_resized(list): a warning if anything resizes it.
 never_resized = _translated_only("never_resized")
 
 # new_record("kind"): a zeroed object with its own field types, as a list has its own item type.
