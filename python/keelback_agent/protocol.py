@@ -3,6 +3,7 @@
 from __future__ import absolute_import
 
 import os
+import sys
 
 from rpython.config import translationoption
 from rpython.config.config import ArbitraryOption, Config, ConfigError, OptionDescription
@@ -32,6 +33,12 @@ class Launch(object):
 
 launch = None  # type: Launch | None
 _policy = None  # type: Any
+
+
+def unreached_drivers():
+    # type: () -> list[tuple[str, str, int]]
+    jit = sys.modules.get("rpython.rlib.jit")
+    return sorted(jit.unreached_drivers.values()) if jit else []
 
 
 def hides_from_traces(function):

@@ -122,6 +122,7 @@ _QUESTIONS = {
     "import": _import,
     "tuple": lambda items: encode(tuple([decode(item) for item in items])),
     "source": lambda name: sources.by_name[name].text(),
+    "unreached_drivers": protocol.unreached_drivers,
 }  # type: dict[str, Callable[..., Any]]
 
 

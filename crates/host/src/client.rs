@@ -65,6 +65,19 @@ impl Python {
         self.ask("source", &[&file]).ok().flatten()
     }
 
+    /// A warning for each `JitDriver` that was made and that inference has not met.
+    pub fn unreached_drivers(&mut self) -> Vec<Diagnostic> {
+        let drivers: Vec<(String, String, u32)> =
+            self.ask("unreached_drivers", &[]).unwrap_or_default();
+        let warn = |(name, file, line): (String, String, u32)| {
+            let message = format!("the merge point of the driver `{name}` is never reached");
+            let location =
+                keelback_diagnostics::Location { file: file.into(), line, column: 0, width: 0 };
+            Diagnostic::warning("missing-merge-point", message).at(location)
+        };
+        drivers.into_iter().map(warn).collect()
+    }
+
     /// Abandons `work` at once if the process dies, so that it never sees a meaningless answer.
     pub fn while_alive<T>(&mut self, work: impl FnOnce(&mut Python) -> T) -> Result<T, Diagnostic> {
         self.unwinds = true;

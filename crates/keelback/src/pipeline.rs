@@ -88,6 +88,7 @@ impl Pipeline<'_> {
             diagnostics.retain(|it| it.severity == Severity::Error);
             return (diagnostics.is_empty().then_some(module), diagnostics);
         }
+        diagnostics.extend(host.unreached_drivers());
         self.transform("simplifying", &mut module, keelback_opt::simplify);
         diagnostics.extend(self.transform(
             "making jitcodes",

@@ -2,6 +2,7 @@
 
 from __future__ import absolute_import
 
+import sys
 import types
 
 from rpython._prelude.intrinsics import (
@@ -389,6 +390,9 @@ vref_None = DirectVRef(None)
 
 # Drivers
 
+# For a build's warnings: the name, file and line of each driver that it has not met.
+unreached_drivers = {}  # type: dict[int, tuple[str, str, int]]
+
 
 class JitDriver(object):
     """Names the variables of an interpreter's loop: greens say where it is, reds are the rest."""
@@ -437,6 +441,8 @@ class JitDriver(object):
         self.check_untranslated = check_untranslated
         self._variables = self.greens + ([] if self.autoreds else list(reds))
         self._check_declaration()
+        caller = sys._getframe(1)
+        unreached_drivers[id(self)] = (name, caller.f_code.co_filename, caller.f_lineno)
 
     def _check_declaration(self):
         # type: () -> None
@@ -453,6 +459,7 @@ class JitDriver(object):
 
     def _freeze_(self):
         # type: () -> bool
+        unreached_drivers.pop(id(self), None)
         return True
 
     def _check_variables(self, variables):
@@ -481,6 +488,40 @@ class JitDriver(object):
         """`can_enter_jit` without the variables."""
         if we_are_translated():
             jit_hint("loop_header", driver_index(self))
+
+
+def jit_callback(name):
+    # type: (str) -> Callable[[F], F]
+    """Gives a function that C calls a driver of its own, so that it is traced when it is hot."""
+
+    def decorate(func):
+        # type: (F) -> F
+        driver = JitDriver(greens=[], reds="auto", name=name)
+        lines = ["_jit_driver.jit_merge_point()", "return _jit_func({0})"]
+        return _wrap(func, "", lines, _jit_driver=driver, _jit_func=func)  # type: ignore[no-any-return]
+
+    return decorate
+
+
+class JitHookInterface(object):
+    """A base class for the original's observers of its JIT. Nothing calls them: see `PYPYLOG`."""
+
+
+class Counters(object):
+    """The numbers of the original's statistics, which its hooks name."""
+
+    counter_names = (
+        "TRACING BACKEND OPS HEAPCACHED_OPS RECORDED_OPS GUARDS OPT_OPS OPT_GUARDS "
+        "OPT_GUARDS_SHARED OPT_FORCINGS OPT_VECTORIZE_TRY OPT_VECTORIZED ABORT_TOO_LONG "
+        "ABORT_BRIDGE ABORT_BAD_LOOP ABORT_ESCAPE ABORT_FORCE_QUASIIMMUT ABORT_SEGMENTED_TRACE "
+        "FORCE_VIRTUALIZABLES NVIRTUALS NVHOLES NVREUSED TOTAL_COMPILED_LOOPS "
+        "TOTAL_COMPILED_BRIDGES TOTAL_FREED_LOOPS TOTAL_FREED_BRIDGES"
+    ).split()
+    ncounters = len(counter_names)
+
+
+for _number, _name in enumerate(Counters.counter_names):
+    setattr(Counters, _name, _number)
 
 
 # Parameters

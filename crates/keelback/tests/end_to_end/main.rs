@@ -6,6 +6,7 @@ mod diagnostics;
 mod example;
 mod extension;
 mod failures;
+mod jit;
 mod random;
 mod sandbox;
 mod tracing;
@@ -34,6 +35,7 @@ fn main() {
         ("failures", failures::TESTS, &pythons[..]),
         ("variants", variants::TESTS, &pythons[..]),
         ("diagnostics", diagnostics::TESTS, &pythons[..1]),
+        ("jit_control", jit::TESTS, &pythons[..1]),
         ("tracing", tracing::TESTS, &pythons[..1]),
         ("example", example::TESTS, &pythons[..1]),
         ("extension", extension::TESTS, &pythons[..1]),
