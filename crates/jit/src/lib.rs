@@ -26,6 +26,7 @@ mod loaded;
 mod loops;
 mod machine;
 mod params;
+mod perf_map;
 mod profiler;
 mod recorder;
 mod report;

@@ -9,6 +9,7 @@ use keelback_traceopt::Optimized;
 
 use crate::call::call;
 use crate::heap;
+use crate::perf_map::PerfMap;
 use crate::recorder::Recorder;
 use crate::slot::{Slot, bits_of};
 use crate::state::{Engine, jit};
@@ -52,7 +53,7 @@ pub struct Logs {
     pub recorded: bool,
     pub counts: bool,
     pub profile: bool,
-    pub perf_map: bool,
+    perf_map: Option<PerfMap>,
 }
 
 impl Logs {
@@ -62,7 +63,7 @@ impl Logs {
             recorded: profile || log::enabled("jit-log-noopt"),
             counts: profile || log::enabled("jit-backend-counts"),
             profile,
-            perf_map: std::env::var_os("KEELBACK_PERF_MAP").is_some(),
+            perf_map: PerfMap::if_wanted(),
         }
     }
 }
@@ -195,6 +196,10 @@ impl Engine {
             let origin = self.describe(recorder.origin, recorder.target);
             format!("# {unit}: {origin} with {} ops\n", trace.insts.len())
         };
+        if let Some(map) = &self.logs.perf_map {
+            let name = format!("{unit}: {}", self.describe(recorder.origin, recorder.target));
+            map.add(self.backend.borrow().code(unit), &name);
+        }
         log::section("jit-log-noopt", || {
             let (mut text, mut remarks) =
                 (heading(&recorder.trace), recorder.remarks.iter().peekable());

@@ -148,7 +148,7 @@ impl Engine {
     fn new(jit: &'static Jit) -> Option<Engine> {
         let logs = Logs::wanted();
         let deopt_every = keelback_runtime::stress().deopt.map(|it| it.min(u32::MAX.into()) as u32);
-        let options = Options { deopt_every, count: logs.counts, perf_map: logs.perf_map };
+        let options = Options { deopt_every, count: logs.counts };
         let helper_address = keelback_runtime::helper_address;
         let runtime = Runtime { state: keelback_gc::state(), helper_address };
         // SAFETY: these are the running program's state and helpers, and there is one thread.

@@ -79,6 +79,9 @@ pub trait Backend {
     /// Visits the unit that each live frame is running.
     fn walk_units(&self, visit: &mut dyn FnMut(UnitId));
 
+    /// The addresses of the unit's code.
+    fn code(&self, unit: UnitId) -> std::ops::Range<usize>;
+
     /// How often the unit was entered and how often its label was passed, if code was asked to count.
     fn counts(&self, unit: UnitId) -> Option<[u64; 2]>;
 }

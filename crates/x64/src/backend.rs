@@ -1,7 +1,6 @@
 //! The back end's tables, and the life of a unit: installing, patching and freeing it.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::ops::Range;
 
 use keelback_abi::heap::Helper;
@@ -37,8 +36,6 @@ pub struct Options {
     pub deopt_every: Option<u32>,
     /// Units keep [counts](Backend::counts).
     pub count: bool,
-    /// Units are named in `/tmp/perf-PID.map`, where `perf report` looks for them.
-    pub perf_map: bool,
 }
 
 pub struct X64 {
@@ -47,7 +44,6 @@ pub struct X64 {
     units: Vec<Option<Unit>>,
     /// By return address: a unit, and one of its sites.
     sites: FxHashMap<usize, (UnitId, u32)>,
-    perf_map: Option<File>,
 }
 
 impl X64 {
@@ -75,8 +71,6 @@ impl X64 {
             (*shared).entered = stubs.entered;
             (&raw mut (*shared).callbacks).write(callbacks);
         }
-        let path = format!("/tmp/perf-{}.map", std::process::id());
-        let perf_map = options.perf_map.then(|| File::create(path)).transpose()?;
         let environment = Environment {
             addresses,
             stubs,
@@ -85,10 +79,7 @@ impl X64 {
             reach: arena.reach(),
             cells: addresses.shared + size_of::<Shared>()..arena.data().end,
         };
-        let sites = FxHashMap::default();
-        let mut backend = X64 { arena, environment, units: Vec::new(), sites, perf_map };
-        backend.name_for_perf(&block, format_args!("jit stubs"));
-        Ok(backend)
+        Ok(X64 { arena, environment, units: Vec::new(), sites: FxHashMap::default() })
     }
 
     fn shared(&self) -> *mut Shared {
@@ -119,14 +110,6 @@ impl X64 {
             let distance = target.wrapping_sub(end) as i32;
             self.arena.write(end - 4..end, |field| field.copy_from_slice(&distance.to_le_bytes()))
         })
-    }
-
-    fn name_for_perf(&mut self, code: &Range<usize>, name: std::fmt::Arguments) {
-        if let Some(file) = &mut self.perf_map {
-            // A profile with a name missing is no reason to stop the program.
-            let _ =
-                file.write_all(format!("{:x} {:x} {name}\n", code.start, code.len()).as_bytes());
-        }
     }
 
     fn walk(&self, mut visit: impl FnMut(Frame, &Unit, &Site)) {
@@ -165,7 +148,7 @@ impl Backend for X64 {
         let block = self.arena.allocate(compiled.code.size()).ok_or(TooLarge)?;
         self.arena.write(block.clone(), |bytes| compiled.code.link(bytes)).expect(PATCH);
         let size = compiled.code.size();
-        let (unit, entry) = compiled.place_at(block.clone());
+        let (unit, entry) = compiled.place_at(block);
         for (index, &(offset, _)) in unit.sites.iter().enumerate() {
             self.sites.insert(unit.address(offset), (id, index as u32));
         }
@@ -174,15 +157,8 @@ impl Backend for X64 {
         }
         self.units[id.index()] = Some(unit);
         match origin {
-            Origin::Entry(target) => {
-                self.set_entry(target, entry);
-                self.name_for_perf(&block, format_args!("{id} of {target}"));
-            }
-            Origin::Bridge(exit) => {
-                self.patch_guard(exit, entry.jump).expect(PATCH);
-                let ExitId { unit, snapshot } = exit;
-                self.name_for_perf(&block, format_args!("{id} from {unit} {snapshot}"));
-            }
+            Origin::Entry(target) => self.set_entry(target, entry),
+            Origin::Bridge(exit) => self.patch_guard(exit, entry.jump).expect(PATCH),
         }
         Ok(size)
     }
@@ -234,6 +210,10 @@ impl Backend for X64 {
 
     fn walk_units(&self, visit: &mut dyn FnMut(UnitId)) {
         self.walk(|_, unit, _| visit(unit.exits.unit));
+    }
+
+    fn code(&self, id: UnitId) -> Range<usize> {
+        self.unit(id).code.clone()
     }
 
     fn counts(&self, id: UnitId) -> Option<[u64; 2]> {

@@ -4,7 +4,12 @@ use std::path::Path;
 
 use crate::sandbox::{Outcome, Sandbox};
 
-crate::tests![advice_names_the_missing_hints, the_page_keeps_names_as_text, bad_logs_are_refused];
+crate::tests![
+    advice_names_the_missing_hints,
+    the_page_keeps_names_as_text,
+    bad_logs_are_refused,
+    the_perf_map_names_guest_locations
+];
 
 const UNHINTED: &str = "
 from rpython.rlib import jit
@@ -85,4 +90,18 @@ fn bad_logs_are_refused(python: &Path) {
     }
     sandbox.keelback(&["trace", "damaged", "-o", "damaged"]).exits(2);
     sandbox.keelback(&["run", "--trace", "program.py"]).exits(2);
+}
+
+fn the_perf_map_names_guest_locations(python: &Path) {
+    let sandbox = Sandbox::with(python, UNHINTED);
+    sandbox.keelback(&["build", "-Ojit", "program.py"]).exits(0);
+    let mut program = std::process::Command::new(sandbox.path("program"));
+    let mut child = program.env("KEELBACK_PERF_MAP", "1").spawn().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+    let path = format!("/tmp/perf-{}.map", child.id());
+    let map = std::fs::read_to_string(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    let words: Vec<&str> = map.lines().next().unwrap().splitn(3, ' ').collect();
+    assert!(words[..2].iter().all(|word| u64::from_str_radix(word, 16).is_ok()), "{map}");
+    assert_eq!(words[2], "unit0: entry of loop0 (<script>&)");
 }

@@ -59,6 +59,9 @@ impl Context<'_> {
             (RefEq | RefNe, _) if a == b => truth(scalar == RefEq),
             (RefEq | RefNe, _) if self.are_distinct(a, b) => truth(scalar == RefNe),
             (FloatMul | FloatDiv, Some(bits)) if bits as u64 == 1f64.to_bits() => a,
+            (FloatMul, Some(bits)) if bits as u64 == 2f64.to_bits() => {
+                return Some(self.emit(Op::Scalar(FloatAdd), &[a, a]));
+            }
             (FloatDiv, Some(bits)) => {
                 let reciprocal = exact_reciprocal(f64::from_bits(bits as u64))?;
                 let factor = self.constant(Kind::Float, reciprocal.to_bits());

@@ -17,7 +17,7 @@ use keelback_trace::{Kind, Op, Test, Val};
 
 use super::Compiler;
 use super::moves::Location;
-use super::plan::snapshot_values;
+use super::plan::{snapshot_values, stored_float};
 use crate::buffer::Section;
 use crate::frames::Slot;
 use crate::registers::{C_ARGS, C_FLOAT_ARGS, FLOAT_SCRATCH, LOOP_ARGS, Reg, RegSet, SCRATCH};
@@ -65,6 +65,11 @@ impl Compiler<'_> {
                 Checker { compiler: self, bytes: &bytes, before, after, operands: Vec::new() };
             checker.add_operands(Val::of_inst(after.at));
             checker.operands.extend(self.plan.allocated_after(after.at));
+            checker.operands.extend(stored_float(
+                self.program,
+                self.trace,
+                &self.trace.insts[after.at],
+            ));
             checker.follow(before.end, before.contents.clone());
             if checker.op() == Op::Guard(Test::NotInvalidated) {
                 let exit = invalidations.next().expect("the guard has one").exit;

@@ -188,6 +188,7 @@ pub fn compile(
 impl<'a> Compiler<'a> {
     fn instruction(&mut self, inst: &Inst) -> Result<(), TooLarge> {
         let args = self.trace.values(inst.args);
+        let float = plan::stored_float(self.program, self.trace, inst);
         match inst.op {
             // Prologues, labels and calls place the values of these that follow them.
             Op::Input | Op::Caught => {}
@@ -202,8 +203,8 @@ impl<'a> Compiler<'a> {
             | Op::TypeOf
             | Op::Lookup
             | Op::RawLoad(_) => self.load(),
-            Op::SetField(field) => self.set_field(field, args[0], args[1]),
-            Op::SetItem(ty) => self.set_item(ty, args[0], args[1], args[2]),
+            Op::SetField(field) => self.set_field(field, args[0], float.unwrap_or(args[1])),
+            Op::SetItem(ty) => self.set_item(ty, args[0], args[1], float.unwrap_or(args[2])),
             Op::RawStore(storage) => self.raw_store(storage, args[0], args[1], args[2]),
             Op::CopyItems { target, .. } => self.copy_items(target, args),
             Op::FillItems(ty) => self.fill_items(ty, args),

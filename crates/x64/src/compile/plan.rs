@@ -4,7 +4,7 @@
 //! A folded operation has no code where it stands. Its one user evaluates it, as a memory operand
 //! or as a state of the flags, and so its operands are used there.
 
-use keelback_trace::{Inst, Op, Program, Scalar, Test, Trace, Val};
+use keelback_trace::{Inst, Op, Program, Scalar, Storage, Test, Trace, Val};
 
 use super::groups::{self, Member, Share};
 
@@ -69,22 +69,25 @@ impl Plan {
             if matches!(inst.op, Op::Call(_) | Op::CallLoop(_)) {
                 next_call = at as u32;
             }
+            // The stores that took a float in place of its bits may have left those unused.
+            plan.facts[at].folded |=
+                inst.op == Op::Scalar(Scalar::FloatToBits) && plan.facts[at].last_use == END;
             if !plan.facts[at].folded {
                 Folder { plan: &mut plan, trace, at, stress }.fold_operands(inst);
-                plan.note_uses(trace, inst, at);
+                plan.note_uses(program, trace, inst, at);
             }
         }
         plan
     }
 
-    fn note_uses(&mut self, trace: &Trace, inst: &Inst, at: usize) {
+    fn note_uses(&mut self, program: &Program, trace: &Trace, inst: &Inst, at: usize) {
         self.keep(Val::of_inst(at), at);
-        for &value in trace.values(inst.args) {
-            if inst.op == Op::KeepAlive {
-                self.keep(value, at);
-            } else {
-                self.add_use(trace, value, at);
+        match (trace.values(inst.args), stored_float(program, trace, inst)) {
+            (&[object], _) if inst.op == Op::KeepAlive => self.keep(object, at),
+            ([address @ .., _], Some(float)) => {
+                address.iter().chain([&float]).for_each(|&value| self.add_use(trace, value, at));
             }
+            (args, _) => args.iter().for_each(|&value| self.add_use(trace, value, at)),
         }
         if let Some(previous) = self.allocated_after(at) {
             self.add_use(trace, previous, at);
@@ -166,6 +169,19 @@ pub fn snapshot_values<'a>(trace: &'a Trace, inst: &Inst) -> &'a [Val] {
     }
 }
 
+/// The float whose bits the instruction stores, which need not pass through a general register.
+pub fn stored_float(program: &Program, trace: &Trace, inst: &Inst) -> Option<Val> {
+    let storage = match inst.op {
+        Op::SetField(field) => program.fields[field].storage,
+        Op::SetItem(ty) => program.item_storage(ty),
+        _ => return None,
+    };
+    let bits = trace.values(inst.args).last().filter(|bits| !bits.is_constant())?;
+    let definition = &trace.insts[bits.index()];
+    let is_float = storage == Storage::I64 && definition.op == Op::Scalar(Scalar::FloatToBits);
+    is_float.then(|| trace.values(definition.args)[0])
+}
+
 pub fn is_comparison(op: Op) -> bool {
     use Scalar::*;
     matches!(
@@ -213,6 +229,7 @@ impl Folder<'_> {
             Op::Guard(Test::Null | Test::NonNull | Test::Value) => _ = self.load(args[0]),
             Op::Scalar(IntAdd | IntSub | IntMul | IntAnd | IntOr | IntXor)
             | Op::Scalar(FloatAdd | FloatSub | FloatMul | FloatDiv) => _ = self.load(args[1]),
+            Op::Scalar(BitsToFloat | IntToFloat) => _ = self.load(args[0]),
             op if is_comparison(op) => self.comparison(inst),
             _ => {}
         }

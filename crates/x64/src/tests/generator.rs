@@ -373,7 +373,11 @@ impl Generator<'_, '_> {
         let fields: Vec<_> = world::fields(self.model.program, node_type()).collect();
         let field = fields[self.rng.usize(..fields.len() + 3) % fields.len()];
         let sort = Sort::of(self.model.program.fields[field].storage.kind());
-        let (node, value) = (self.pick(Sort::Node), self.pick(sort));
+        let (node, mut value) = (self.pick(Sort::Node), self.pick(sort));
+        if sort == Sort::Int && self.rng.u8(..4) == 0 {
+            value = self.arithmetic(&[FloatToBits]);
+            self.used_once(value);
+        }
         match self.rng.u8(..8) {
             0 => self.emit(Op::KeepAlive, &[node], None),
             1..3 => self.emit(Op::GetField(field), &[node], Some(sort)),

@@ -34,7 +34,7 @@ impl Case {
         let mut rng = Rng::with_seed(seed);
         // Stress changes the code, though it never strikes.
         let deopt_every = (rng.u8(..8) == 0).then_some(u32::MAX);
-        let machine = Machine::new(Options { deopt_every, count: rng.bool(), perf_map: false });
+        let machine = Machine::new(Options { deopt_every, count: rng.bool() });
         let mut targets = Targets::default();
         for _ in 0..LOOPS {
             let count = rng.choice([1, 5, 24]).unwrap();

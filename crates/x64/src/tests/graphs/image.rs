@@ -130,8 +130,10 @@ macro_rules! addresses {
                         static SYMBOL: u8;
                     }
                     &raw const SYMBOL
-                }
-            )*}
+                })*
+                // No random program is an extension module.
+                _ => std::ptr::null(),
+            }
         }
     };
 }
