@@ -28,11 +28,14 @@ def main(argv):
         undefined()
     return getattr(argv, 'op_' + NAMES[len(NAMES) - 1].upper())
 ";
-    check(source, expect![[r#"
+    check(
+        source,
+        expect![[r#"
         b0(v0):
           v1 = GetAttr("op_B") v0
           Return v1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -45,7 +48,9 @@ def main(argv):
         kept, dead = 2, 3
     return kept
 ";
-    check(source, expect![[r#"
+    check(
+        source,
+        expect![[r#"
         b0(v0):
           v1 = Truth v0
           branch v1, b1, b2
@@ -55,7 +60,8 @@ def main(argv):
           jump b3(2)
         b3(v6):
           Return v6
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -66,7 +72,9 @@ def main(argv):
         return argv
     return argv.size
 ";
-    check(source, expect![[r#"
+    check(
+        source,
+        expect![[r#"
         b0(v0):
           v1 = Compare(Is) v0, None
           v2 = Truth v1
@@ -78,7 +86,8 @@ def main(argv):
           v7 = Narrow { test: Compare(Is), holds: false } v0, None
           v9 = GetAttr("size") v7
           Return v9
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -90,14 +99,17 @@ def main(argv):
     for name in FIELDS:
         argv[name] = getattr(argv, name)
 ";
-    check(source, expect![[r#"
+    check(
+        source,
+        expect![[r#"
         b0(v0):
           v1 = GetAttr("x") v0
           v2 = Operator("setitem") v0, "x", v1
           v3 = GetAttr("y") v0
           v4 = Operator("setitem") v0, "y", v3
           End None
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -109,7 +121,9 @@ def main(argv):
     finally:
         argv.last = 0
 ";
-    check(source, expect![[r#"
+    check(
+        source,
+        expect![[r#"
         b0(v0):
           v2 = GetAttr("first") v0 catch b1
           v3 = SetAttr("last") v0, 0
@@ -117,7 +131,8 @@ def main(argv):
         b1(v1):
           v5 = SetAttr("last") v0, 0
           Raise v1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -128,7 +143,9 @@ def main(argv):
     masked = (argv * 3 + 1) & 255
     return ovfcheck(masked * argv) - 1
 ";
-    check(source, expect![[r#"
+    check(
+        source,
+        expect![[r#"
         b0(v0):
           v1 = Mul Wraps v0, 3
           v2 = Add Wraps v1, 1
@@ -136,5 +153,6 @@ def main(argv):
           v4 = Mul Raises v3, v0
           v5 = Sub Fails v4, 1
           Return v5
-    "#]]);
+    "#]],
+    );
 }

@@ -55,7 +55,8 @@ pub enum Op {
     Native(Native),
     /// `(words and floats...) -> result?`: it may use raw memory, and never raises.
     CallC(CFuncId),
-    /// Like `CallC`, and it may call any of the module's callbacks.
+    /// Like `CallC`, and it may call any of the module's callbacks. Traces never look inside a
+    /// function that has one.
     CallCReentrant(CFuncId),
 
     /// `(greens..., reds...)`. With automatic reds it lists the greens alone.

@@ -68,3 +68,32 @@ fn effects_follow_calls_and_stop_at_handlers() {
     assert!(deep.can_raise && !deep.can_collect && !guard.can_raise && guard.can_collect);
     assert_eq!(guard.writes.iter().collect::<Vec<_>>(), [Location::Field(FieldId::new(0))]);
 }
+
+#[test]
+fn a_reentrant_call_of_c_does_what_the_callbacks_do() {
+    let module = parse(
+        "struct Box { count: i64 }
+        object $box = Box {}
+        callback @back
+        fn @back(words: int) {
+            set_field Box.count $box, 1
+            fresh = new Box
+            return
+        }
+        fn @leaf() {
+            call_c 0
+            return
+        }
+        fn @sort() {
+            call_c_reentrant 1
+            return
+        }",
+    )
+    .unwrap();
+    let effects = Effects::of(&module, &CallGraph::of(&module));
+    let [leaf, sort] = [1, 2].map(|index| effects.function(FuncId::new(index)));
+    assert!(!leaf.can_collect && sort.can_collect && !sort.can_raise && sort.is_pinned);
+    assert_eq!(leaf.writes.iter().collect::<Vec<_>>(), [Location::Raw]);
+    assert!(sort.writes.contains(Location::Raw));
+    assert!(sort.writes.contains(Location::Field(FieldId::new(0))));
+}

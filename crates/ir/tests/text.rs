@@ -14,11 +14,18 @@ table #table0 from -1 = [_, @"<del>"]
 driver main greens("pc") reds("frame") virtualizable 0 recursive location @a.main
 position pos1 = "a.py" "main" 3 4 at pos0
 entry @a.main
-jit "\x00" exports(@a.main, $obj0, gc_collect) fields(Node.next) arrays(bytes)
+callback @back
+jit "\x00" exports(3, @a.main, $obj0, gc_collect) fields(Node.next) arrays(bytes)
 
 fn @"<del>"(v0: ref) inline_never elidable role "x" {
     v1 = jit_run v0 -> ref
     raise v1 ; pos1
+}
+
+fn @back(v0: int) {
+    v1 = call_c 3 v0, 0.5 -> float
+    call_c_reentrant 0
+    return
 }
 
 fn @a.main() -> int {
@@ -55,6 +62,10 @@ fn faults_are_named() {
         ("return y", "line 2: unknown value `y`"),
         ("y = int_pow x, 2", "line 2: unknown operation `int_pow`"),
         ("y = int_add x, 2", "line 2: expected an exit after this line"),
+        (
+            "call_c 0 null\nreturn x",
+            "in `f`, b0: instruction 0, `call_c`: C cannot hold a reference",
+        ),
         ("return 1.5", "in `f`, b0: exit: expected [Int], found [Float]"),
         ("jump b(1)\nb:\nreturn x", "in `f`, b0: exit: to b1: expected [], found [Int]"),
         ("e = catch b, b\nb:\nreturn x", "in `f`, b0: exit: a catch must follow a call"),

@@ -15,9 +15,8 @@ pub enum Policy {
 pub fn policy(module: &Module, function: &Function) -> Policy {
     let Attributes { elidable, loop_invariant, dont_look_inside, unroll_safe, .. } =
         function.attributes;
-    let is_opaque = |inst: &Inst| matches!(inst.op, Op::Jit(JitOp::Notify) | Op::CallCReentrant(_));
-    let calls_out = function.insts().any(is_opaque);
-    if elidable || loop_invariant || dont_look_inside || calls_out {
+    let notifies = function.insts().any(|inst| inst.op == Op::Jit(JitOp::Notify));
+    if elidable || loop_invariant || dont_look_inside || notifies {
         return Policy::Call;
     }
     let headers = loop_headers(function);

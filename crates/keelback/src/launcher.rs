@@ -113,6 +113,8 @@ const CHOICES: &[(&str, &[&str])] = &[
     ("platform", &["host"]),
 ];
 
+const NUMBERS: &[&str] = &["huge", "make-jobs", "translation-withsmallfuncsets"];
+
 fn switch(name: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true)
 }
@@ -125,6 +127,9 @@ fn interface() -> clap::Command {
         let flag = Arg::new(name).long(name).value_name("VALUE").hide(true);
         match CHOICES.iter().find(|(flag, _)| *flag == name) {
             Some(&(_, choices)) => flag.value_parser(choices.to_vec()),
+            None if NUMBERS.contains(&name) => {
+                flag.value_parser(|text: &str| text.parse::<u32>().map(|it| it.to_string()))
+            }
             None => flag,
         }
     });

@@ -89,6 +89,7 @@ impl Builder<'_, '_, '_> {
             (&Prim::CallC { function, calls_back }, _) => {
                 let operands = self.values(args)?;
                 let op = self.lowering.call_c(function, calls_back);
+                self.function.attributes.dont_look_inside |= matches!(op, Op::CallCReentrant(_));
                 Some(self.emit(op, &operands, kind))
             }
             (&Prim::RawLoad(storage), _) => simple(Op::RawLoad(storage)),

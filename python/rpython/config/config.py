@@ -1,7 +1,7 @@
 """Options, and configurations that give each a value.
 
-A value has an owner: the default, a suggestion, the user, or another option that requires it. A
-required value cannot be changed, and a suggestion gives way to the user.
+A value has an owner: the default, a suggestion, the user, or another option that requires it. Only
+the first two give way to a later value.
 """
 
 from __future__ import absolute_import
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 DEFAULT_OPTION_NAME = object()
 # The value that `optparse` gives this name. Importing that module would slow every build.
 SUPPRESS_USAGE = "SUPPRESSUSAGE"
+
+_WEAK_OWNERS = ("default", "suggested")
 
 
 class AmbigousOptionError(Exception):
@@ -35,7 +37,7 @@ class ConflictConfigError(ConfigError):
 
 
 class Option(object):
-    # Makes a value, or raises TypeError or ValueError.
+    # Makes a value, or raises TypeError, ValueError or KeyError.
     convert = str  # type: Callable[[Any], Any]
 
     def __init__(self, name, doc, default=None, cmdline=DEFAULT_OPTION_NAME):
@@ -53,12 +55,12 @@ class Option(object):
         # type: (Any) -> Any
         try:
             return None if value is None else self.convert(value)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, KeyError):
             raise ConfigError("%r is no value for the option %s" % (value, self._name))
 
     def convert_from_cmdline(self, text):
         # type: (str) -> Any
-        return text
+        return text.strip()
 
     def implied_by(self, value):
         # type: (Any) -> tuple[Implied, Implied]
@@ -94,7 +96,7 @@ class ArbitraryOption(Option):
 
 
 class BoolOption(Option):
-    convert = bool
+    convert = {0: False, 1: True}.__getitem__
 
     def __init__(
         self,
@@ -262,10 +264,10 @@ class Config(object):
         owner, is_change = home._cfgimpl_value_owners[name], value != home._cfgimpl_values[name]
         if is_change and home._cfgimpl_frozen:
             raise TypeError("the option %s is already a constant of the program" % name)
-        if owner not in ("default", "suggested") and (who == "suggested" or not is_change):
-            return
-        if owner == "required" or (owner == "user" and who == "required"):
-            raise ConflictConfigError("the option %s cannot also be %r" % (name, value))
+        if owner not in _WEAK_OWNERS:
+            if who in _WEAK_OWNERS or not is_change:
+                return
+            raise ConflictConfigError("the option %s is already %r" % (name, getattr(home, name)))
         if value and getattr(option, "validator", None):
             option.validator(self._top())
         required, suggested = option.implied_by(value)

@@ -40,7 +40,14 @@ FFI_STRUCT_P = lltype.Ptr(
     lltype.Struct("FFI_STRUCT", ("ffistruct", FFI_TYPE_P.TO), ("members", lltype.Array(FFI_TYPE_P)))
 )
 FFI_CIFP = lltype.Ptr(lltype.OpaqueType("ffi_cif", {"getsize": lambda: 32}))
-FFI_CLOSUREP = lltype.Ptr(lltype.OpaqueType("ffi_closure", {"getsize": lambda: 56}))
+FFI_CLOSUREP = rffi.CStructPtr(
+    "ffi_closure",
+    ("tramp", rffi.CFixedArray(rffi.CHAR, 32)),
+    ("cif", FFI_CIFP),
+    ("fun", rffi.VOIDP),
+    ("user_data", rffi.VOIDP),
+    hints={"typedef": True},
+)
 CALLBACK_TP = rffi.CCallback([FFI_CIFP, rffi.VOIDP, VOIDPP, rffi.VOIDP], lltype.Void)
 
 
@@ -94,10 +101,43 @@ c_ffi_closure_free = external("ffi_closure_free", [FFI_CLOSUREP], lltype.Void)
 c_ffi_prep_closure_loc = external(
     "ffi_prep_closure_loc", [FFI_CLOSUREP, FFI_CIFP, CALLBACK_TP, rffi.VOIDP, rffi.VOIDP], rffi.INT
 )
-# For a closure in memory that the program has itself made executable.
+# For a closure from `closureHeap`.
 c_ffi_prep_closure = external(
     "ffi_prep_closure", [FFI_CLOSUREP, FFI_CIFP, CALLBACK_TP, rffi.VOIDP], rffi.INT
 )
+
+
+_mmap = rffi.llexternal("mmap", [rffi.VOIDP, size_t] + [rffi.INT] * 3 + [rffi.LONG], rffi.LONG)
+_PAGE, _READ_WRITE_EXECUTE, _PRIVATE_ANONYMOUS = 4096, 7, 0x22
+
+
+class ClosureHeap(object):
+    """Closures whose own address is the one that C calls."""
+
+    def __init__(self):
+        # type: () -> None
+        self._cleanup_()
+
+    def _cleanup_(self):
+        # type: () -> None
+        self.unused = []  # type: list[int]
+
+    def alloc(self):
+        # type: () -> Any
+        if not self.unused:
+            page = _mmap(None, _PAGE, _READ_WRITE_EXECUTE, _PRIVATE_ANONYMOUS, -1, 0)
+            if page == -1:
+                raise MemoryError
+            size = rffi.sizeof(FFI_CLOSUREP.TO)
+            self.unused = [page + at * size for at in range(_PAGE // size)]
+        return rffi.cast(FFI_CLOSUREP, self.unused.pop())
+
+    def free(self, closure):
+        # type: (Any) -> None
+        self.unused.append(rffi.cast(lltype.Signed, closure))
+
+
+closureHeap = ClosureHeap()
 
 
 class LibFFIError(Exception):

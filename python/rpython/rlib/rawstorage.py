@@ -15,6 +15,10 @@ RAW_STORAGE = RAW_STORAGE_PTR.TO
 misaligned_is_fine = True
 
 
+class AlignmentError(NotImplementedError):
+    """Never raised: x86-64 needs no alignment."""
+
+
 @inline
 def alloc_raw_storage(size, track_allocation=True, zero=False):
     # type: (int, bool, bool) -> Any

@@ -21,9 +21,10 @@ c_dlclose = dlclose = rffi.llexternal("dlclose", [DLLHANDLE], rffi.INT, compilat
 # In one call, since untranslated the loading of `dlerror`'s own wrapper would clear the error.
 _OPEN = """
 #include <dlfcn.h>
+#include <string.h>
 RPY_EXTERN void *kb_dlopen(const char *name, int mode, char **error) {
     void *handle = dlopen(name, mode);
-    *error = dlerror();
+    *error = handle ? 0 : strdup(dlerror());
     return handle;
 }
 """
@@ -62,7 +63,9 @@ def dlopen(name, mode=-1):
     with lltype.scoped_alloc(rffi.VOIDPP.TO, 1) as error:
         handle = _open(name, mode, error)
         if not handle:
-            raise DLOpenError(rffi.charp2str(error[0]))
+            message = rffi.charp2str(error[0])
+            rffi.free_charp(error[0])
+            raise DLOpenError(message)
         return handle
 
 

@@ -1,5 +1,6 @@
 //! Runs the `keelback` command as a user would. `docs/testing.md` says how to add a case.
 
+mod c;
 mod cases;
 mod commands;
 mod diagnostics;
@@ -7,6 +8,7 @@ mod example;
 mod extension;
 mod failures;
 mod jit;
+mod launcher;
 mod random;
 mod sandbox;
 mod tracing;
@@ -33,6 +35,8 @@ fn main() {
     let groups = [
         ("commands", commands::TESTS, &pythons[..]),
         ("failures", failures::TESTS, &pythons[..]),
+        ("launcher", launcher::TESTS, &pythons[..]),
+        ("c", c::TESTS, &pythons[..]),
         ("variants", variants::TESTS, &pythons[..]),
         ("diagnostics", diagnostics::TESTS, &pythons[..1]),
         ("jit_control", jit::TESTS, &pythons[..1]),

@@ -187,6 +187,7 @@ class Struct(CConfigEntry):
         found.sort()
         is_tag = self.name.startswith("struct ")
         hints = {"layout": (numbers[0], numbers[1], [it[0] for it in found]), "typedef": not is_tag}
+        hints.update(size=numbers[0], align=numbers[1])
         name = self.name[len("struct ") :] if is_tag else self.name
         return rffi.CStruct(name, *[it[2] for it in found], hints=hints, adtmeths=self.adtmeths)
 
@@ -287,6 +288,12 @@ getdefinedinteger = _asker(DefinedConstantInteger)
 getdefinedstring = _asker(DefinedConstantString)
 getsimpletype = _asker(SimpleType)
 getstruct = _asker(Struct)
+
+
+def getintegerfunctionresult(function, args=None, c_header_source="", includes=()):
+    # type: (str, list[object] | None, str, Any) -> int
+    eci = ExternalCompilationInfo(includes=includes).merge(eci_from_header(c_header_source))
+    return configure_entries([IntegerFunctionResult(function, args)], eci)[0]
 
 
 def has(name, c_header_source, include_dirs=None, libraries=None):

@@ -61,7 +61,7 @@ def external(name, args, result, **options):
 
 
 strlen = rffi.llexternal("strlen", [rffi.CCHARP], rffi.SIZE_T)
-hypot = external("hypot", [rffi.DOUBLE, rffi.DOUBLE], rffi.DOUBLE, elidable_function=True)
+hypot = external("hypot", [rffi.DOUBLE, rffi.DOUBLE], rffi.DOUBLE, elidable_function=True, releasegil=False)
 strtol = external("strtol", [rffi.CCHARP, rffi.CCHARPP, rffi.INT], rffi.LONG)
 snprintf = external("snprintf", [rffi.CCHARP, rffi.SIZE_T, rffi.CCHARP, rffi.INT, rffi.DOUBLE], rffi.INT)
 close = external("close", [rffi.INT], rffi.INT, save_err=rffi.RFFI_SAVE_ERRNO)

@@ -10,7 +10,7 @@ driver = jit.JitDriver(greens=["function"], reds="auto")
 
 
 class Function(object):
-    _immutable_fields_ = ["address", "description"]
+    _immutable_fields_ = ["description"]
 
     def __init__(self, library, name, params, result):
         with rffi.scoped_str2charp(name) as symbol:
@@ -43,11 +43,19 @@ def repeat(function, count):
     return total
 
 
+def scaled(cif, result, args, data):
+    rffi.cast(rffi.DOUBLEP, result)[0] = rffi.cast(rffi.DOUBLEP, args[0])[0] * rffi.cast(lltype.Signed, data)
+
+
 def main(argv):
     name = rffi.str2charp("libm.so.6")
     library = rdynload.dlopen(name)
     params = [clibffi.ffi_type_double, clibffi.cast_type_to_ffitype(rffi.INT)]
     print("%f" % repeat(Function(library, "ldexp", params, clibffi.ffi_type_double), 6000))
+    function, closure = Function(library, "ldexp", params, clibffi.ffi_type_double), clibffi.closureHeap.alloc()
+    clibffi.c_ffi_prep_closure(closure, function.description.cif, scaled, rffi.cast(rffi.VOIDP, 4))
+    function.address = rffi.cast(rffi.VOIDP, closure)
+    print("%f" % repeat(function, 6000))
     try:
         Function(library, "no_such_function", params, clibffi.ffi_type_void)
     except KeyError:
