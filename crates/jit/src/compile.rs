@@ -7,7 +7,6 @@ use keelback_traceopt::{Optimized, Request};
 
 use crate::call::call;
 use crate::heap;
-use crate::loaded::Loaded;
 use crate::params::COLD_TRACES;
 use crate::recorder::Recorder;
 use crate::report::Abort;
@@ -18,7 +17,7 @@ use crate::trees::{Exit, Unit};
 
 /// The heap as the optimiser sees it, with all that the trace refers to held as roots.
 struct Folder<'a> {
-    loaded: &'a Loaded,
+    engine: &'a Engine,
     kept: Slots,
 }
 
@@ -28,7 +27,7 @@ impl Heap for Folder<'_> {
     }
 
     fn call(&mut self, id: CallId, args: &[u64]) -> Option<u64> {
-        let info = &self.loaded.program.calls[id];
+        let info = &self.engine.loaded.program.calls[id];
         // Either would re-enter the JIT while the optimiser is at work.
         if info.effects.runs_portals || info.effects.can_invalidate {
             return None;
@@ -42,6 +41,10 @@ impl Heap for Folder<'_> {
             roots::protect(&mut self.kept, keelback_gc::collect_young);
         }
         self.kept.last().map(|result| result.bits)
+    }
+
+    fn add_variant(&mut self, base: LoopId, params: &[Kind]) -> Option<LoopId> {
+        self.engine.add_variant(base, params)
     }
 }
 
@@ -57,6 +60,8 @@ impl Engine {
         let id = self.trees.borrow().next_id();
         self.check_premises(recorder)?;
         self.verify(&recorder.trace);
+        let stub = self.loops.borrow()[target].code.filter(|_| origin == Origin::Entry(target));
+        stub.into_iter().for_each(|stub| self.retire(stub));
         let mut optimized = self.optimize(recorder, id)?;
         self.verify(&optimized.trace);
         let optimized_at = Instant::now();
@@ -70,6 +75,14 @@ impl Engine {
         let times = [optimized_at - started, optimized_at.elapsed()];
         self.jit.statistics.borrow_mut().add_unit(origin, &optimized, size, times);
 
+        let mut mentions = recorder.mentioned_loops();
+        for inst in &optimized.trace.insts {
+            if let Op::CallLoop(variant) | Op::Jump(variant) = inst.op
+                && !mentions.contains(&variant)
+            {
+                mentions.push(variant);
+            }
+        }
         let mut trees = self.trees.borrow_mut();
         let tree = match origin {
             Origin::Entry(_) => id,
@@ -83,23 +96,21 @@ impl Engine {
             tree,
             target,
             valid: true,
+            is_stub: false,
             exits: vec![Exit::default(); optimized.trace.snapshots.len()],
             references: std::mem::take(&mut optimized.references),
             watches: recorder.watched_fields(),
-            mentions: recorder.mentioned_loops(),
+            mentions,
             joins: joins.filter(|&joined| joined != tree),
         });
         drop(trees);
-        let mut loops = self.loops.borrow_mut();
-        loops.now += 1;
-        if loops.now == COLD_TRACES {
+        self.loops.borrow_mut().now += 1;
+        if self.loops.borrow().now == COLD_TRACES {
             self.jit.warm_up();
         }
         if origin == Origin::Entry(target) {
-            (loops[target].code, loops[target].compiled_at) = (Some(id), loops.now);
-            self.jit.counters.borrow_mut().pin(loops[target].hash, 1);
+            self.set_code(target, id);
         }
-        drop(loops);
         self.log_unit(recorder, &optimized.trace, id);
         self.profile_unit(recorder, &optimized, id, size);
         Ok(())
@@ -119,7 +130,7 @@ impl Engine {
     }
 
     fn optimize(&self, recorder: &mut Recorder, unit: UnitId) -> Result<Optimized, Abort> {
-        let mut folder = Folder { loaded: self.loaded, kept: Slots::new() };
+        let mut folder = Folder { engine: self, kept: Slots::new() };
         recorder.for_each_reference(&mut |it| folder.kept.push(Slot::constant(Kind::Ref, *it)));
         let Recorder { trace, observed, origin, target, .. } = &*recorder;
         let passes = self.params(*target).enable_opts;

@@ -13,6 +13,7 @@ use crate::loops::Loop;
 use crate::machine::Machine;
 use crate::slot::{Slot, Words, bits_of};
 use crate::state::{Engine, jit};
+use crate::trees::Unit;
 use crate::{counters, entry};
 
 pub const CALLBACKS: Callbacks =
@@ -34,6 +35,8 @@ pub enum Step {
         exit: ExitId,
         spurious: bool,
     },
+    /// A variant was called and has no code.
+    Variant(LoopId),
 }
 
 /// Its references are not roots: the next step takes them at once.
@@ -79,6 +82,10 @@ fn on_exit(exit: ExitId, values: &[u64], caller: Caller, spurious: bool) -> Outc
 
 fn on_interpret(target: LoopId, args: &[u64], caller: Caller) -> Outcome {
     let engine = engine();
+    if engine.base_of(target) != target {
+        args.clone_into(&mut jit().handover.borrow_mut().words);
+        return engine.leave_code(Step::Variant(target), caller);
+    }
     let (driver, variables) = engine.variables_from_arguments(target, args);
     match caller {
         Caller::Jit => engine.leave_code(at_head(driver, &variables, false), caller),
@@ -126,7 +133,7 @@ impl Engine {
         Machine::with(self, |machine| machine.trace_loop(target, &slots, is_header))
     }
 
-    fn prepare_to_record(&self, target: LoopId) {
+    pub fn prepare_to_record(&self, target: LoopId) {
         self.jit.counters.borrow_mut().decay(self.params(target).decay);
         self.sweep(target);
     }
@@ -137,6 +144,7 @@ impl Engine {
         loop {
             step = match step {
                 Step::Exit { exit, spurious } => self.resume(exit, spurious),
+                Step::Variant(target) => self.call_variant(target, &self.handed_over()),
                 Step::Head { driver, is_header: true } => {
                     let variables = self.handed_over();
                     let Some(target) = self.find_code(driver, &variables) else { return step };
@@ -159,7 +167,7 @@ impl Engine {
         match self.drive(step) {
             Step::Done(outcome) => outcome,
             Step::Head { driver, .. } => self.call_portal(driver, false, &self.handed_over()),
-            Step::Exit { .. } => unreachable!("exits are resumed"),
+            Step::Exit { .. } | Step::Variant(_) => unreachable!("exits are resumed"),
         }
     }
 
@@ -199,7 +207,7 @@ impl Engine {
     }
 
     /// Stores the parts of the virtualizable, and gives the driver and its variables.
-    fn variables_from_arguments(&self, target: LoopId, args: &[u64]) -> (u32, Words) {
+    pub fn variables_from_arguments(&self, target: LoopId, args: &[u64]) -> (u32, Words) {
         let Loop { driver, greens, layout, .. } = &self.loops.borrow()[target];
         let (reds, parts) = args.split_at(self.loaded.portal(*driver).reds().len());
         let mut variables = bits_of(greens);
@@ -216,6 +224,9 @@ impl Engine {
     }
 
     fn resume(&'static self, exit: ExitId, spurious: bool) -> Step {
+        if let Unit { is_stub: true, target, .. } = *self.trees.borrow().unit(exit.unit) {
+            return Step::Variant(target);
+        }
         self.jit.statistics.borrow_mut().guard_failures += 1;
         if self.logs.profile {
             self.profile_failure(exit, &self.jit.handover.borrow().words);

@@ -34,6 +34,7 @@ mod roots;
 mod slot;
 mod state;
 mod trees;
+mod variants;
 mod virtualizable;
 
 pub use params::parse_settings;

@@ -11,6 +11,7 @@ use crate::counters::Backoff;
 use crate::inlining::Callee;
 use crate::slot::{Slot, Slots, bits_of};
 use crate::state::Engine;
+use crate::variants::Variant;
 use crate::virtualizable::Layout;
 use crate::{heap, roots};
 
@@ -23,6 +24,8 @@ pub struct Loop {
     pub code: Option<UnitId>,
     pub callee: Callee,
     pub backoff: Backoff,
+    /// Present if it is a variant, which its greens do not find.
+    pub variant: Option<Variant>,
     /// How many traces had been compiled when the JIT last looked it up.
     pub last_used: u64,
     /// How many there were once its entry was.
@@ -68,9 +71,31 @@ impl Loops {
     fn insert(&mut self, new: Loop) -> LoopId {
         let id = self.free.pop().unwrap_or(LoopId::new(self.table.len()));
         self.table.resize_with(self.table.len().max(id.index() + 1), || None);
-        self.by_hash.entry(new.hash).or_default().push(id);
+        if new.variant.is_none() {
+            self.by_hash.entry(new.hash).or_default().push(id);
+        }
         self.table[id.index()] = Some(new);
         id
+    }
+
+    pub fn insert_variant(&mut self, variant: Variant) -> LoopId {
+        let Loop { driver, ref greens, hash, ref layout, .. } = self[variant.base];
+        let (greens, layout, (callee, backoff)) =
+            (greens.clone(), layout.clone(), Default::default());
+        let (variant, last_used) = (Some(variant), self.now);
+        self.insert(Loop {
+            cuts: 0,
+            driver,
+            greens,
+            hash,
+            layout,
+            code: None,
+            compiled_at: 0,
+            callee,
+            backoff,
+            variant,
+            last_used,
+        })
     }
 
     pub fn remove(&mut self, id: LoopId) {
@@ -140,6 +165,7 @@ impl Engine {
             code: None,
             callee: Callee::default(),
             backoff: Backoff::default(),
+            variant: None,
             last_used: loops.now,
             compiled_at: 0,
             cuts: 0,
@@ -147,6 +173,12 @@ impl Engine {
         let id = loops.insert(new);
         self.backend.borrow_mut().declare(id, &params);
         id
+    }
+
+    pub fn set_code(&self, target: LoopId, entry: UnitId) {
+        let mut loops = self.loops.borrow_mut();
+        (loops[target].code, loops[target].compiled_at) = (Some(entry), loops.now);
+        self.jit.counters.borrow_mut().pin(loops[target].hash, 1);
     }
 
     pub fn has_code(&self, target: LoopId) -> bool {

@@ -45,6 +45,7 @@ params! {
     trace_limit = 6000;
     inlining = 1;
     loop_longevity = 1000;
+    variant_threshold = 20000;
     max_unroll_recursion = 2;
     #[unused]
     retrace_limit max_retrace_guards max_unroll_loops disable_unrolling

@@ -150,7 +150,8 @@ pub fn at_exit() {
     let jit = jit();
     if let Some(engine) = jit.started_engine() {
         log::section("jit-backend-counts", || engine.counts());
-        engine.trees.borrow().iter().for_each(|(unit, _)| engine.profile_counts(unit));
+        let trees = engine.trees.borrow();
+        trees.iter().filter(|it| !it.1.is_stub).for_each(|(unit, _)| engine.profile_counts(unit));
     }
     // Even with no records, it says how long the program ran.
     log::section(keelback_profile::SECTION, String::new);
@@ -228,7 +229,7 @@ impl Engine {
 
     fn counts(&self) -> String {
         let mut text = String::new();
-        for (id, unit) in self.trees.borrow().iter() {
+        for (id, unit) in self.trees.borrow().iter().filter(|it| !it.1.is_stub) {
             let [entered, turns] = self.backend.borrow().counts(id).unwrap_or_default();
             let kind = if unit.tree == id { "entry" } else { "bridge" };
             let _ = writeln!(text, "{kind} {id}: entered {entered}, label {turns}");

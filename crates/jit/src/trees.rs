@@ -16,6 +16,8 @@ pub struct Unit {
     pub target: LoopId,
     /// False once its tree can no longer be entered. Frames may still be running it.
     pub valid: bool,
+    /// It is a variant's stub, whose exit has the variant's arguments as its values.
+    pub is_stub: bool,
     pub exits: Vec<Exit>,
     pub references: Vec<u64>,
     /// The quasi-immutable fields that it has folded.
@@ -165,7 +167,10 @@ impl Engine {
         let mentioned: FxHashSet<LoopId> = mentions.copied().collect();
         let mut idle: Vec<LoopId> = self.loops.borrow().iter().map(|(id, _)| id).collect();
         idle.retain(|id| !mentioned.contains(id) && !self.is_recent(*id));
-        idle.into_iter().for_each(|id| self.loops.borrow_mut().remove(id));
+        for id in idle {
+            self.loops.borrow_mut().remove(id);
+            self.optimizer.borrow_mut().forget_loop(id);
+        }
     }
 
     fn is_recent(&self, target: LoopId) -> bool {
@@ -190,12 +195,14 @@ impl Engine {
         let dead: Vec<_> =
             trees.iter().filter(|it| is_dead(it.1)).map(|it| (it.0, it.1.tree)).collect();
         for (id, tree) in dead {
-            self.profile_counts(id);
+            if !trees.unit(id).is_stub {
+                self.profile_counts(id);
+                self.jit.statistics.borrow_mut().freed[usize::from(id != tree)] += 1;
+            }
             self.backend.borrow_mut().free(id);
             self.optimizer.borrow_mut().forget(id);
             trees.units[id.index()] = None;
             trees.free.push(id);
-            self.jit.statistics.borrow_mut().freed[usize::from(id != tree)] += 1;
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{CallId, EntityRef, FieldId, Kind, PrimaryMap, Storage, TypeId};
+use crate::{CallId, EntityRef, FieldId, Kind, LoopId, PrimaryMap, Storage, TypeId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -146,4 +146,8 @@ pub trait Heap {
 
     /// Makes an elidable call, and gives its result unless it raises.
     fn call(&mut self, call: CallId, args: &[u64]) -> Option<u64>;
+
+    /// Declares a loop that stands for `base` with some arguments taken apart, unless the JIT wants
+    /// no such variants.
+    fn add_variant(&mut self, base: LoopId, params: &[Kind]) -> Option<LoopId>;
 }

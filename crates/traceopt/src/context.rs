@@ -15,6 +15,7 @@ use crate::facts::Facts;
 use crate::loops::Peeled;
 use crate::passes::{HeapCache, MemoIndex, Orders, Passes};
 use crate::resume::{Exits, History, Life, MemoId, Time};
+use crate::variants::Variants;
 use crate::{Outcome, Request};
 
 pub const ZERO: Val = Val::of_constant(0);
@@ -53,7 +54,7 @@ pub struct Node {
     pub available: bool,
     /// `op` and `args` describe it for code at the end of the schedule.
     pub transparent: bool,
-    /// A value of a loop's first iteration that is the same in every iteration.
+    /// It is the same in every iteration. Before the label, only inputs are marked.
     pub invariant: bool,
     /// The memo by which an invariant that is no input comes from others.
     pub source: PackedOption<MemoId>,
@@ -68,6 +69,7 @@ pub struct Node {
 pub struct Context<'a> {
     pub program: &'a Program,
     pub heap: &'a mut dyn Heap,
+    pub variants: &'a mut Variants,
     pub passes: Passes,
     pub unit: UnitId,
     pub recorded: &'a Trace,
@@ -77,6 +79,8 @@ pub struct Context<'a> {
     /// What each recorded instruction became in this sweep.
     pub results: Vec<Val>,
     recorded_constants: Vec<Option<Val>>,
+    /// For each recorded instruction the last that names it, once that has been asked.
+    pub last_uses: Vec<u32>,
     interned: FxHashMap<Constant, Val>,
 
     pub nodes: Vec<Node>,
@@ -98,16 +102,23 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// A context that holds the trace's inputs.
-    pub fn new(program: &'a Program, heap: &'a mut dyn Heap, request: Request<'a>) -> Context<'a> {
+    pub fn new(
+        program: &'a Program,
+        heap: &'a mut dyn Heap,
+        variants: &'a mut Variants,
+        request: Request<'a>,
+    ) -> Context<'a> {
         let (recorded, size) = (request.trace, request.trace.insts.len());
         let mut context = Context {
             program,
             heap,
+            variants,
             passes: request.passes,
             unit: request.unit,
             recorded,
             observed: request.observed,
-            is_loop: request.closed_loop().is_some(),
+            is_loop: false,
+            last_uses: Vec::new(),
             results: Vec::with_capacity(size),
             recorded_constants: vec![None; recorded.constants.len()],
             interned: FxHashMap::with_capacity_and_hasher(size / 4, Default::default()),
@@ -134,6 +145,16 @@ impl<'a> Context<'a> {
             context.add_result(input);
         }
         context
+    }
+
+    /// Takes what this trace jumps with as the inputs of the next.
+    pub fn go_on_with(&mut self, next: Request<'a>) {
+        let inputs = self.end_operands();
+        (self.recorded, self.observed) = (next.trace, next.observed);
+        self.recorded_constants = vec![None; next.trace.constants.len()];
+        self.exits.start_sweep(next.trace);
+        self.results.clear();
+        inputs.into_iter().for_each(|input| self.add_result(input));
     }
 
     /// Feeds the passes what lies between the recorded inputs and the end.
@@ -170,11 +191,10 @@ impl<'a> Context<'a> {
         recorded.iter().map(|&arg| self.translate(arg)).collect()
     }
 
-    pub fn end_as_recorded(&mut self) -> Outcome<()> {
+    pub fn end_as_recorded(&mut self) {
         self.flush_all_stores();
         let args = self.end_operands();
         self.push(self.recorded_end().op, &args);
-        Ok(())
     }
 
     /// What an operand of the recorded trace has become.

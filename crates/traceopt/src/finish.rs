@@ -3,7 +3,8 @@
 use keelback_trace::{Inst, Op, PrimaryMap, Purity, Snapshot, SnapshotId, Trace, Val};
 
 use crate::context::{Context, Vals};
-use crate::loops::{Contract, Peeled, Variable};
+use crate::driver::Finished;
+use crate::loops::{Peeled, Variable};
 use crate::resume::{Exit, History, NEVER, Spare};
 use crate::{Optimized, Provenance, references};
 
@@ -11,7 +12,7 @@ use crate::{Optimized, Provenance, references};
 const MAX_SPARES: usize = 48;
 
 impl Context<'_> {
-    pub fn finish(mut self) -> (Optimized, History, Option<Contract>) {
+    pub fn finish(mut self) -> Finished {
         let mut peeled = self.peeled.take();
         let used = self.find_used(peeled.as_mut());
         self.choose_spares(&used, peeled.as_ref());

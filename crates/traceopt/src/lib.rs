@@ -15,35 +15,37 @@
 //! - [`passes`] holds the chain, and [`context`] the values and facts that it works on.
 //! - [`loops`] sweeps a loop a second time with what the first sweep learnt, and writes down what
 //!   the second relied on, so that other traces can join it.
+//! - [`variants`] passes virtual objects to the loops that a trace calls or jumps to.
 //! - [`resume`] keeps each unit's history, from which any exit is rebuilt and any bridge learns
 //!   what its guard knew.
 //!
 //! Nothing here knows jitcodes, registers or when to compile. `docs/trace-optimiser.md` has more.
 
 mod context;
+mod driver;
 mod facts;
 mod finish;
 mod loops;
 mod passes;
 mod resume;
+mod variants;
 
 use std::cell::RefCell;
 
+use driver::Contracts;
 use keelback_trace::{
-    EntityRef, ExitId, Heap, Kind, LoopId, Op, Origin, Program, SnapshotId, Trace, UnitId,
+    EntityRef, ExitId, Heap, Kind, LoopId, Origin, Program, SnapshotId, Trace, UnitId,
 };
-use rustc_hash::FxHashMap;
-
-use context::Context;
-use loops::{Carry, Contract, PeelFailure};
 pub use passes::Passes;
 use resume::{History, Walker};
+use variants::Variants;
 
 /// Keeps the resume data of every unit, and the way into every peeled loop.
 #[derive(Default)]
 pub struct Optimizer {
-    histories: Vec<Option<Box<History>>>,
-    contracts: FxHashMap<LoopId, (UnitId, Contract)>,
+    histories: Histories,
+    contracts: Contracts,
+    variants: Variants,
     walker: RefCell<Walker>,
 }
 
@@ -55,14 +57,6 @@ pub struct Request<'a> {
     pub unit: UnitId,
     pub origin: Origin,
     pub passes: Passes,
-}
-
-impl Request<'_> {
-    /// The loop at whose head the trace both starts and ends.
-    fn closed_loop(&self) -> Option<LoopId> {
-        let Origin::Entry(target) = self.origin else { return None };
-        (self.trace.insts.last()?.op == Op::Jump(target)).then_some(target)
-    }
 }
 
 #[derive(Debug)]
@@ -99,66 +93,52 @@ impl Optimizer {
         heap: &mut dyn Heap,
         request: Request,
     ) -> Result<Optimized, Contradiction> {
-        let (optimized, history, contract) = match request.closed_loop() {
-            Some(target) => {
-                let (optimized, history, contract) = optimize_loop(program, heap, request)?;
-                (optimized, history, contract.map(|contract| (target, contract)))
+        let (optimized, history) = match request.origin {
+            Origin::Entry(target) => {
+                self.retire(target);
+                let (optimized, history, contract) =
+                    self.optimize_entry(program, heap, request, target)?;
+                self.contracts.extend(contract.map(|contract| (target, (request.unit, contract))));
+                (optimized, history)
             }
-            None => {
-                let (optimized, history) = self.optimize_path(program, heap, request)?;
-                (optimized, history, None)
+            Origin::Bridge(exit) => {
+                let (optimized, history, _) = self.optimize_bridge(program, heap, request, exit)?;
+                (optimized, history)
             }
         };
-        if let Origin::Entry(target) = request.origin {
-            self.retire(target);
-        }
-        self.contracts.extend(contract.map(|(target, it)| (target, (request.unit, it))));
-        let index = request.unit.index();
-        self.histories.resize_with(self.histories.len().max(index + 1), || None);
-        self.histories[index] = Some(Box::new(history));
+        let (histories, index) = (&mut self.histories.0, request.unit.index());
+        histories.resize_with(histories.len().max(index + 1), || None);
+        histories[index] = Some(Box::new(history));
         Ok(optimized)
     }
 
-    /// A trace that does not end where it began.
-    fn optimize_path(
-        &self,
-        program: &Program,
-        heap: &mut dyn Heap,
-        request: Request,
-    ) -> Outcome<(Optimized, History)> {
-        let parent = match request.origin {
-            Origin::Bridge(exit) => Some((self.history(exit), exit.snapshot)),
-            Origin::Entry(_) => None,
-        };
-        let walker = &mut *self.walker.borrow_mut();
-        let retreat = parent.and_then(|(history, exit)| history.retreat(exit, walker));
-        let request =
-            retreat.as_ref().map_or(request, |trace| Request { trace, observed: &[], ..request });
-        let mut context = Context::new(program, heap, request);
-        if let Some((history, exit)) = parent {
-            context.inherit(history, exit, walker)?;
-        }
-        context.sweep()?;
-        let contract = match context.recorded_end().op {
-            Op::Jump(target) if retreat.is_none() => self.contracts.get(&target),
-            _ => None,
-        };
-        if !contract.is_some_and(|(unit, contract)| context.join(*unit, contract)) {
-            context.end_as_recorded()?;
-        }
-        let (optimized, history, _) = context.finish();
-        Ok((optimized, history))
+    /// Writes to an empty trace what a variant means: its inputs, whatever `start` adds, operations
+    /// that build the objects, and a jump to its loop.
+    pub fn expand_variant(&self, variant: LoopId, out: &mut Trace, start: impl FnOnce(&mut Trace)) {
+        let signature = self.variants.signature(variant).expect("the loop is a variant");
+        signature.open(out);
+        start(out);
+        signature.expand(out);
+    }
+
+    pub fn is_peeled(&self, target: LoopId) -> bool {
+        self.contracts.contains_key(&target)
+    }
+
+    /// No code names the loop any more, and its id may be used again.
+    pub fn forget_loop(&mut self, target: LoopId) {
+        self.variants.forget(target);
     }
 
     /// Writes to an empty trace the inputs of an exit and the operations that rebuild its state,
     /// and gives the innermost frame.
     pub fn replay(&self, exit: ExitId, out: &mut Trace) -> SnapshotId {
-        self.history(exit).replay(exit.snapshot, &mut self.walker.borrow_mut(), out)
+        self.histories.of(exit).replay(exit.snapshot, &mut self.walker.borrow_mut(), out)
     }
 
     /// For a guard on a promoted value, the value's place among the exit's.
     pub fn promoted(&self, exit: ExitId) -> Option<usize> {
-        self.history(exit).exits[exit.snapshot].promoted_at.map(|index| index as usize)
+        self.histories.of(exit).exits[exit.snapshot].promoted_at.map(|index| index as usize)
     }
 
     /// No later trace will join the loop's peeled code.
@@ -168,35 +148,18 @@ impl Optimizer {
 
     pub fn forget(&mut self, unit: UnitId) {
         self.contracts.retain(|_, (owner, _)| *owner != unit);
-        if let Some(history) = self.histories.get_mut(unit.index()) {
+        if let Some(history) = self.histories.0.get_mut(unit.index()) {
             *history = None;
         }
     }
-
-    fn history(&self, exit: ExitId) -> &History {
-        self.histories[exit.unit.index()].as_ref().expect("the exit's unit is alive")
-    }
 }
 
-/// Peels the loop, carrying as much round it as will fit, or else leaves it as it is.
-fn optimize_loop(
-    program: &Program,
-    heap: &mut dyn Heap,
-    request: Request,
-) -> Outcome<(Optimized, History, Option<Contract>)> {
-    let mut carry = request.passes.has(passes::Pass::Unroll).then_some(Carry::Stores);
-    loop {
-        let mut context = Context::new(program, heap, request);
-        context.sweep()?;
-        let Some(attempt) = carry.filter(|_| context.is_worth_peeling()) else {
-            context.end_as_recorded()?;
-            return Ok(context.finish());
-        };
-        carry = match context.peel(attempt) {
-            Ok(()) => return Ok(context.finish()),
-            Err(PeelFailure::Misfit) => attempt.less(),
-            Err(PeelFailure::NeverRepeats) => None,
-        };
+#[derive(Default)]
+struct Histories(Vec<Option<Box<History>>>);
+
+impl Histories {
+    fn of(&self, exit: ExitId) -> &History {
+        self.0[exit.unit.index()].as_ref().expect("the exit's unit is alive")
     }
 }
 

@@ -34,6 +34,7 @@ impl Machine {
     /// The only frame is just after its merge point.
     fn start_at_loop(&mut self, target: LoopId, is_header: bool) {
         self.start_recording(Origin::Entry(target), target);
+        let target = self.engine.base_of(target);
         let recorder = self.recorder();
         recorder.must_loop = is_header && recorder.backoff.is_patient();
         let (driver, portal) = self.portal();
@@ -237,9 +238,9 @@ impl Machine {
     /// A trace ends at the head of its own loop, or of one that has code.
     fn outermost_header(&mut self) -> Option<Step> {
         let (engine, (driver, portal)) = (self.engine, self.portal());
-        let Recorder { origin, must_loop, .. } = *self.recorder();
+        let Recorder { target: home, must_loop, .. } = *self.recorder();
         let found = engine.find_loop(driver, &self.words());
-        let closes = found.map(Origin::Entry) == Some(origin);
+        let closes = found == Some(engine.base_of(home));
         let target = found.filter(|&target| closes || engine.has_code(target));
         if must_loop && !closes && (portal.has_loop_headers || target.is_some()) {
             self.finish_recording(Err(Abort::LeftLoop));

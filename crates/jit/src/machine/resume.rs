@@ -5,9 +5,9 @@ use keelback_trace::*;
 use smallvec::SmallVec;
 
 use super::Machine;
-use crate::control::Step;
+use crate::control::{Step, at_head};
 use crate::recorder::VIRTUALIZABLE_PLACE;
-use crate::slot::{Slot, Slots};
+use crate::slot::{Slot, Slots, bits_of};
 
 impl Machine {
     /// Takes an exit's values and its replay, and gives the snapshot that the replay ends with.
@@ -17,8 +17,7 @@ impl Machine {
         if self.replay.snapshots[snapshot].fatal {
             self.fail_check(snapshot);
         }
-        let kinds = self.replay.insts.iter().map(|input| input.result.expect("it is an input"));
-        self.slots.extend(values.iter().zip(kinds).map(|(&bits, kind)| Slot::constant(kind, bits)));
+        self.load_inputs(values);
         snapshot
     }
 
@@ -32,13 +31,7 @@ impl Machine {
             }
         }
         let replay = std::mem::take(&mut self.replay);
-        // The results of the replay's instructions, then its constants, stay below the frames.
-        let inputs = self.slots.len();
-        self.slots.resize(replay.insts.len(), Slot::ZERO);
-        self.slots.extend(replay.constants.iter().map(|it| Slot::constant(it.kind, it.bits)));
-        for (index, inst) in replay.insts.iter().enumerate().skip(inputs) {
-            self.slots[index] = self.redo(inst.op, &self.replayed(&replay, inst.args));
-        }
+        self.redo_all(&replay);
         let replayed = self.slots.len();
         for frame in outermost_first(&replay, snapshot) {
             let values = self.replayed(&replay, frame.values);
@@ -50,6 +43,45 @@ impl Machine {
         self.slots[..replayed].fill(Slot::ZERO);
         self.replay = replay;
         self.run()
+    }
+
+    /// Builds the objects that a variant was given the contents of, and goes on at its loop's head,
+    /// recording the variant's entry if asked.
+    pub fn run_variant(&mut self, target: LoopId, args: &[u64], traces: bool) -> Step {
+        let (engine, base) = (self.engine, self.engine.base_of(target));
+        self.replay.clear();
+        engine.optimizer.borrow().expand_variant(target, &mut self.replay, |_| {});
+        self.load_inputs(args);
+        let mut replay = std::mem::take(&mut self.replay);
+        let jump = replay.insts.pop().expect("the trace ends in a jump");
+        self.redo_all(&replay);
+        let args = bits_of(&self.replayed(&replay, jump.args));
+        self.slots.clear();
+        self.replay = replay;
+        let (driver, variables) = engine.variables_from_arguments(base, &args);
+        if !traces {
+            return at_head(driver, &variables, true);
+        }
+        let kinds = self.loaded.portal(driver).variables.iter();
+        let slots: Slots =
+            kinds.zip(variables).map(|(&kind, bits)| Slot::constant(kind, bits)).collect();
+        let is_header = engine.optimizer.borrow().is_peeled(base);
+        self.trace_loop(target, &slots, is_header)
+    }
+
+    fn load_inputs(&mut self, values: &[u64]) {
+        let kinds = self.replay.insts.iter().map(|input| input.result.expect("it is an input"));
+        self.slots.extend(values.iter().zip(kinds).map(|(&bits, kind)| Slot::constant(kind, bits)));
+    }
+
+    /// The results of the replay's instructions, then its constants, stay below the frames.
+    fn redo_all(&mut self, replay: &Trace) {
+        let inputs = self.slots.len();
+        self.slots.resize(replay.insts.len(), Slot::ZERO);
+        self.slots.extend(replay.constants.iter().map(|it| Slot::constant(it.kind, it.bits)));
+        for (index, inst) in replay.insts.iter().enumerate().skip(inputs) {
+            self.slots[index] = self.redo(inst.op, &self.replayed(replay, inst.args));
+        }
     }
 
     fn replayed(&self, replay: &Trace, span: Span) -> Slots {

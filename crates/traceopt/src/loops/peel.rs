@@ -76,10 +76,28 @@ impl Context<'_> {
         self.flush_real_stores();
     }
 
-    fn find_invariants(&mut self, arguments: &[Val]) {
-        for (index, &argument) in arguments.iter().enumerate() {
-            self.nodes[index].invariant = argument == self.results[index];
+    /// Marks the inputs that the trace hands on unchanged, if it is a loop, and else all of them.
+    pub fn note_steady_inputs(&mut self, is_loop: bool) {
+        self.is_loop = is_loop;
+        let passed = self.recorded.values(self.recorded_end().args);
+        let steady = self
+            .results
+            .iter()
+            .enumerate()
+            .filter(|&(at, _)| !is_loop || passed[at] == Val::of_inst(at));
+        self.mark_inputs_in(steady.map(|it| *it.1).collect());
+    }
+
+    fn mark_inputs_in(&mut self, values: Vals) {
+        for value in self.reach(values).live {
+            self.node_mut(value).invariant = self.node(value).op == Op::Input;
         }
+    }
+
+    fn find_invariants(&mut self, arguments: &[Val]) {
+        self.nodes.iter_mut().for_each(|node| node.invariant = false);
+        let unchanged = arguments.iter().zip(&self.results).filter(|it| it.0 == it.1);
+        self.mark_inputs_in(unchanged.map(|it| *it.0).collect());
         for (id, memo) in self.history.memos.iter().filter(|it| it.1.until == NEVER) {
             let is_fixed = |&arg: &Val| {
                 self.history.resolve(arg, self.now).is_constant()
@@ -108,7 +126,7 @@ impl Context<'_> {
                 node.facts = Facts::Int(if node.invariant { trim(facts) } else { widen(facts) });
             }
         }
-        self.exits.start_sweep();
+        self.exits.start_sweep(self.recorded);
         self.orders = Default::default();
         self.forget_what_is_beneath();
         self.validity_checked = false;

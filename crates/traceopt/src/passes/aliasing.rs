@@ -105,12 +105,11 @@ impl Context<'_> {
     /// Whether a value is likely to be the same in the next iteration: it comes by loads and
     /// arithmetic from the inputs that the trace hands on unchanged.
     pub fn is_steady(&self, value: Val) -> bool {
-        let passed = self.recorded.values(self.recorded_end().args);
         let mut values = Vals::from_slice(&[value]);
         for _ in 0..MAX_DERIVATION {
             let Some(value) = values.pop() else { return true };
             match self.definition(self.resolve(value)) {
-                Some((Op::Input, _)) if !self.is_loop || passed[value.index()] == value => {}
+                Some((Op::Input, _)) if self.node(value).invariant => {}
                 Some((Op::GetField(_) | Op::GetItem(_) | Op::GetFrozenItem(_), args))
                 | Some((Op::Scalar(_) | Op::Checked(_), args)) => values.extend(args),
                 None => {}

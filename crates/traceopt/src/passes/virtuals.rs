@@ -19,6 +19,11 @@ impl Context<'_> {
         let result = match (ins.op, ins.args, form) {
             (Op::New(ty), ..) => Some(self.make_virtual(ins, Form::Struct(ty))),
             (Op::NewArray(ty), &[length], _) => self.make_array(ins, ty, length),
+            (Op::CallLoop(base), args, _) => {
+                let (target, args) = self.pass_to_call(base, args);
+                return self
+                    .after(Pass::Virtualize, Ins { op: Op::CallLoop(target), args: &args, ..ins });
+            }
             (Op::CopyItems { .. } | Op::FillItems(_), ..) => self.expand(ins)?,
             (Op::Scalar(scalar @ (Scalar::RefEq | Scalar::RefNe)), &[a, b], _)
                 if self.is_virtual(a) || self.is_virtual(b) =>

@@ -42,8 +42,8 @@ impl Exits {
         self.retreat.is_some()
     }
 
-    pub fn start_sweep(&mut self) {
-        self.frames.fill(None);
+    pub fn start_sweep(&mut self, recorded: &Trace) {
+        self.frames = vec![None; recorded.snapshots.len()];
     }
 }
 

@@ -12,7 +12,9 @@ mod replay;
 mod walk;
 
 use cranelift_entity::packed_option::PackedOption;
-use keelback_trace::{Constant, Kind, Op, PrimaryMap, Program, SnapshotId, Span, Storage, Val};
+use keelback_trace::{
+    Constant, Kind, LoopId, Op, PrimaryMap, Program, SnapshotId, Span, Storage, Val,
+};
 use smallvec::{SmallVec, smallvec};
 
 pub use exits::Exits;
@@ -54,6 +56,8 @@ pub struct History {
     pub spares: Vec<Spare>,
     /// When the peeled iteration starts, or zero.
     pub label_time: Time,
+    /// The loop or the variant whose entry the unit descends from.
+    pub home: Option<LoopId>,
 }
 
 #[derive(Clone, Copy)]

@@ -27,6 +27,7 @@ struct Run<'p> {
     optimizer: Optimizer,
     passes: Passes,
     units: PrimaryMap<UnitId, Trace>,
+    entries: HashMap<LoopId, UnitId>,
     bridges: HashMap<ExitId, UnitId>,
     joins: usize,
     verbose: bool,
@@ -68,7 +69,7 @@ impl<'p> Run<'p> {
         let rarity = random.pick(&[3, 1000, 1000]);
         let names: Vec<_> = names.into_iter().filter(|_| random.below(rarity) != 0).collect();
         let passes = Passes::parse(&names.join(":")).unwrap();
-        let (optimizer, units, bridges) = Default::default();
+        let (optimizer, units, entries, bridges) = Default::default();
         Run {
             machine,
             statements,
@@ -76,6 +77,7 @@ impl<'p> Run<'p> {
             optimizer,
             passes,
             units,
+            entries,
             bridges,
             joins: 0,
             verbose: false,
@@ -124,13 +126,21 @@ impl<'p> Run<'p> {
         }
         optimized.verify(program).unwrap();
         self.units.push(optimized);
-        if let Origin::Bridge(exit) = origin {
-            self.bridges.insert(exit, unit);
-        }
+        match origin {
+            Origin::Entry(target) => self.entries.insert(target, unit),
+            Origin::Bridge(exit) => self.bridges.insert(exit, unit),
+        };
     }
 
-    /// Runs compiled code until it leaves. Gives the exit if its guard really failed.
-    fn execute(&mut self) -> Option<ExitId> {
+    /// The arguments of a variant's loop, from those of the variant.
+    fn expand(&mut self, variant: LoopId, args: &[u64]) -> Vec<u64> {
+        let mut trace = Trace::default();
+        self.optimizer.expand_variant(variant, &mut trace, |_| {});
+        self.machine.world.expand(&trace, args)
+    }
+
+    /// Runs compiled code until it leaves. Gives what to trace from there, if anything.
+    fn execute(&mut self) -> Option<Origin> {
         let (mut unit, mut next, mut inputs) = (UnitId::new(0), 0, self.machine.words());
         let patience = self.random.pick(&[10, 100, 1000]);
         let mut results = Vec::new();
@@ -148,7 +158,18 @@ impl<'p> Run<'p> {
             match inst.op {
                 Op::Input => results[next - 1] = inputs.remove(0),
                 Op::Label => inputs = args,
-                Op::Jump(_) => (unit, next, inputs) = (UnitId::new(0), 0, args),
+                Op::Jump(target) => match self.entries.get(&target) {
+                    Some(&entry) => (unit, next, inputs) = (entry, 0, args),
+                    None => {
+                        let args = self.expand(target, &args);
+                        self.machine.restart(&args);
+                        return Some(Origin::Entry(target));
+                    }
+                },
+                Op::CallLoop(target) if target.index() > 1 => {
+                    let args = self.expand(target, &args);
+                    self.machine.world.execute(inst.op, &args);
+                }
                 Op::Goto(target) => {
                     self.joins += usize::from(target != unit);
                     let label = self.units[target].insts.iter().position(|it| it.op == Op::Label);
@@ -178,7 +199,7 @@ impl<'p> Run<'p> {
                     let mut replay = Trace::default();
                     let innermost = self.optimizer.replay(exit, &mut replay);
                     self.machine.resume(replay, innermost, &inputs);
-                    return (!spurious).then_some(exit);
+                    return (!spurious).then_some(Origin::Bridge(exit));
                 }
             }
         }
@@ -191,7 +212,7 @@ impl<'p> Run<'p> {
             self.machine.restart(&words);
             let origin = match self.units.is_empty() {
                 true => (words[0] >= threshold).then_some(Origin::Entry(LOOP())),
-                false => self.execute().map(Origin::Bridge),
+                false => self.execute(),
             };
             if !self.interpret() {
                 let state: Vec<_> = REGISTERS.into_iter().zip(self.machine.words()).collect();

@@ -436,13 +436,13 @@ impl Statement<'_, '_> {
     }
 
     fn call(&mut self) -> Option<Value> {
-        let name = self
-            .random
-            .pick(&["observe", "poke", "unlink", "peek", "peek", "hash", "hash", "context", ""]);
+        let name = self.random.pick(&[
+            "observe", "poke", "unlink", "peek", "peek", "hash", "hash", "context", "", "", "",
+        ]);
         let (any, number) = (self.operand(Kind::Ref), self.operand(Kind::Int));
         let (op, args) = match name {
             "" if self.random.below(2) == 0 => (Op::KeepAlive, vec![any]),
-            "" => (Op::CallLoop(LoopId::new(1)), vec![any]),
+            "" => (Op::CallLoop(LoopId::new(1)), vec![self.storable(Kind::Ref)?, any]),
             "observe" => (Op::CallIf(self.function(name)), vec![number, any]),
             "context" => (Op::Call(self.function(name)), vec![]),
             "hash" => (Op::Call(self.function(name)), vec![number]),

@@ -34,11 +34,13 @@ pub struct World<'p> {
     pub globals: Vec<u64>,
     pub output: Vec<Vec<u64>>,
     exception: u64,
+    /// Loop 0 is the program, loop 1 is called, and the rest are variants.
+    pub loops: usize,
 }
 
 impl<'p> World<'p> {
     pub fn new(program: &'p Program) -> World<'p> {
-        World { program, objects: vec![], globals: vec![], output: vec![], exception: 0 }
+        World { program, objects: vec![], globals: vec![], output: vec![], exception: 0, loops: 2 }
     }
 
     pub fn type_of(&self, object: u64) -> TypeId {
@@ -119,11 +121,26 @@ impl<'p> World<'p> {
             Op::CallIf(_) if a == 0 => 0,
             Op::CallIf(call) => self.make_call(call, b, c),
             Op::CallLoop(_) => {
-                self.output.push(self.dump(&[(Kind::Ref, a)]));
+                self.output.push(self.dump(&[(Kind::Ref, a), (Kind::Ref, b)]));
+                self.store(self.globals[1], self.node_field(self.globals[1], "other"), a);
                 self.poke(self.globals[0], 1)
             }
             _ => panic!("{op:?} is not expected"),
         })
+    }
+
+    /// Runs a trace with no guards that ends in a jump, and gives the arguments of that.
+    pub fn expand(&mut self, trace: &Trace, inputs: &[u64]) -> Vec<u64> {
+        let (mut results, mut args) = (inputs.to_vec(), Vec::new());
+        assert_eq!(trace.input_count(), inputs.len());
+        for inst in &trace.insts[inputs.len()..] {
+            let bits = |&it: &Val| trace.constant(it).unwrap_or_else(|| results[it.index()]);
+            args = trace.values(inst.args).iter().map(bits).collect();
+            if !inst.op.ends_trace() {
+                results.push(self.execute(inst.op, &args).unwrap());
+            }
+        }
+        args
     }
 
     fn holds(&self, test: Test, a: u64, b: u64) -> bool {
@@ -221,5 +238,10 @@ impl Heap for World<'_> {
 
     fn call(&mut self, call: CallId, args: &[u64]) -> Option<u64> {
         self.execute(Op::Call(call), args).filter(|_| self.exception == 0)
+    }
+
+    fn add_variant(&mut self, _: LoopId, _: &[Kind]) -> Option<LoopId> {
+        self.loops += 1;
+        Some(LoopId::new(self.loops - 1))
     }
 }

@@ -4,6 +4,7 @@ mod bridges;
 mod heap;
 mod loops;
 mod values;
+mod variants;
 mod virtuals;
 
 use expect_test::Expect;
@@ -33,7 +34,11 @@ const PROGRAM: &str = "
 
 /// A constant object's address ends in its type id. Each of its words is 7, but past address 100
 /// its length is 1. Every call doubles.
-struct Constants;
+#[derive(Default)]
+struct Constants {
+    /// The last variant, if any are wanted.
+    variant: Option<usize>,
+}
 
 impl Heap for Constants {
     fn load(&self, object: u64, offset: usize, _: Storage) -> u64 {
@@ -47,19 +52,31 @@ impl Heap for Constants {
     fn call(&mut self, _: CallId, args: &[u64]) -> Option<u64> {
         Some(2 * args[0])
     }
+
+    fn add_variant(&mut self, _: LoopId, _: &[Kind]) -> Option<LoopId> {
+        self.variant = Some(self.variant? + 1);
+        self.variant.map(LoopId::new)
+    }
 }
 
 struct Jit {
     program: Program,
     optimizer: Optimizer,
+    heap: Constants,
     passes: Passes,
     units: PrimaryMap<UnitId, Trace>,
 }
 
 impl Jit {
     fn new() -> Jit {
-        let (optimizer, units) = Default::default();
-        Jit { program: Program::parse(PROGRAM).unwrap(), optimizer, passes: Passes::ALL, units }
+        let (optimizer, heap, units) = Default::default();
+        Jit {
+            program: Program::parse(PROGRAM).unwrap(),
+            optimizer,
+            heap,
+            passes: Passes::ALL,
+            units,
+        }
     }
 
     fn compile(&mut self, origin: Origin, text: &str) -> String {
@@ -69,7 +86,7 @@ impl Jit {
         let observed = &(1000..).take(trace.insts.len()).collect::<Vec<u64>>();
         let request =
             Request { trace, observed, unit: self.units.next_key(), origin, passes: self.passes };
-        let Ok(optimized) = self.optimizer.optimize(&self.program, &mut Constants, request) else {
+        let Ok(optimized) = self.optimizer.optimize(&self.program, &mut self.heap, request) else {
             return "contradiction".into();
         };
         optimized.trace.verify(&self.program).unwrap();
