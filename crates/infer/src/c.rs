@@ -46,6 +46,15 @@ impl Engine<'_> {
         }
     }
 
+    /// Whether this is `(ctype * length)(*items)`, where only the run knows how many items there are.
+    pub fn takes_any_number(&mut self, callee: &Term, items: Type) -> bool {
+        const MARK: &str = "_keelback_array_type_";
+        let class = self.types.constant(callee.ty).cloned();
+        !matches!(items.shape, Shape::Tuple(_) | Shape::Poison)
+            && (class.is_some_and(|class| self.world.mark(&class, MARK).is_some())
+                || self.has_method(callee.ty, MARK))
+    }
+
     fn pointer_shape(&mut self, ty: Handle) -> Shape {
         self.c.pointer_names.entry(ty).or_insert_with(|| {
             let name = self.world.host.attribute(&Value::Object(ty), "spelling");

@@ -152,6 +152,7 @@ impl Engine<'_> {
                     self.sequence(string)?
                 }
                 NativeType::Object if let Shape::Char(_) = found.shape => self.sequence(arg)?,
+                _ if let Shape::Pointer(_) = found.shape => return self.wrong_operand(found),
                 NativeType::Object | NativeType::Words if !found.is_number() => arg,
                 _ => return self.wrong_operand(found),
             });

@@ -97,6 +97,9 @@ impl Engine<'_> {
         match &node.op {
             Op::Call(passing) => {
                 let callee = next();
+                if *passing == [Passing::Star] && self.takes_any_number(&callee, args[0].ty) {
+                    return self.call_prelude("objects", "array_of", vec![callee, args.remove(0)]);
+                }
                 let args = self.spread(passing, args)?;
                 self.call(callee, args)
             }

@@ -79,7 +79,11 @@ def caller_of(function, flushes=True):
     call. With `flushes`, what the program has printed comes before what C writes."""
     params = unrolling_iterable(enumerate(function.params))
     count = len(function.params)
-    complaint = "the C function `%s` takes %d argument%s" % (function.name, count, "s"[count == 1 :])
+    complaint = "the C function `%s` takes %d argument%s" % (
+        function.name,
+        count,
+        "s"[count == 1 :],
+    )
 
     @generic
     def call(*args):

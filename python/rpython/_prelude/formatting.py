@@ -98,6 +98,8 @@ def to_repr(value):
         return "{" + ", ".join([_shown(key) for key in value]) + "}" if value else "set()"
     if is_kind(value, "class"):
         return value.__name__ if not PY3 else "<class '" + value.__name__ + "'>"
+    if is_kind(value, "pointers"):
+        return value.__repr__()
     if is_kind(value, "constant") and not PY3:
         return "<constant>"
     if not is_kind(value, "instance"):

@@ -44,6 +44,8 @@ def hash_of(key):
         return native("str_hash", key)
     if is_kind(key, "tuple"):
         return _hash_items(key, len(key))
+    if is_kind(key, "pointers"):
+        return _mix(key.__hash__())
     if is_kind(key, "class", "constant"):
         return identity_of(key)
     if is_kind(key, "list", "dicts", "sets", "deques", "bytearrays"):

@@ -151,12 +151,24 @@ def op_getslice(container, start, stop, step):
 @generic
 def op_setslice(container, start, stop, step, values):
     # type: (Any, Any, Any, Any, Any) -> None
+    if has_method(container, "_keelback_set_slice_") and step is None:
+        return container._keelback_set_slice_(start, stop, values)
     if PY3 or step is not None:
         reject("an instance cannot be sliced this way")
     container.__setslice__(0 if start is None else start, _END if stop is None else stop, values)
 
 
 _END = 0x7FFFFFFFFFFFFFFF
+
+
+@generic
+def array_of(array_type, items):
+    # type: (Any, Any) -> Any
+    """`array_type(*items)`, for an array of `ctypes`."""
+    array = array_type()
+    for at, value in enumerate(items):
+        array[at] = value
+    return array
 
 
 @generic

@@ -73,6 +73,19 @@ def op_sub(pointer, other):
 
 @inline
 @generic
+def method___hash__(pointer):
+    # type: (Any) -> int
+    return address_in(pointer)
+
+
+@generic
+def method___repr__(pointer):
+    # type: (Any) -> str
+    return "<%s 0x%x>" % (pointer_type(pointer).spelling, address_in(pointer))
+
+
+@inline
+@generic
 def op_bool(pointer):
     # type: (Any) -> bool
     return address_in(pointer) != 0

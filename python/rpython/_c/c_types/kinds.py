@@ -114,7 +114,7 @@ class Simple(Kind):
         if not is_kind(value, "instance"):
             return self.to_c(value)
         if not isinstance(value, self.cls):
-            return misuse("a " + self.name + " is needed here")
+            raise TypeError("expected " + self.name + " instance")
         return self.passed.to_word(self.passed.load(value._c_at_(), 0))
 
     @inline

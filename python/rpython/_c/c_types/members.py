@@ -25,6 +25,12 @@ def positions(count):
     return unrolling_iterable(range(count))
 
 
+@memo
+def pointer_class(cls):
+    # type: (Any) -> Any
+    return ctypes.POINTER(cls)
+
+
 def _generic_property(get, put):
     # type: (Any, Any) -> property
     return property(inline(get), inline(generic(put)))
@@ -53,6 +59,7 @@ def _common(kind, is_lazy):
         "_c_owner": STATIC,
         "_c_at_": at,
         "_c_size_": lambda self: kind.size,
+        "_c_pointer_": lambda self: pointer_class(kind.cls)(self),
         "__bytes__": to_bytes,
     }
 
@@ -143,12 +150,22 @@ def _items(item):
         items = [self[at] for at in range(first, last)]
         return b"".join(items) if item.cls is ctypes.c_char else items
 
+    @generic
+    def set_slice(self, start, stop, values):
+        # type: (Any, Any, Any, Any) -> None
+        first, last = self._c_span_(start, stop)
+        if len(values) != max(last - first, 0):
+            raise ValueError("Can only assign sequence of same size")
+        for at, value in enumerate(values):
+            self[first + at] = value
+
     return {
         "__getitem__": inline(generic(lambda self, at: item.get(self._c_item_(at), self._c_owner))),
         "__setitem__": inline(
             generic(lambda self, at, value: item.set(self._c_item_(at), self._c_owner, value))
         ),
         "_keelback_slice_": get_slice,
+        "_keelback_set_slice_": set_slice,
     }
 
 
@@ -221,7 +238,7 @@ def _pointer(kind):
     def point(self, value):
         # type: (Any, Any) -> None
         if not isinstance(value, item.cls):
-            return misuse("a " + kind.name + " can point only to a " + item.name)
+            raise TypeError("expected " + item.name + " instance")
         kind.passed.store(self._c_at_(), 0, kind.passed.convert(value._c_at_()))
         self._c_owner.keep(self._c_at_(), value._c_owner)
 
@@ -253,6 +270,7 @@ def members_of(cls, is_lazy):
         members.update(_structure(kind))
     elif isinstance(kind, kinds.Array):
         members.update(_array(kind.item), __len__=lambda self: kind.length)
+        members.update(_keelback_array_type_=True)
     else:
         members.update(_pointer(kind) if isinstance(kind, kinds.Pointer) else _simple(kind))
     return members
@@ -280,9 +298,12 @@ def array_type_class(cls):
         __len__=lambda self: self._c_length,
         _c_size_=lambda self: self._c_length * item.size,
     )
+    del members["_c_pointer_"]
     array_class = type(cls.__name__ + "_Array", (object,), members)
 
     class ArrayType(object):
+        _keelback_array_type_ = True
+
         def __init__(self, length):
             # type: (int) -> None
             if length < 0:

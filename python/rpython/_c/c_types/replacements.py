@@ -6,7 +6,7 @@ import ctypes
 
 from rpython._c import calls, memory
 from rpython._c.c_types import functions, kinds
-from rpython._c.c_types.members import array_type_class
+from rpython._c.c_types.members import array_type_class, pointer_class
 from rpython._c.c_types.owners import STATIC, Reference, fill, view
 from rpython._c.intrinsics import is_string, misuse
 from rpython._prelude.intrinsics import (
@@ -23,6 +23,7 @@ from rpython.rtyper.lltypesystem import rffi
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+call_POINTER = pointer_class
 call_get_errno = calls.get_saved_errno
 
 
@@ -31,12 +32,6 @@ def call_set_errno(number):
     previous = calls.get_saved_errno()
     calls.set_saved_errno(number)
     return previous
-
-
-@memo
-def call_POINTER(cls):
-    # type: (Any) -> Any
-    return ctypes.POINTER(cls)
 
 
 @memo
@@ -84,7 +79,7 @@ def call_byref(value, offset=0):
 @generic
 def call_pointer(value):
     # type: (Any) -> Any
-    return call_POINTER(type(value))(value)
+    return value._c_pointer_()
 
 
 @generic_on(1)

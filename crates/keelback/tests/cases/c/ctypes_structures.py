@@ -13,6 +13,10 @@ class Point(Structure):
         return self.x * self.x + self.y * self.y
 
 
+class Pixel(Point):
+    _fields_ = [("colour", c_ubyte)]
+
+
 class Shape(Structure):
     _fields_ = [("name", c_char * 6), ("origin", Point), ("corners", Point * 2), ("weights", c_float * 3), ("label", c_char_p)]
 
@@ -88,6 +92,10 @@ def main(argv):
         squares[4] = 1
     except IndexError as error:
         print(error)
+    values = [1.5, 2.5] * len(argv)
+    doubles, fixed = (c_double * len(values))(*values), (c_int * 3)(*range(2))
+    fixed[1:] = [8, 9]
+    print(list(doubles), list(fixed), [pointer(each).contents.x for each in [Point(1), Pixel(2, colour=3)]])
     text = ctypes.create_string_buffer(b"abc", 6)
     ctypes.memmove(byref(text, 1), b"XY", 2)
     print(text.value, text.raw, text[0], ctypes.string_at(text, 2), Point.from_buffer_copy(bytes(shape.origin)).x)

@@ -45,6 +45,7 @@ def linked(count):
         head = node
         holders.append(Holder(node))
     show("same", (holders[-1].node == head) + 2 * (holders[0].node != head))
+    show("as a key", {holders[1].node: 7}[holders[2].node.next] + str(head).startswith("<Ptr(node) 0x"))
     total = 0
     while head:
         total += intmask(head.value)
