@@ -207,10 +207,6 @@ fn stem(target: &TargetOptions) -> &Path {
     Path::new(target.path.file_stem().unwrap_or_default())
 }
 
-pub fn not_available(feature: &str) -> ! {
-    bad_usage(format!("{feature} is not available in this version of keelback"))
-}
-
 fn bad_usage(message: String) -> ! {
     Cli::command().error(ErrorKind::InvalidValue, message).exit()
 }

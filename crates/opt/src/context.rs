@@ -39,7 +39,7 @@ impl Knowledge {
         module
             .functions
             .iter()
-            .for_each(|(id, function)| profiles[id] = Profile::outline(function));
+            .for_each(|(id, function)| profiles[id] = Profile::outline(id, function));
         let mut popularity = SecondaryMap::new();
         let mut last_user = SecondaryMap::new();
         for (id, function) in &module.functions {

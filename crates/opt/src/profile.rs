@@ -15,6 +15,8 @@ pub struct Profile {
     pub cold_size: u32,
     pub returns: bool,
     pub has_loop: bool,
+    /// Inlining it would leave a call to it, to be inlined again.
+    pub calls_itself: bool,
     /// How many calls it has outside its cold blocks.
     pub calls: u32,
     pub escapes: Escapes,
@@ -22,8 +24,12 @@ pub struct Profile {
 
 impl Profile {
     /// All but what depends on its callees, of which it assumes the worst.
-    pub fn outline(function: &Function) -> Profile {
-        let mut profile = Profile { has_loop: has_cycle(function), ..Profile::default() };
+    pub fn outline(id: FuncId, function: &Function) -> Profile {
+        let mut profile = Profile {
+            has_loop: has_cycle(function),
+            calls_itself: function.insts().any(|inst| inst.op == Op::Call(id)),
+            ..Profile::default()
+        };
         for (block, cold) in function.blocks.values().zip(heat::cold_blocks(function)) {
             let size = block_size(block);
             profile.size += size;
@@ -36,8 +42,8 @@ impl Profile {
     }
 
     pub fn of(function: &Function, cx: &Context) -> Profile {
-        let mut profile = Profile::outline(function);
-        if cx.enabled.contains(Pass::PredictMallocs) {
+        let mut profile = Profile::outline(cx.id, function);
+        if cx.enabled.contains(Pass::PredictMallocs) && !profile.calls_itself {
             profile.escapes = Escapes::of(function, cx, profile.size);
         }
         profile

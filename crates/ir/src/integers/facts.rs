@@ -169,13 +169,6 @@ impl IntFacts {
         min >= MIN.into() && max <= MAX.into()
     }
 
-    fn fitting(bounds: (Wide, Wide)) -> IntFacts {
-        match IntFacts::fits(bounds) {
-            true => IntFacts::range(truncate(bounds.0), truncate(bounds.1)),
-            false => IntFacts::ANY,
-        }
-    }
-
     /// The bounds of an operation that is monotone in each operand.
     fn corners<T: Copy + Ord>(self, other: IntFacts, op: impl Fn(Signed, Signed) -> T) -> (T, T) {
         let (w, x) = (op(self.min, other.min), op(self.min, other.max));
@@ -212,20 +205,17 @@ impl IntFacts {
 
     fn wrapping(op: CheckedOp, a: IntFacts, b: IntFacts) -> IntFacts {
         let (zeros, ones) = IntFacts::arithmetic_bits(op, a, b);
-        IntFacts::fitting(IntFacts::exact_bounds(op, a, b)).with_bits(zeros, ones)
+        let bounds = IntFacts::exact_bounds(op, a, b);
+        let fits = IntFacts::fits(bounds);
+        let (min, max) = if fits { (truncate(bounds.0), truncate(bounds.1)) } else { (MIN, MAX) };
+        IntFacts::new(min, max, zeros, ones).unwrap_or_default()
     }
 
     fn arithmetic_bits(op: CheckedOp, a: IntFacts, b: IntFacts) -> (Unsigned, Unsigned) {
-        let (zeros, ones, carry) = match op {
-            CheckedOp::Add => (b.zeros, b.ones, NO_BITS),
-            CheckedOp::Sub => (b.ones, b.zeros, unsigned(1)),
-            CheckedOp::Mul => return (NO_BITS, NO_BITS),
-        };
-        // A bit of the sum is known where both operands' are, and the extremes carry alike.
-        let least = a.ones.wrapping_add(ones).wrapping_add(carry);
-        let most = (!a.zeros).wrapping_add(!zeros).wrapping_add(carry);
-        let known = (a.zeros | a.ones) & (zeros | ones) & !(least ^ most);
-        (known & !least, known & least)
+        match op {
+            CheckedOp::Mul => (NO_BITS, NO_BITS),
+            _ => IntFacts::bits_of_sum(a, b, op == CheckedOp::Sub),
+        }
     }
 
     /// The result of an operation that gives an integer. Operands of other kinds are `ANY`.

@@ -2,10 +2,10 @@
 //!
 //! `tests/proofs` has Z3 prove the rules and the transfer functions as they are written here.
 
+mod bits;
 mod facts;
 mod rewrite;
 pub mod rules;
-mod sharpen;
 mod words;
 
 pub use facts::IntFacts;

@@ -1,12 +1,6 @@
 ; Words as bit vectors.
 (define-sort Word () (_ BitVec 64))
-(define-sort Wide () (_ BitVec 128))
 (define-fun is_word ((a Word)) Bool true)
-(define-fun widen ((a Word)) Wide ((_ sign_extend 64) a))
-(define-fun truncate ((a Wide)) Word ((_ extract 63 0) a))
-(define-fun wide_add ((a Wide) (b Wide)) Wide (bvadd a b))
-(define-fun wide_sub ((a Wide) (b Wide)) Wide (bvsub a b))
-(define-fun wide_less ((a Wide) (b Wide)) Bool (bvslt a b))
 (define-fun signed_less ((a Word) (b Word)) Bool (bvslt a b))
 (define-fun unsigned_less ((a Word) (b Word)) Bool (bvult a b))
 (define-fun has_bits ((a Word) (zeros Word) (ones Word)) Bool

@@ -1,4 +1,4 @@
-; Words as integers from -2^63 to 2^63 - 1, for the products and quotients that no solver can take
+; Words as integers from -2^63 to 2^63 - 1, for arithmetic that is too hard to prove
 ; bit by bit. Of operations on bits it says only what the signs are, so it may fail to prove a true
 ; claim, but cannot prove a false one.
 (define-sort Word () Int)
@@ -10,6 +10,8 @@
 (define-fun truncate ((a Int)) Int (ite (is_word a) a (- (mod (+ a half) whole) half)))
 (define-fun to_unsigned ((a Int)) Int (ite (< a 0) (+ a whole) a))
 (define-fun to_signed ((a Int)) Int (ite (< a half) a (- a whole)))
+(define-fun wide_add ((a Int) (b Int)) Int (+ a b))
+(define-fun wide_sub ((a Int) (b Int)) Int (- a b))
 (define-fun wide_mul ((a Int) (b Int)) Int (* a b))
 (define-fun wide_less ((a Int) (b Int)) Bool (< a b))
 (define-fun signed_less ((a Int) (b Int)) Bool (< a b))

@@ -1,11 +1,11 @@
 //! Z3 proves the rewrite rules and the transfer functions of `src/integers`, on 64-bit words.
 
+mod bits;
 #[allow(dead_code)]
 #[path = "../../src/integers/facts.rs"]
 mod facts;
 mod rules;
 mod script;
-mod sharpening;
 mod transfer;
 mod words;
 
@@ -29,8 +29,10 @@ fn binary_operations() -> impl Iterator<Item = Scalar> {
     Scalar::ALL.iter().copied().filter(|op| op.params() == [Kind::Int; 2])
 }
 
-fn is_nonlinear(op: Scalar) -> bool {
-    op.divides() || matches!(op, Scalar::IntMul | Scalar::UintMulHigh)
+/// Claims about these are proved over integers.
+fn is_arithmetic(op: Scalar) -> bool {
+    op.divides()
+        || matches!(op, Scalar::IntAdd | Scalar::IntSub | Scalar::IntMul | Scalar::UintMulHigh)
 }
 
 /// The error holds a counterexample, if Z3 found one.
@@ -64,7 +66,7 @@ fn prove(z3: &Path, scripts: Vec<String>) -> Result<(), Failed> {
 fn meanings() -> impl Iterator<Item = Proof> {
     const SAMPLES: [i64; 8] = [0, 1, -1, 7, -3, 65, i64::MAX, i64::MIN];
     let in_bits = binary_operations().map(|op| (op, Theory::Bits, "bits"));
-    let in_integers = binary_operations().filter(|&op| is_nonlinear(op) || op.compares());
+    let in_integers = binary_operations().filter(|&op| is_arithmetic(op) || op.compares());
     in_bits.chain(in_integers.map(|op| (op, Theory::Integers, "integers"))).map(
         |(op, theory, name)| {
             proof(format!("meaning::{name}::{}", op.name()), theory, move || {
@@ -82,8 +84,7 @@ fn meanings() -> impl Iterator<Item = Proof> {
 
 fn main() {
     let z3 = Tool::program("z3");
-    let proofs =
-        meanings().chain(rules::proofs()).chain(sharpening::proofs()).chain(transfer::proofs());
+    let proofs = meanings().chain(rules::proofs()).chain(bits::proofs()).chain(transfer::proofs());
     let mut trials: Vec<_> = proofs
         .map(|(name, scripts)| trial(name, [&z3], move |[z3]| prove(&z3, scripts())))
         .collect();

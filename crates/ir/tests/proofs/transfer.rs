@@ -2,11 +2,11 @@
 
 use keelback_ir::{CheckedOp, Scalar};
 
+use crate::bits::any_facts;
 use crate::facts::IntFacts;
 use crate::script::{Theory, add_witness, input, suppose};
-use crate::sharpening::any_facts;
 use crate::words::{Signed, Wide, Word, eval, signed, truncate};
-use crate::{Proof, binary_operations, is_nonlinear};
+use crate::{Proof, binary_operations, is_arithmetic};
 
 /// Any integer, with any facts that hold of it.
 pub fn member(name: &str) -> (Signed, IntFacts) {
@@ -29,7 +29,7 @@ fn witness(value: Signed) -> Signed {
 type Member = (Signed, IntFacts);
 
 fn proof(name: String, claim: impl Fn(Member, Member) -> String + Send + 'static) -> Proof {
-    let is_about = |op: Scalar| is_nonlinear(op) && name.ends_with(op.name());
+    let is_about = |op: Scalar| is_arithmetic(op) && name.ends_with(op.name());
     let theory = if binary_operations().any(is_about) { Theory::Integers } else { Theory::Bits };
     crate::proof(format!("transfer::{name}"), theory, move || claim(member("x"), member("y")))
 }

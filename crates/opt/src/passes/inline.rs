@@ -55,6 +55,7 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
         let constants = call.args.iter().filter(|arg| arg.var().is_none()).count() as u32;
         let limit = match callee.attributes.inline {
             Inline::Never => continue,
+            _ if profile.calls_itself => continue,
             _ if cold[site.0.index()] || !profile.returns => 0,
             Inline::Always => u32::MAX,
             _ if cx.known.call_counts[id] == Some(1) => ONLY_CALL,
