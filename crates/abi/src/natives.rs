@@ -68,6 +68,15 @@ macro_rules! with_natives {
             gc_can_move(Object) -> Bool, Impure;
             gc_add_memory_pressure(Int) -> Void, Impure;
             gc_set_max_heap_size(Int) -> Void, Impure;
+            gc_guard(Object) -> Void, Impure;
+            gc_time() -> Int, Impure;
+            gc_nursery_size() -> Int, Impure;
+            gc_old_size(Bool) -> Int, Impure;
+            gc_size_of(Object) -> Int, Impure;
+            gc_untyped(Object) -> Object, Impure;
+            gc_list_roots() -> Int, Collects;
+            gc_list_referents(Object) -> Int, Collects;
+            gc_next_listed() -> Object, Impure;
             unique_id(Object) -> Int, Impure;
             identity_hash(Object) -> Int, Impure;
             weak_ref_new(Object) -> Object, Collects;
@@ -109,6 +118,7 @@ macro_rules! with_leaf_natives {
             str_islower(Str) -> Bool, Pure;
             str_isspace(Str) -> Bool, Pure;
             str_isupper(Str) -> Bool, Pure;
+            char_category(Int) -> Int, Pure;
             str_lower(Str) -> Str, PureAllocates;
             str_upper(Str) -> Str, PureAllocates;
             str_swapcase(Str) -> Str, PureAllocates;

@@ -10,6 +10,8 @@ use crate::{Ref, Types};
 pub(crate) struct Finalizers {
     /// Not yet found unreachable, oldest first.
     watched: Vec<Ref>,
+    /// Each lives, reached or not, for as long as the object in its first field is reached.
+    guardians: Vec<Ref>,
     /// Kept alive until their finalizers have run.
     pub pending: VecDeque<Ref>,
     running: bool,
@@ -25,9 +27,20 @@ impl Finalizers {
         self.watched.push(object);
     }
 
+    /// Turns a watched object into a guardian.
+    pub fn guard(&mut self, object: Ref) {
+        let place = self.watched.iter().rposition(|&watched| watched == object);
+        self.guardians.extend(place.map(|place| self.watched.remove(place)));
+    }
+
     /// Queues the objects that marking missed, and marks all that they lead to. Outside cycles, an
     /// object is finalized before those that it refers to.
     pub fn queue_the_unreached(&mut self, marker: &Marker, types: Types) {
+        let is_orphan = |guardian: &mut Ref| !guardian.link().has(marker.mark);
+        self.watched.extend(self.guardians.extract_if(.., is_orphan));
+        for &guardian in &self.guardians {
+            marker.try_mark(guardian);
+        }
         let unreached = self.watched.extract_if(.., |object| !object.has(marker.mark));
         let mut stack: Vec<Visit> = unreached.map(Visit::Enter).collect();
         let mut due: rustc_hash::FxHashSet<Ref> = stack.iter().map(Visit::object).collect();

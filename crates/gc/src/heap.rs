@@ -49,6 +49,9 @@ pub struct Statistics {
     pub allocated: u64,
     /// The bytes of old objects, with those that are dead but not yet freed.
     pub old_size: usize,
+    pub peak_old_size: usize,
+    /// The time spent collecting.
+    pub time: Duration,
 }
 
 pub(crate) struct Heap {

@@ -20,6 +20,7 @@ mod barrier;
 mod entry;
 mod finalizers;
 mod heap;
+mod inspect;
 mod large;
 mod major;
 mod memory;

@@ -167,7 +167,7 @@ impl Heap {
     }
 
     fn step(&mut self, budget: usize) {
-        let started = self.hooks.observe.map(|observe| (observe, Instant::now()));
+        let started = Instant::now();
         let phase = if self.phase == Phase::Sweeping { "sweeping" } else { "marking" };
         match self.phase {
             Phase::Idle => {
@@ -179,8 +179,10 @@ impl Heap {
             Phase::Marking => self.mark(budget),
             Phase::Sweeping => self.sweep(budget.saturating_mul(SWEEP_SPEED)),
         }
-        if let Some((observe, started)) = started {
-            observe(Event::MajorStep { phase, time: started.elapsed() });
+        let time = started.elapsed();
+        self.totals.time += time;
+        if let Some(observe) = self.hooks.observe {
+            observe(Event::MajorStep { phase, time });
         }
         if self.settings.verify {
             self.verify();

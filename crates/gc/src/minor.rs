@@ -13,7 +13,7 @@ use crate::{Event, Ref, barrier};
 
 impl Heap {
     pub fn collect_young(&mut self) {
-        let started = self.hooks.observe.map(|observe| (observe, Instant::now()));
+        let started = Instant::now();
         if self.settings.verify {
             self.verify();
         }
@@ -30,8 +30,10 @@ impl Heap {
         self.pace.grow(survived);
         self.totals.minor_collections += 1;
         self.totals.allocated += allocated as u64;
-        if let Some((observe, started)) = started {
-            let (old_size, time) = (self.pace.old_size, started.elapsed());
+        let (old_size, time) = (self.pace.old_size, started.elapsed());
+        self.totals.time += time;
+        self.totals.peak_old_size = self.totals.peak_old_size.max(old_size);
+        if let Some(observe) = self.hooks.observe {
             observe(Event::Minor { allocated, survived, old_size, time });
         }
     }

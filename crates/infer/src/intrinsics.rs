@@ -1,6 +1,7 @@
 //! The primitives that `rpython/_prelude/intrinsics.py` declares.
 
 use keelback_abi::natives::NativeType;
+use keelback_host::Value;
 use keelback_ir::{Failure, Hint, HintResult, Kind, Native, Scalar, Storage};
 
 use crate::binding::Argument;
@@ -282,6 +283,19 @@ impl Engine<'_> {
                     this.instantiate(class, &Default::default());
                     Ok(Term::prim(Prim::Construct(class), Type::of(Shape::Instance(class)), []))
                 })
+            }
+            ("downcast", [_, reference], Some(Value::Object(class))) => {
+                let class = self.class(class)?;
+                if self.population(Type::of(Shape::Instance(class))).is_empty() {
+                    return Ok(Term::NONE);
+                }
+                let fits = Term::prim(Prim::IsInstance(class), Type::BOOL, [reference.clone()]);
+                let ty = Type::of(Shape::Instance(class));
+                self.choose(
+                    fits,
+                    Term::prim(Prim::Reinterpret, ty, [reference.clone()]),
+                    Term::NONE,
+                )
             }
             ("class_name", [instance], _) => {
                 let class = self.get_attribute(instance.clone(), &"__class__".into())?;

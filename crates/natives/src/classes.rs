@@ -55,6 +55,16 @@ pub fn str_isascii<T: Unit>(string: &[T]) -> bool {
     string.iter().fold(0, |bits, unit| bits | unit.code()) < 128
 }
 
+/// The place of a code point's general category in Unicode's list of them.
+pub fn char_category(code: i64) -> i64 {
+    let category = match u32::try_from(code).ok().and_then(char::from_u32) {
+        Some(character) => character.general_category(),
+        None if (0xD800..0xE000).contains(&code) => GeneralCategory::Surrogate,
+        None => GeneralCategory::Unassigned,
+    };
+    category as i64
+}
+
 fn is_cased(character: char) -> bool {
     character.is_lowercase()
         || character.is_uppercase()

@@ -123,7 +123,10 @@ def replacement_for(callable_object):
         return None
     if getattr(sys.modules.get(home), name, None) is not callable_object:
         return None
-    return getattr(_load(_REPLACED_IN[home]), "call_" + name, None)
+    found = getattr(_load(_REPLACED_IN[home]), "call_" + name, None)
+    if found is None and _REPLACED_IN[home] == "system":
+        return getattr(_load("system_extras"), "call_" + name, None)
+    return found
 
 
 def as_record(value):

@@ -330,6 +330,12 @@ STANDARD = {
 }
 
 
+def unlikely_path():
+    # type: () -> str
+    name = "".join(["%02x" % code for code in bytearray(os.urandom(12))])
+    return os.path.join(os.getenv("TMPDIR") or "/tmp", "file" + name)
+
+
 def _flags(mode):
     # type: (str) -> int
     letters = [letter for letter in "rwax" if letter in mode]

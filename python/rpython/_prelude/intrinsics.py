@@ -157,6 +157,8 @@ new_weakref = _translated_only("new_weakref")
 keep_alive = _translated_only("keep_alive")
 # allocate(cls): an instance on which `__init__` has not run.
 allocate = _translated_only("allocate")
+# downcast(cls, reference): what a native function gave, as an instance of the class, or None.
+downcast = _translated_only("downcast")
 # identity_of(value): an integer that tells apart classes, functions or frozen objects.
 identity_of = _translated_only("identity_of")
 # class_name(instance), as the dialect's `str`.

@@ -130,3 +130,33 @@ def call_getsize(path):
 def call_getmtime(path):
     # type: (str) -> float
     return os.stat(path).st_mtime
+
+
+def call_getatime(path):
+    # type: (str) -> float
+    return os.stat(path).st_atime
+
+
+def call_getctime(path):
+    # type: (str) -> float
+    return os.stat(path).st_ctime
+
+
+def call_samefile(path, other):
+    # type: (str, str) -> bool
+    first, second = os.stat(path), os.stat(other)
+    return first.st_dev == second.st_dev and first.st_ino == second.st_ino
+
+
+def call_normcase(path):
+    # type: (str) -> str
+    return path
+
+
+def call_relpath(path, start="."):
+    # type: (str, str) -> str
+    names = [name for name in call_abspath(path).split("/") if name]
+    above = [name for name in call_abspath(start).split("/") if name]
+    while names and above and names[0] == above[0]:
+        del names[0], above[0]
+    return "/".join([".."] * len(above) + names) or "."

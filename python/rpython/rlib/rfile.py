@@ -177,8 +177,7 @@ def create_fdopen_rfile(fd, mode="r", buffering=-1):
 def create_temp_rfile():
     # type: () -> RFile
     """A file with no name."""
-    name = "".join(["%02x" % code for code in bytearray(os.urandom(12))])
-    path = os.path.join(os.getenv("TMPDIR") or "/tmp", "rfile-" + name)
+    path = files.unlikely_path()
     fd = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
     os.unlink(path)
     return create_fdopen_rfile(fd, "w+")

@@ -1,8 +1,18 @@
 """Control of the garbage collector."""
 
 import gc
+import sys
 
-from rpython._prelude.intrinsics import generic, native, we_are_translated
+from rpython._prelude.intrinsics import (
+    downcast,
+    generic,
+    generic_on,
+    mark,
+    memo,
+    native,
+    per_site,
+    we_are_translated,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,3 +111,225 @@ def _promise(function):
 
 
 no_collect = no_release_gil = must_be_light_finalizer = _promise
+
+
+class FinalizerQueue(object):
+    """A subclass has `Class` and `finalizer_trigger()`, which is called when an object has died."""
+
+    Class = None  # type: Any
+
+    def _freeze_(self):
+        # type: () -> bool
+        return True
+
+    def finalizer_trigger(self):
+        # type: () -> None
+        raise NotImplementedError
+
+    @generic_on(0)
+    def register_finalizer(self, instance):
+        # type: (Any) -> None
+        guardian = _guardian_class(self)(instance)
+        if we_are_translated():
+            native("gc_guard", guardian)
+        else:
+            _guard_in_host(instance, guardian)
+
+    @generic_on(0)
+    def next_dead(self):
+        # type: () -> Any
+        """A registered object that has become unreachable, or None."""
+        dead = _dead_of(self)
+        return dead.popleft() if dead else None
+
+
+@memo
+def _dead_of(queue):
+    # type: (FinalizerQueue) -> Any
+    from collections import deque
+
+    return vars(queue).setdefault("_dead", deque())
+
+
+@memo
+def _guardian_class(queue):
+    # type: (FinalizerQueue) -> Any
+    dead = _dead_of(queue)
+
+    class Guardian(object):
+        """The collector keeps it until its one field is all that refers to the ward."""
+
+        def __init__(self, ward):
+            # type: (Any) -> None
+            self.ward = ward
+
+        def __del__(self):
+            # type: () -> None
+            if self.ward is not None:
+                dead.append(self.ward)
+                queue.finalizer_trigger()
+
+    return vars(queue).setdefault("_guardian", Guardian)
+
+
+def _guard_in_host(instance, guardian):
+    # type: (Any, Any) -> None
+    """Python has no guardians, so the class gets a `__del__` that wakes them."""
+    guardian.ward = None
+    vars(instance).setdefault("_guardians", []).append(guardian)
+    cls = type(instance)
+    earlier = getattr(cls, "__del__", None)
+
+    def wake(dying):
+        # type: (Any) -> None
+        guardians = vars(dying).pop("_guardians", [])
+        while guardians:
+            guardians.pop().ward = dying
+        if earlier is not None:
+            earlier(dying)
+
+    if not hasattr(earlier, "wakes_guardians"):
+        cls.__del__ = mark(wakes_guardians=True)(wake)
+
+
+(
+    TOTAL_MEMORY,
+    TOTAL_ALLOCATED_MEMORY,
+    TOTAL_MEMORY_PRESSURE,
+    PEAK_MEMORY,
+    PEAK_ALLOCATED_MEMORY,
+    TOTAL_ARENA_MEMORY,
+    TOTAL_RAWMALLOCED_MEMORY,
+    PEAK_ARENA_MEMORY,
+    PEAK_RAWMALLOCED_MEMORY,
+    NURSERY_SIZE,
+    TOTAL_GC_TIME,
+) = range(11)
+
+
+def get_stats(statistic):
+    # type: (int) -> int
+    """In bytes or milliseconds. It is 0 untranslated, and for what this collector lacks."""
+    if not we_are_translated():
+        return 0
+    if statistic == TOTAL_GC_TIME:
+        return native("gc_time") // 1000000
+    if statistic == NURSERY_SIZE:
+        return native("gc_nursery_size")
+    if statistic in (TOTAL_MEMORY, TOTAL_ALLOCATED_MEMORY, TOTAL_ARENA_MEMORY):
+        return native("gc_old_size", False) + native("gc_nursery_size")
+    if statistic in (PEAK_MEMORY, PEAK_ALLOCATED_MEMORY, PEAK_ARENA_MEMORY):
+        return native("gc_old_size", True) + native("gc_nursery_size")
+    return 0
+
+
+# Walking the heap. A "gcref" is a reference to an object of any type; untranslated, the object.
+
+NULL_GCREF = None
+
+
+@generic
+def cast_instance_to_gcref(instance):
+    # type: (Any) -> Any
+    return native("gc_untyped", instance) if we_are_translated() else instance
+
+
+@generic_on(0)
+def try_cast_gcref_to_instance(cls, gcref):
+    # type: (type, Any) -> Any
+    """None unless it is an instance of the class."""
+    if we_are_translated():
+        return None if gcref is None else downcast(cls, gcref)
+    return gcref if isinstance(gcref, cls) else None
+
+
+def cast_gcref_to_int(gcref):
+    # type: (Any) -> int
+    return native("unique_id", gcref) if we_are_translated() else id(gcref)
+
+
+@per_site
+def _listed(count):
+    # type: (int) -> list[Any]
+    return [native("gc_next_listed") for _ in range(count)]
+
+
+@per_site
+def get_rpy_roots():
+    # type: () -> list[Any]
+    """What the stack refers to, and the prebuilt objects that have been given a reference."""
+    if we_are_translated():
+        return _listed(native("gc_list_roots"))
+    return [sys.modules, sys._getframe()]
+
+
+@per_site
+def get_rpy_referents(gcref):
+    # type: (Any) -> list[Any]
+    if we_are_translated():
+        return _listed(native("gc_list_referents", gcref))
+    return gc.get_referents(gcref)
+
+
+def get_rpy_memory_usage(gcref):
+    # type: (Any) -> int
+    return native("gc_size_of", gcref) if we_are_translated() else sys.getsizeof(gcref, 0)
+
+
+# The identities of the objects that a walk has flagged.
+_FLAGGED = {}  # type: dict[int, None]
+
+
+def has_gcflag_extra():
+    # type: () -> bool
+    return True
+
+
+def get_gcflag_extra(gcref):
+    # type: (Any) -> bool
+    return cast_gcref_to_int(gcref) in _FLAGGED
+
+
+def toggle_gcflag_extra(gcref):
+    # type: (Any) -> None
+    if get_gcflag_extra(gcref):
+        del _FLAGGED[cast_gcref_to_int(gcref)]
+    else:
+        _FLAGGED[cast_gcref_to_int(gcref)] = None
+
+
+def assert_no_more_gcflags():
+    # type: () -> None
+    assert not _FLAGGED
+
+
+@generic
+def clear_gcflag_extra(gcrefs):
+    # type: (list[Any]) -> None
+    """Of these and of all the flagged objects that they lead to."""
+    pending = gcrefs[:]
+    while pending:
+        gcref = pending.pop()
+        if get_gcflag_extra(gcref):
+            toggle_gcflag_extra(gcref)
+            pending.extend(get_rpy_referents(gcref))
+
+
+@per_site
+def do_get_objects(callback):
+    # type: (Callable[[Any], Any]) -> list[Any]
+    """What the callback gives for each reachable object, unless that is None."""
+    seen = {}  # type: dict[int, None]
+    reached = get_rpy_roots()
+    found = []
+    for gcref in reached:
+        if cast_gcref_to_int(gcref) not in seen:
+            seen[cast_gcref_to_int(gcref)] = None
+            # The walk's own lists grow as it goes, and are no part of the program's heap.
+            if gcref is not cast_instance_to_gcref(reached):
+                reached.extend(get_rpy_referents(gcref))
+    for gcref in reached:
+        if cast_gcref_to_int(gcref) in seen:
+            del seen[cast_gcref_to_int(gcref)]
+            found.append(callback(gcref))
+    return [each for each in found if each is not None]

@@ -1,0 +1,117 @@
+"""Properties of code points."""
+
+from __future__ import absolute_import
+
+from rpython._prelude.intrinsics import native, we_are_translated
+from rpython.rlib.runicode import UNICHR
+
+_CATEGORIES = """Lu Ll Lt Lm Lo Mn Mc Me Nd Nl No Pc Pd Ps Pe Pi Pf Po Sm Sc Sk So Zs Zl Zp Cc Cf Cs
+Co Cn""".split()
+
+
+def category(code):
+    # type: (int) -> str
+    if we_are_translated():
+        return _CATEGORIES[native("char_category", code)]
+    import unicodedata
+
+    return unicodedata.category(UNICHR(code))
+
+
+def isspace(code):
+    # type: (int) -> bool
+    return UNICHR(code).isspace()
+
+
+def isalpha(code):
+    # type: (int) -> bool
+    return category(code)[0] == "L"
+
+
+def isnumeric(code):
+    # type: (int) -> bool
+    return category(code)[0] == "N"
+
+
+def isalnum(code):
+    # type: (int) -> bool
+    return isalpha(code) or isnumeric(code)
+
+
+def isdecimal(code):
+    # type: (int) -> bool
+    return category(code) == "Nd"
+
+
+def isdigit(code):
+    # type: (int) -> bool
+    return UNICHR(code).isdigit()
+
+
+def isupper(code):
+    # type: (int) -> bool
+    return UNICHR(code).isupper()
+
+
+def islower(code):
+    # type: (int) -> bool
+    return UNICHR(code).islower()
+
+
+def istitle(code):
+    # type: (int) -> bool
+    return category(code) == "Lt"
+
+
+def isprintable(code):
+    # type: (int) -> bool
+    return code == 32 or category(code)[0] not in "CZ"
+
+
+def islinebreak(code):
+    # type: (int) -> bool
+    return len((UNICHR(code) * 2).splitlines()) == 2
+
+
+def decimal(code):
+    # type: (int) -> int
+    if not isdecimal(code):
+        raise KeyError
+    return int(UNICHR(code))
+
+
+def _single(code, mapped):
+    # type: (int, str) -> int
+    return ord(mapped[0]) if len(mapped) == 1 else code
+
+
+def tolower(code):
+    # type: (int) -> int
+    return _single(code, UNICHR(code).lower())
+
+
+def toupper(code):
+    # type: (int) -> int
+    return _single(code, UNICHR(code).upper())
+
+
+def totitle(code):
+    # type: (int) -> int
+    return _single(code, UNICHR(code).title())
+
+
+def tolower_full(code):
+    # type: (int) -> list[int]
+    return [ord(character) for character in UNICHR(code).lower()]
+
+
+def toupper_full(code):
+    # type: (int) -> list[int]
+    return [ord(character) for character in UNICHR(code).upper()]
+
+
+def casefold_lookup(code):
+    # type: (int) -> list[int] | None
+    """None where folding is the same as lowering."""
+    folded = [ord(character) for character in UNICHR(code).lower().upper().lower()]
+    return None if code == 0x131 or folded == tolower_full(code) else folded
