@@ -64,6 +64,7 @@ _REPLACED_IN = {
     "io": "files",
     "itertools": "algorithms",
     "typing": "algorithms",
+    "gc": "collector",
     "genericpath": "paths",
     "math": "libm",
     "os": "system",

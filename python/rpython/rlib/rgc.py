@@ -19,37 +19,11 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 
-def collect(generation=2):
-    # type: (int) -> None
-    """Frees what is unreachable and runs finalizers. Generation 0 is only the nursery."""
-    if not we_are_translated():
-        gc.collect()
-    elif generation <= 0:
-        native("gc_collect_young")
-    else:
-        native("gc_collect")
-
-
-def enable():
-    # type: () -> None
-    if we_are_translated():
-        native("gc_set_enabled", True)
-    else:
-        gc.enable()
-
-
-def disable():
-    # type: () -> None
-    """Stops the automatic collection of old objects."""
-    if we_are_translated():
-        native("gc_set_enabled", False)
-    else:
-        gc.disable()
-
-
-def isenabled():
-    # type: () -> bool
-    return native("gc_is_enabled") if we_are_translated() else gc.isenabled()
+collect = gc.collect
+enable = gc.enable
+# It stops only the automatic collection of old objects.
+disable = gc.disable
+isenabled = gc.isenabled
 
 
 def set_max_heap_size(nbytes):

@@ -1,6 +1,6 @@
 """The matcher. Its choices wait on the heap, so no string is too long for the native stack."""
 
-from rpython._prelude.intrinsics import generic, inline
+from rpython._prelude.intrinsics import generic, inline, mark
 from rpython.rlib.rsre import rsre_char
 from rpython.rlib.rsre import rsre_constants as op
 from rpython.rlib.rsre.rsre_char import getlower, getupper
@@ -13,6 +13,13 @@ MODE_ANY = "\x00"
 MODE_NONEMPTY = "\x01"
 MODE_FULL = "\x02"
 _END = 0x7FFFFFFFFFFFFFFF
+
+
+# Gives a function a copy for each class of its first argument, a context.
+specializectx = mark(_annspecialcase_="specialize:argtype(0)")
+globals().update(
+    {name: getattr(op, name) for name in dir(op) if name.startswith(("OPCODE", "AT_"))}
+)
 
 
 class Error(Exception):
