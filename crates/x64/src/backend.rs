@@ -16,7 +16,7 @@ use crate::buffer::{Buffer, Target};
 use crate::compile::{self, Environment};
 use crate::frames::{self, Frame, Site};
 use crate::instructions::JUMP_SIZE;
-use crate::shared::{Entry, LoopCell, MAX_ARGS, Shared};
+use crate::shared::{Entry, LoopCell, Shared};
 use crate::stubs::{self, Addresses, Stubs};
 use crate::unit::Unit;
 
@@ -128,7 +128,6 @@ const PATCH: &str = "the protection of a code page can be changed";
 
 impl Backend for X64 {
     fn declare(&mut self, id: LoopId, params: &[Kind]) {
-        assert!(params.len() <= MAX_ARGS, "a loop has at most {MAX_ARGS} arguments");
         if let Some(cell) = self.environment.cell(id) {
             let (entry, shared, params) = (self.no_code(), self.shared(), params.len() as u32);
             // SAFETY: the cell is in the arena's data, and no reference to it exists.

@@ -4,7 +4,7 @@ use keelback_trace::{Callbacks, LoopId};
 
 use crate::frames::Frame;
 
-/// The most arguments that a loop can have.
+/// The most arguments that a loop can have, if code is to call it or be it.
 pub const MAX_ARGS: usize = 1 << 13;
 
 #[repr(C, align(64))]

@@ -249,6 +249,7 @@ impl Compiler<'_> {
 
     /// Puts a loop's arguments in place, and its cell in the scratch register.
     pub(super) fn pass_to_loop(&mut self, target: LoopId, args: &[Val]) -> Result<(), TooLarge> {
+        let cell = self.cell(target, args.len())?;
         let mut moves = Moves::default();
         for (index, &value) in args.iter().enumerate() {
             match LOOP_ARGS.get(index) {
@@ -259,7 +260,7 @@ impl Compiler<'_> {
             }
         }
         self.make_moves(&moves);
-        self.code.mov_bits(SCRATCH, self.environment.cell(target).ok_or(TooLarge)? as u64);
+        self.code.mov_bits(SCRATCH, cell as u64);
         Ok(())
     }
 

@@ -22,6 +22,7 @@ impl Compiler<'_> {
             match self.definition(value) {
                 (op, _) if is_comparison(op) => return self.comparison(value),
                 (Op::Scalar(Scalar::IntAnd), &[a, b]) => return self.share_bits(a, b),
+                (Op::Scalar(Scalar::IntXor), &[bit, _]) => return !self.condition(bit),
                 _ => {}
             }
         }

@@ -40,7 +40,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn prologue(&mut self, origin: Origin) -> Result<Prologue, TooLarge> {
         let inherited = match origin {
             Origin::Entry(target) => {
-                self.environment.cell(target).ok_or(TooLarge)?;
+                self.cell(target, self.trace.input_count())?;
                 self.code.alu(Alu::Cmp, Reg::Rsp, self.environment.addresses.stack_limit());
                 self.code
                     .jump_if(Cond::Below, Target::Address(self.environment.stubs.stack_overflow));

@@ -24,6 +24,7 @@ impl Compiler<'_> {
             (IntFloorDiv | IntMod | IntTruncDiv | IntRem, Some(divisor)) => {
                 self.divide_by_constant(op, a, divisor);
             }
+            (_, Some(divisor)) => self.divide_unsigned_by_constant(op, a, divisor),
             _ => self.divide_in_hardware(op, a, b),
         }
     }
@@ -56,7 +57,27 @@ impl Compiler<'_> {
         }
         self.code.shift(Shift::Unsigned, Rdx, shift);
         self.reflect(Rdx, truncates);
-        if matches!(op, IntMod | IntRem) {
+        self.finish_division(op, dividend, divisor);
+    }
+
+    /// The reciprocal has 65 bits. Its top one adds the dividend, halved so as not to overflow.
+    fn divide_unsigned_by_constant(&mut self, op: Scalar, a: Val, divisor: u64) {
+        self.claim(&[Rax, Rdx]);
+        let (dividend, shift) = (self.reg(a), divisor.ilog2());
+        let reciprocal = (1u128 << (65 + shift)).div_ceil(divisor.into());
+        self.code.mov_bits(Rax, reciprocal as u64);
+        self.code.wide(Wide::Mul, dividend.into());
+        self.code.mov(Rax, dividend);
+        self.code.alu(Alu::Sub, Rax, Rdx);
+        self.code.shift(Shift::Unsigned, Rax, 1);
+        self.code.alu(Alu::Add, Rdx, Rax);
+        self.code.shift(Shift::Unsigned, Rdx, shift);
+        self.finish_division(op, dividend, divisor);
+    }
+
+    /// Gives the result, from the quotient in `rdx`.
+    fn finish_division(&mut self, op: Scalar, dividend: Reg, divisor: u64) {
+        if matches!(op, IntMod | IntRem | UintMod) {
             match self.bits(divisor.wrapping_neg()) {
                 Src::Imm(factor) => self.code.multiply_immediate(Rdx, Rdx.into(), factor),
                 Src::Rm(factor) => self.code.multiply(Rdx, factor),

@@ -28,7 +28,7 @@ use crate::buffer::{Buffer, Label, Section, Target};
 use crate::frames::{Site, Slot};
 use crate::instructions::{Alu, Mem, Src};
 use crate::registers::SCRATCH;
-use crate::shared::{Entry, LoopCell};
+use crate::shared::{Entry, LoopCell, MAX_ARGS};
 use crate::stubs::{Addresses, Stubs};
 use crate::unit::{Exits, GuardJump, Invalidation, LoopHead, Unit, Waiver};
 use places::Places;
@@ -239,6 +239,11 @@ impl<'a> Compiler<'a> {
         self.code.jump(Target::Address(self.environment.stubs.exit));
         self.code.switch_to(Section::Hot);
         Compiled { code: self.code, jump_entry, exits, tables: self.tables }
+    }
+
+    /// The cell of a loop that the trace is, calls or jumps to.
+    fn cell(&self, target: LoopId, arguments: usize) -> Result<usize, TooLarge> {
+        self.environment.cell(target).filter(|_| arguments <= MAX_ARGS).ok_or(TooLarge)
     }
 
     /// The result of the instruction being compiled.

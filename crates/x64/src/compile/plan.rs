@@ -182,6 +182,16 @@ pub fn stored_float(program: &Program, trace: &Trace, inst: &Inst) -> Option<Val
     is_float.then(|| trace.values(definition.args)[0])
 }
 
+/// The `x & 1` of a value that is `(x & 1) ^ 1`.
+fn inverted_bit(trace: &Trace, value: Val) -> Option<Val> {
+    let first_operand = |value: Val, op| {
+        let inst = trace.insts.get(value.index()).filter(|_| !value.is_constant())?;
+        let args = trace.values(inst.args);
+        (inst.op == Op::Scalar(op) && trace.constant(args[1]) == Some(1)).then(|| args[0])
+    };
+    first_operand(value, Scalar::IntXor).filter(|&bit| first_operand(bit, Scalar::IntAnd).is_some())
+}
+
 pub fn is_comparison(op: Op) -> bool {
     use Scalar::*;
     matches!(
@@ -268,6 +278,14 @@ impl Folder<'_> {
         match self.mentioned(value, 1) {
             Some(inst) if inst.op == Op::Scalar(Scalar::IntAnd) && self.no_call_since(value) => {
                 self.plan.facts[value.index()].folded = true;
+            }
+            Some(_)
+                if let Some(bit) = inverted_bit(self.trace, value)
+                    && self.mentioned(bit, 1).is_some()
+                    && self.no_call_since(bit) =>
+            {
+                self.plan.facts[value.index()].folded = true;
+                self.plan.facts[bit.index()].folded = true;
             }
             _ => _ = self.load(value),
         }

@@ -180,7 +180,7 @@ fn a_guard_has_thousands_of_values_and_a_frame_has_a_limit() {
 fn division_by_constants_is_exact() {
     let edges = |bit: u32| [-1, 0, 1].map(|offset| (1i64 << bit).wrapping_add(offset));
     let numbers: Vec<i64> =
-        [1, 2, 3, 31, 32, 62, 63].into_iter().flat_map(edges).chain([10, 1000]).collect();
+        [1, 2, 3, 31, 32, 62, 63].into_iter().flat_map(edges).chain([10, 1000, 641]).collect();
     let machine = machine(Options::default(), "n: int = input\n return n");
     for op in Scalar::ALL.iter().filter(|op| op.divides()) {
         for divisor in numbers.iter().flat_map(|&number| [number, number.wrapping_neg()]) {
@@ -214,4 +214,15 @@ fn an_overflow_gives_its_exit_and_its_bridge_the_operand_back() {
         machine.compile(parse("n: int = input\n return n"), Origin::Bridge(exit(0))).unwrap();
         assert_eq!(run(loop0(), &[start]).result, start);
     }
+}
+
+#[test]
+fn a_loop_with_too_many_arguments_is_refused() {
+    const COUNT: usize = 10_000;
+    let machine = Machine::new(Options::default());
+    let (wide, narrow) = (machine.declare(vec![Kind::Int; COUNT]), machine.declare(Vec::new()));
+    let inputs: String = (0..COUNT).map(|index| format!("v{index}: int = input\n")).collect();
+    assert_eq!(machine.compile(parse(&(inputs + "return")), Origin::Entry(wide)), Err(TooLarge));
+    let jump = format!("jump loop0 {}", ["0"; COUNT].join(", "));
+    assert_eq!(machine.compile(parse(&jump), Origin::Entry(narrow)), Err(TooLarge));
 }

@@ -326,6 +326,12 @@ impl Generator<'_, '_> {
                 let (op, node) = (self.rng.choice(ops).unwrap(), self.pick(Sort::Node));
                 self.emit(op, &[node], Some(Sort::Int))
             }
+            2 => {
+                let (value, one) = (self.pick(Sort::Int), self.int(1));
+                let bit = self.scalar(IntAnd, &[value, one]);
+                self.used_once(bit);
+                self.scalar(IntXor, &[bit, one])
+            }
             _ => self.arithmetic(&TESTS),
         };
         if self.rng.bool() {
