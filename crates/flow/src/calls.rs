@@ -7,6 +7,12 @@ use keelback_host::{Name, Object, Value};
 use crate::builder::Builder;
 use crate::{Arg, Op, Overflow, Passing, UnaryOp};
 
+fn checkable_operator(function: &str) -> Option<BinaryOp> {
+    use BinaryOp::*;
+    let name = function.trim_start_matches('_').strip_prefix("operator.")?;
+    [Add, Sub, Mul, FloorDiv, Mod, LShift].into_iter().find(|&op| crate::operator_name(op) == name)
+}
+
 impl<'a> Builder<'a, '_> {
     pub fn call_expression(&mut self, callee: &'a Expr, arguments: &'a [Argument]) -> Arg {
         let function = match &callee.kind {
@@ -134,6 +140,15 @@ impl<'a> Builder<'a, '_> {
         match (&*self.world.object(callee)?, args) {
             (Object::Builtin { name }, [operand]) if &**name == "abs" => {
                 return Some(self.unary(UnaryOp::Abs, operand.clone()));
+            }
+            // These are the operators themselves, so that `ovfcheck` can be around them.
+            (Object::Builtin { name }, [operand]) if name.ends_with("operator.neg") => {
+                return Some(self.unary(UnaryOp::Neg, operand.clone()));
+            }
+            (Object::Builtin { name }, [left, right])
+                if let Some(op) = checkable_operator(name) =>
+            {
+                return Some(self.binary(op, left.clone(), right.clone(), false));
             }
             (Object::Builtin { name }, [operand]) if &**name == "len" => {
                 if let Some(items) = self.tuple_items(operand) {

@@ -13,7 +13,9 @@ use crate::*;
 
 /// The most specialisations that may each be made by the one before.
 const SPECIALISATION_DEPTH_LIMIT: usize = 400;
-const INSTANCE_LIMIT: usize = 1_000_000;
+/// The most copies of one of the program's functions that may be made at this depth or below, which
+/// stops a specialisation that branches.
+const DEEP_COPIES_LIMIT: (usize, usize) = (5_000, 12);
 
 /// What calling a constant does.
 #[derive(Clone)]
@@ -379,7 +381,17 @@ impl Engine<'_> {
         };
         let body = match self.world.host.body(handle) {
             Ok(body) => body,
-            Err(Raised(why)) => return refuse("no-source", format!("`{}`: {why}", function.name)),
+            Err(Raised(why)) => {
+                let code = if why.starts_with("OverflowError") { "limit" } else { "no-source" };
+                return refuse(
+                    code,
+                    format!(
+                        "`{}`: {}",
+                        function.name,
+                        why.split_once(": ").map_or(&*why, |it| it.1)
+                    ),
+                );
+            }
         };
         let graph = keelback_flow::build(&mut self.world, (handle, function), &body, bound);
         Ok(self.graphs.entry(key).or_insert(Rc::new(IndexedGraph::new(graph))).clone())
@@ -396,7 +408,10 @@ impl Engine<'_> {
         instance.caller = self.site;
         let caller_depth = self.site.map_or(0, |site| self.instances[site.instance].depth);
         instance.depth = if is_copy { caller_depth + 1 } else { 0 };
-        if instance.depth > SPECIALISATION_DEPTH_LIMIT || self.instances.len() > INSTANCE_LIMIT {
+        let (most_copies, deep) = DEEP_COPIES_LIMIT;
+        let copies = self.deep_copies.entry(handle).or_default();
+        *copies += usize::from(instance.depth >= deep && !instance.function().is_library);
+        if instance.depth > SPECIALISATION_DEPTH_LIMIT || *copies > most_copies {
             return refuse(
                 "limit",
                 format!("`{}` is specialised without end", instance.function().name),

@@ -64,6 +64,7 @@ pub struct Engine<'h> {
 
     pub graphs: FxHashMap<(Handle, Vec<Option<Value>>), Rc<IndexedGraph>>,
     pub specialisations: FxHashMap<(Handle, Key), InstanceId>,
+    pub deep_copies: FxHashMap<Handle, usize>,
     pub callables: FxHashMap<Handle, Callable>,
     pub summaries: Summaries,
     pub signatures: FxHashMap<Handle, crate::contracts::Signature>,
@@ -103,6 +104,7 @@ impl<'h> Engine<'h> {
             c: Default::default(),
             graphs: FxHashMap::default(),
             specialisations: FxHashMap::default(),
+            deep_copies: FxHashMap::default(),
             callables: FxHashMap::default(),
             summaries: Summaries::default(),
             constant_types: FxHashMap::default(),

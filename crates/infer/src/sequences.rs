@@ -8,21 +8,31 @@ use keelback_ir::{Failure, Scalar};
 use crate::engine::{Engine, Typed, refuse};
 use crate::*;
 
-/// How deep tuples may nest. A type that nests without end reaches this soon.
+/// How deep tuples may nest, and how many items one may have with those inside it. A type that grows
+/// without end reaches one of these soon.
 const TUPLE_DEPTH_LIMIT: usize = 32;
+const TUPLE_SIZE_LIMIT: usize = 10_000;
 
 impl Engine<'_> {
     pub fn tuple(&mut self, items: Vec<Term>) -> Typed {
         let ty = Type::of(self.types.tuple(items.iter().map(|item| item.ty).collect()));
-        if self.nests_deeper(ty, TUPLE_DEPTH_LIMIT) {
-            return refuse("limit", format!("tuples nest over {TUPLE_DEPTH_LIMIT} deep here"));
+        if !self.fits(ty, TUPLE_DEPTH_LIMIT, &mut { TUPLE_SIZE_LIMIT }) {
+            let function =
+                self.site.map_or("", |site| &self.instances[site.instance].function().name);
+            return refuse(
+                "limit",
+                format!("the type of this tuple in `{function}` grows without end"),
+            );
         }
         Ok(Term::prim(Prim::Tuple, ty, items))
     }
 
-    fn nests_deeper(&self, ty: Type, limit: usize) -> bool {
-        let Shape::Tuple(tuple) = ty.shape else { return false };
-        limit == 0 || self.types.items(tuple).iter().any(|&item| self.nests_deeper(item, limit - 1))
+    fn fits(&self, ty: Type, depth: usize, room: &mut usize) -> bool {
+        let Shape::Tuple(tuple) = ty.shape else { return true };
+        let items = self.types.items(tuple);
+        let Some(left) = room.checked_sub(items.len()).filter(|_| depth > 0) else { return false };
+        *room = left;
+        items.iter().all(|&item| self.fits(item, depth - 1, room))
     }
 
     pub fn tuple_items(&mut self, tuple: Term) -> Typed<Vec<Term>> {

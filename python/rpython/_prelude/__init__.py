@@ -67,6 +67,8 @@ _REPLACED_IN = {
     "gc": "collector",
     "genericpath": "paths",
     "math": "libm",
+    "operator": "operators",
+    "_operator": "operators",
     "os": "system",
     "posix": "system",
     "posixpath": "paths",
