@@ -193,7 +193,7 @@ class Struct(CConfigEntry):
 
 
 class Has(object):
-    """Whether the name exists. It takes a program of its own."""
+    """Whether the headers declare the name. It takes a program of its own."""
 
     def __init__(self, name):
         # type: (str) -> None
@@ -201,9 +201,8 @@ class Has(object):
 
     def ask(self, eci):
         # type: (ExternalCompilationInfo) -> Any
-        use = "#ifndef %s\nvolatile __auto_type kb_used = %s;\n#endif\n" % (self.name, self.name)
         try:
-            _run(use, eci)
+            _run("(void)%s;" % self.name, eci)
         except CompilationError:
             return False
         return True

@@ -18,6 +18,7 @@ eci = ExternalCompilationInfo(
         #define GREETING "hello"
         struct record { char skipped[3]; unsigned short count; double weight; char name[8]; };
         RPY_EXTERN int calls;
+        RPY_EXTERN void in_another_library(void);
         RPY_EXTERN void fill(struct record *);
         RPY_EXTERN signed char narrow(signed char, float);
         RPY_EXTERN double many(long, double, long, long, long, long, long, long, double);
@@ -47,6 +48,7 @@ class CConfig:
     TIME = rffi_platform.SimpleType("time_t", rffi.INT)
     TIMEVAL_SIZE = rffi_platform.SizeOf("struct timeval")
     HAS_GETPID = rffi_platform.Has("getpid")
+    HAS_LATER = rffi_platform.Has("in_another_library")
     HAS_NOTHING = rffi_platform.Has("no_such_function")
 
 
