@@ -4,7 +4,7 @@ use keelback_abi::jit::WATCHED;
 use keelback_trace::{EntityRef, Kind, Op, Scalar, Storage, TypeId, Val};
 
 use super::Compiler;
-use super::plan::is_comparison;
+use super::folding::is_comparison;
 use crate::instructions::{Alu, Cond, Rm, Src, Sse};
 use crate::registers::{FLOAT_SCRATCH, SCRATCH};
 

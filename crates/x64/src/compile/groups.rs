@@ -5,7 +5,7 @@ use keelback_abi::heap::MAX_INLINE_SIZE;
 use keelback_abi::object::{HEADER_SIZE, ITEMS_OFFSET, WORD, array_size};
 use keelback_trace::{Inst, Op, Program, Shape, Trace, Val};
 
-use super::plan::is_load;
+use super::folding::is_load;
 
 /// The largest object that a trace zeroes for itself. Each word has a bit in [`Member::unset`].
 const MAX_RAW_SIZE: u32 = u64::BITS * WORD as u32;

@@ -88,13 +88,15 @@ impl Compiler<'_> {
         self.code.nop(self.overwritten_until.saturating_sub(self.code.offset()));
     }
 
-    /// Gives the exit's number. `known` is the value there of a condition folded into the guard.
+    /// Gives the exit's number. `known` is the value there of a condition folded into the guard;
+    /// any other folded value is its opposite.
     fn record_exit(&mut self, spurious: bool, known: bool) -> u32 {
         let inst = &self.trace.insts[self.at];
         let start = self.exits.places.len() as u32;
         for &value in snapshot_values(self.trace, inst) {
+            let is_condition = self.trace.values(inst.args).first() == Some(&value);
             self.exits.places.push(Place {
-                known,
+                known: known == is_condition,
                 waiver: self.waiver(value),
                 ..self.places.of(value)
             });

@@ -8,6 +8,7 @@ mod checker;
 mod conditions;
 mod control;
 mod division;
+mod folding;
 mod groups;
 mod guards;
 mod memory;

@@ -1,19 +1,15 @@
 //! What the forward pass must know of the future: where each value is used, which operations are
 //! folded into their users, and which allocations share a check.
-//!
-//! A folded operation has no code where it stands. Its one user evaluates it, as a memory operand
-//! or as a state of the flags, and so its operands are used there.
 
-use keelback_trace::{Inst, Op, Program, Scalar, Storage, Test, Trace, Val};
+use keelback_trace::{Inst, Op, Program, Scalar, Storage, Trace, Val};
 
+use super::folding::Folder;
 use super::groups::{self, Member, Share};
 
 /// Later than any instruction.
 pub const NEVER: usize = u32::MAX as usize;
 /// The end of a list.
 const END: u32 = u32::MAX;
-/// How far a load may move down. Further, keeping its operands costs more than it saves.
-const REACH: usize = 6;
 
 #[derive(Clone, Copy)]
 struct Facts {
@@ -122,6 +118,19 @@ impl Plan {
         !value.is_constant() && self.facts[value.index()].folded
     }
 
+    pub fn fold(&mut self, value: Val) {
+        self.facts[value.index()].folded = true;
+    }
+
+    /// How many operands and snapshots name the variable.
+    pub fn mentions(&self, value: Val) -> u32 {
+        self.facts[value.index()].mentions
+    }
+
+    pub fn drop_mention(&mut self, value: Val) {
+        self.facts[value.index()].mentions -= 1;
+    }
+
     pub fn last_use(&self, value: Val) -> usize {
         self.facts[value.index()].last_use as usize
     }
@@ -180,134 +189,4 @@ pub fn stored_float(program: &Program, trace: &Trace, inst: &Inst) -> Option<Val
     let definition = &trace.insts[bits.index()];
     let is_float = storage == Storage::I64 && definition.op == Op::Scalar(Scalar::FloatToBits);
     is_float.then(|| trace.values(definition.args)[0])
-}
-
-/// The `x & 1` of a value that is `(x & 1) ^ 1`.
-fn inverted_bit(trace: &Trace, value: Val) -> Option<Val> {
-    let first_operand = |value: Val, op| {
-        let inst = trace.insts.get(value.index()).filter(|_| !value.is_constant())?;
-        let args = trace.values(inst.args);
-        (inst.op == Op::Scalar(op) && trace.constant(args[1]) == Some(1)).then(|| args[0])
-    };
-    first_operand(value, Scalar::IntXor).filter(|&bit| first_operand(bit, Scalar::IntAnd).is_some())
-}
-
-pub fn is_comparison(op: Op) -> bool {
-    use Scalar::*;
-    matches!(
-        op,
-        Op::Scalar(IntEq | IntNe | IntLt | IntLe | UintLt | UintLe | RefEq | RefNe)
-            | Op::Scalar(FloatEq | FloatNe | FloatLt | FloatLe)
-            | Op::IsInstance(_)
-            | Op::IsWatched
-    )
-}
-
-pub fn is_load(op: Op) -> bool {
-    use Op::*;
-    matches!(
-        op,
-        GetField(_) | Length | GetItem(_) | GetFrozenItem(_) | TypeOf | Lookup | RawLoad(_)
-    )
-}
-
-/// Whether a load gives the same after the operation as before it.
-fn leaves_memory(op: Op) -> bool {
-    is_load(op) || is_comparison(op) || op.is_guard() || matches!(op, Op::Scalar(_))
-}
-
-/// Chooses what to fold into the instruction at `at`.
-struct Folder<'a> {
-    plan: &'a mut Plan,
-    trace: &'a Trace,
-    at: usize,
-    stress: bool,
-}
-
-impl Folder<'_> {
-    fn fold_operands(&mut self, inst: &Inst) {
-        use Scalar::*;
-        let args = self.trace.values(inst.args);
-        match inst.op {
-            Op::Guard(Test::True | Test::False) => {
-                // Where the guard fails its condition is known, so the exit needs no register for it.
-                let in_snapshot =
-                    !self.stress && snapshot_values(self.trace, inst).contains(&args[0]);
-                self.condition(args[0], 1 + u32::from(in_snapshot));
-            }
-            Op::CallIf(_) | Op::Scalar(IntSelect) => self.condition(args[0], 1),
-            Op::Guard(Test::Null | Test::NonNull | Test::Value) => _ = self.load(args[0]),
-            Op::Scalar(IntAdd | IntSub | IntMul | IntAnd | IntOr | IntXor)
-            | Op::Scalar(FloatAdd | FloatSub | FloatMul | FloatDiv) => _ = self.load(args[1]),
-            Op::Scalar(BitsToFloat | IntToFloat) => _ = self.load(args[0]),
-            op if is_comparison(op) => self.comparison(inst),
-            _ => {}
-        }
-    }
-
-    /// The instruction that gives the value, if it is named just so many times.
-    fn mentioned(&self, value: Val, times: u32) -> Option<Inst> {
-        let matches = !value.is_constant() && self.plan.facts[value.index()].mentions == times;
-        matches.then(|| self.trace.insts[value.index()])
-    }
-
-    fn condition(&mut self, value: Val, mentions: u32) {
-        match self.mentioned(value, mentions) {
-            Some(inst) if is_comparison(inst.op) && self.no_call_since(value) => {
-                self.plan.facts[value.index()].folded = true;
-                self.comparison(&inst);
-            }
-            _ => self.zero_test(value),
-        }
-    }
-
-    fn comparison(&mut self, inst: &Inst) {
-        match (inst.op, self.trace.values(inst.args)) {
-            (Op::Scalar(Scalar::IntEq | Scalar::IntNe), &[a, b])
-                if self.trace.constant(b) == Some(0) =>
-            {
-                self.zero_test(a);
-            }
-            (Op::Scalar(Scalar::FloatLt | Scalar::FloatLe), &[a, _]) => _ = self.load(a),
-            (Op::Scalar(_), &[a, b]) => _ = self.load(b) || self.load(a),
-            _ => {}
-        }
-    }
-
-    fn zero_test(&mut self, value: Val) {
-        match self.mentioned(value, 1) {
-            Some(inst) if inst.op == Op::Scalar(Scalar::IntAnd) && self.no_call_since(value) => {
-                self.plan.facts[value.index()].folded = true;
-            }
-            Some(_)
-                if let Some(bit) = inverted_bit(self.trace, value)
-                    && self.mentioned(bit, 1).is_some()
-                    && self.no_call_since(bit) =>
-            {
-                self.plan.facts[value.index()].folded = true;
-                self.plan.facts[bit.index()].folded = true;
-            }
-            _ => _ = self.load(value),
-        }
-    }
-
-    fn load(&mut self, value: Val) -> bool {
-        let folds = self.mentioned(value, 1).is_some_and(|inst| is_load(inst.op))
-            && self.no_store_since(value);
-        if folds {
-            self.plan.facts[value.index()].folded = true;
-        }
-        folds
-    }
-
-    /// Across a call, two operands would need saving in place of one result.
-    fn no_call_since(&self, value: Val) -> bool {
-        let between = &self.trace.insts[value.index() + 1..self.at];
-        between.len() <= 4 * REACH && !between.iter().any(|inst| inst.op.is_call())
-    }
-
-    fn no_store_since(&self, value: Val) -> bool {
-        let between = &self.trace.insts[value.index() + 1..self.at];
-        between.len() <= REACH && between.iter().all(|inst| leaves_memory(inst.op))
-    }
 }

@@ -355,12 +355,28 @@ impl Generator<'_, '_> {
                     if kind == Kind::Float && f64::from_bits(bits).is_nan() { 0 } else { bits };
                 ([Test::Value; 2], vec![value, self.draft.trace.add_constant(kind, bits)])
             }
+            5 => return self.test_beside_opposite(),
             _ => ([Test::True, Test::False], vec![self.condition()]),
         };
         let [a, b] = [0, 1].map(|index| args.get(index).map_or(0, |&arg| self.bits(arg)));
         let Some(test) = tests.into_iter().find(|&test| holds(test, a, b)) else { return };
         self.guard(Op::Guard(test), &args);
         args.iter().for_each(|&arg| self.used_once(arg));
+    }
+
+    /// A guard whose snapshot may be all that needs the opposite of its condition.
+    fn test_beside_opposite(&mut self) {
+        let (a, b, one) = (self.operand(Kind::Int), self.pick(Sort::Int), self.int(1));
+        let pair = if self.rng.bool() {
+            let bit = self.scalar(IntAnd, &[a, one]);
+            [bit, self.scalar(IntXor, &[bit, one])]
+        } else {
+            [self.scalar(IntLt, &[a, b]), self.scalar(IntLe, &[b, a])]
+        };
+        let test = if self.bits(pair[0]) != 0 { Test::True } else { Test::False };
+        let snapshot = self.snapshot(&pair);
+        self.push(Op::Guard(test), &pair[..1], None, Some(snapshot), 0);
+        pair.into_iter().for_each(|value| self.used_once(value));
     }
 
     fn checked(&mut self) {
