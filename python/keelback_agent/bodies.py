@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import _ast
 import sys
 
-from keelback_agent import definitions, importer, scopes, sources, syntax, synthetic
+from keelback_agent import definitions, importer, scopes, sources, syntax, synthetic, variables
 from keelback_agent.handles import encode
 
 TYPE_CHECKING = False
@@ -31,6 +31,7 @@ class Context(object):
         self.class_name = definition.class_name
         self.line_offset = definition.line_offset
         self.has_private_names = False
+        self.assigned_globals = variables.assigned_globals(source)
         flags = function.__code__.co_flags
         self.true_division = sys.version_info[0] > 2 or bool(flags & _CO_FUTURE_DIVISION)
         self._cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
@@ -53,6 +54,12 @@ class Context(object):
                 values.append((name, encode(builtins[name])))
         return values
 
+    def global_cell(self, name):
+        # type: (str) -> object
+        """The cell of a global that changes, if this is one."""
+        is_global = name in self.assigned_globals and name not in self._cells
+        return variables.cell(self.function.__globals__, name) if is_global else None
+
     def contract(self, annotation):
         # type: (Any) -> object
         """What an annotation inside the function asks of a value, if anything."""
@@ -71,10 +78,11 @@ def body_of(function):
     if source is None:
         raise SourceNotFound("there is no source for %s" % code.co_filename)
     has_nested_code = any(type(it) is sources.CodeType for it in code.co_consts)
+    needs_scope = has_nested_code or variables.assigned_globals(source)
 
     def convert(definition):
         # type: (definitions.Definition) -> tuple[list[Any], syntax.Converter]
-        scope = scopes.Scope(definition.node) if has_nested_code else None
+        scope = scopes.Scope(definition.node) if needs_scope else None
         converter = syntax.Converter(Context(function, source, definition), scope)
         return converter.function_body(definition.node), converter
 

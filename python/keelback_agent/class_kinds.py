@@ -62,6 +62,7 @@ def adapt(cls, members):
     annotations = members.get("__annotations__") or {}
     final = [name for name in annotations if "Final" in str(annotations[name]).partition("[")[0]]
     if final:
+        members["_keelback_final_"] = tuple(final)
         members["_immutable_fields_"] = list(members.get("_immutable_fields_", [])) + final
 
 

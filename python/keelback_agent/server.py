@@ -17,12 +17,14 @@ from keelback_agent import (
     bodies,
     classes,
     handles,
+    importer,
     objects,
     protocol,
     recording,
     sources,
     synthetic,
     target,
+    variables,
 )
 from keelback_agent.handles import decode, encode
 
@@ -72,6 +74,9 @@ def _describe_ahead(first_new, asked):
 def _attribute(owner, name):
     # type: (object, str) -> object
     owner = decode(owner)
+    if type(owner) is type(sys) and getattr(owner, "__file__", None) in importer.loaded:
+        if name in variables.assigned_globals(sources.of_file(owner.__file__)):
+            return encode(variables.cell(vars(owner), name))
     value = getattr(owner, name)
     if issubclass(type(owner), classes.CLASS_TYPES):
         is_unbound = type(value) is handles.MethodType and value.__self__ is None

@@ -55,7 +55,7 @@ _NUMBERS = (int, type(1 << 64), float)
 
 
 class Converter(object):
-    """Converts one function. `scope` is None if nothing is nested in it."""
+    """Converts one function. `scope` is None if every variable is a plain local or a constant."""
 
     def __init__(self, context, scope, outer=None):
         # type: (Context, scopes.Scope | None, Converter | None) -> None
@@ -110,6 +110,9 @@ class Converter(object):
 
     def variable(self, name, node):
         # type: (str, Node) -> Wire
+        cell = name not in self._visible and self.context.global_cell(name)
+        if cell:
+            return attribute(constant(cell, self.span(node)), "value")
         variable = local(self.mangle(name), self.span(node))
         return attribute(variable, "value") if name in self._cells else variable
 
@@ -339,7 +342,8 @@ class Converter(object):
         name = node.id
         if name in _NAMED_CONSTANTS:
             return ("Constant", _NAMED_CONSTANTS[name])
-        if name in self._cells:
+        if name in self._cells or name in self.context.assigned_globals:
+            self.names.add(name)
             return tuple(self.variable(name, node)[1])
         if name[0] == "_":
             name = self.mangle(name)

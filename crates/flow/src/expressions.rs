@@ -176,6 +176,9 @@ impl<'a> Builder<'a, '_> {
 
     pub fn get_attribute(&mut self, object: Arg, name: &Name) -> Arg {
         match object.constant().and_then(|object| self.fold_attribute(object, name)) {
+            Some(Ok(cell)) if self.world.is_global_cell(&cell) => {
+                self.emit(Op::GetAttr("value".into()), vec![Arg::Const(cell)])
+            }
             Some(Ok(value)) => Arg::Const(value),
             Some(Err(Raised(why))) => {
                 let owner = self.world.name_of(object.constant().unwrap_or(&Value::None));

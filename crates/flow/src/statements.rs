@@ -87,7 +87,8 @@ impl<'a> Builder<'a, '_> {
 
     pub fn assign_name(&mut self, name: &Name, value: Arg) {
         if self.globals.contains(name) {
-            let message = format!("the global `{name}` is assigned, but globals are constants");
+            let message =
+                format!("the global `{name}` is assigned, but in Python 2 globals are constants");
             let help = "keep the value in an attribute of an object made at module level";
             self.invalid(Diagnostic::error("global-assigned", message).help(help));
         } else {

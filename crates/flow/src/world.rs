@@ -138,6 +138,14 @@ impl<'h> World<'h> {
         }
     }
 
+    /// Whether a module's attribute stands for a global that its functions assign.
+    pub fn is_global_cell(&mut self, value: &Value) -> bool {
+        let Some(&Object::Instance { class, .. }) = self.object(value).as_deref() else {
+            return false;
+        };
+        self.class_member(class, "_keelback_global_").is_some()
+    }
+
     pub fn builtin_name(&mut self, value: &Value) -> Option<Name> {
         match &*self.object(value)? {
             Object::Builtin { name } => Some(name.clone()),

@@ -9,10 +9,11 @@ use keelback_host::{Handle, Value};
 use keelback_ir::Failure;
 use rustc_hash::FxHashMap;
 
-use crate::calls::{Callable, Key};
+use crate::calls::Callable;
 use crate::constants::Prebuilt;
 use crate::initialised::Summaries;
 use crate::instances::{IndexedGraph, Origin, Site};
+use crate::specialisation::Key;
 use crate::*;
 
 /// Why a rule gives no value.

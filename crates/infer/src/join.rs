@@ -56,6 +56,9 @@ impl Engine<'_> {
             {
                 text
             }
+            (Generator(x), Generator(y)) => {
+                self.types.generator([self.types.bodies(x), self.types.bodies(y)].concat())
+            }
             (Tuple(x), Tuple(y)) => {
                 let (x, y) = (self.types.items(x), self.types.items(y));
                 (x.len() == y.len()).then_some(())?;

@@ -2,7 +2,7 @@
 
 use keelback_flow::Overflow;
 use keelback_host::Value;
-use keelback_host::syntax::{BinaryOp, CompareOp};
+use keelback_host::syntax::BinaryOp;
 
 use crate::engine::{Engine, Typed, refuse};
 use crate::*;
@@ -25,11 +25,11 @@ fn symbol(op: BinaryOp) -> &'static str {
 }
 
 impl Engine<'_> {
-    fn find_operator(&mut self, ty: Type, name: &str) -> Option<Value> {
+    pub fn find_operator(&mut self, ty: Type, name: &str) -> Option<Value> {
         self.world.prelude(&self.prelude_module(ty), &format!("op_{name}"))
     }
 
-    fn apply(&mut self, function: &Value, args: Vec<Term>) -> Typed {
+    pub fn apply(&mut self, function: &Value, args: Vec<Term>) -> Typed {
         self.call_constant(function, args.into_iter().map(Into::into).collect())
     }
 
@@ -113,190 +113,14 @@ impl Engine<'_> {
         }
     }
 
-    fn mismatch(&self, symbol: &str, left: &Term, right: &Term) -> Typed {
+    pub fn mismatch(&self, symbol: &str, left: &Term, right: &Term) -> Typed {
         let (left, right) = (self.describe(left.ty), self.describe(right.ty));
         refuse("operand", format!("`{symbol}` does not work on {left} and {right}"))
     }
 
-    fn constant_strings(&self, left: &Term, right: &Term) -> Option<[Value; 2]> {
+    pub fn constant_strings(&self, left: &Term, right: &Term) -> Option<[Value; 2]> {
         (left.ty.alphabet()? == right.ty.alphabet()?).then_some(())?;
         Some([self.types.constant(left.ty)?.clone(), self.types.constant(right.ty)?.clone()])
-    }
-
-    pub fn compare(&mut self, op: CompareOp, left: Term, right: Term) -> Typed {
-        use CompareOp::*;
-        let is_equality = matches!(op, Eq | Ne);
-        let by_identity =
-            |ty: Type| matches!(ty.shape, Shape::Never | Shape::Classes(_) | Shape::Constants(_));
-        let is_string = |term: &Term| term.ty.alphabet().is_some();
-        match (op, left.ty.shape, right.ty.shape) {
-            (Is, ..) => return self.is(left, right),
-            (In, ..) => {
-                let container = self.container(right, "contains")?;
-                return self.prelude_operator("contains", vec![container, left]);
-            }
-            _ if let Some(result) = self.compare_wrapped(op, &left, &right)? => return Ok(result),
-            _ if let Some([a, b]) = self.constant_strings(&left, &right) => {
-                return Ok(self.bool(numbers::holds(op, a.cmp(&b))));
-            }
-            (_, Shape::Char(_), Shape::Char(_)) => return Ok(self.compare_scalars(op, left, right)),
-            _ if left.ty.is_number() && right.ty.is_number() => {
-                return Ok(self.compare_scalars(op, left, right));
-            }
-            _ if is_equality && (by_identity(left.ty) || by_identity(right.ty)) => {
-                let same = self.is(left, right)?;
-                return Ok(if op == Eq { same } else { self.not(same) });
-            }
-            (Eq | Ne, _, Shape::Instance(_)) if !matches!(left.ty.shape, Shape::Instance(_)) => {
-                return self.compare(op, right, left);
-            }
-            (Lt | Le | Gt | Ge, _, Shape::Instance(_)) if left.ty.is_number() => {
-                return self.compare(keelback_flow::mirrored(op), right, left);
-            }
-            _ if left.ty.is_number() || (is_string(&left) && right.ty.is_number()) => {
-                return self.mismatch(&format!("{op:?}").to_lowercase(), &left, &right);
-            }
-            _ => {}
-        }
-        let (left, right) = match is_equality {
-            true => (left, right),
-            false => (self.not_none(left)?, self.not_none(right)?),
-        };
-        let name = format!("{op:?}").to_lowercase();
-        match (self.find_operator(left.ty, &name), op) {
-            (Some(function), _) => self.apply(&function, vec![left, right]),
-            (None, Ne) => self.compare(Eq, left, right).map(|equal| self.not(equal)),
-            (None, Gt) => self.compare(Lt, right, left),
-            (None, Ge) => self.compare(Le, right, left),
-            (None, _) => self.mismatch(&name, &left, &right),
-        }
-    }
-
-    /// Compares an optional number, or an instance that stands for a plain value.
-    fn compare_wrapped(&mut self, op: CompareOp, left: &Term, right: &Term) -> Typed<Option<Term>> {
-        let mut is_wrapped =
-            |term: &Term| term.ty.is_optional_number() || self.is_plain_value(term.ty);
-        if left.ty == Type::NONE
-            || right.ty == Type::NONE
-            || !(is_wrapped(left) || is_wrapped(right))
-        {
-            return Ok(None);
-        }
-        let (a, b) = (self.plain(left.clone())?, self.plain(right.clone())?);
-        let result = self.compare(op, a, b)?;
-        if !matches!(op, CompareOp::Eq | CompareOp::Ne) {
-            return Ok(Some(result));
-        }
-        let (first, second, no) = (
-            self.is_none(left.clone()),
-            self.is_none(right.clone()),
-            self.bool(op == CompareOp::Ne),
-        );
-        let both = if op == CompareOp::Eq { second.clone() } else { self.not(second.clone()) };
-        let otherwise = self.choose(second, no, result)?;
-        self.choose(first, both, otherwise).map(Some)
-    }
-
-    pub fn is_none(&mut self, value: Term) -> Term {
-        match value.ty.nullable && value.ty != Type::NONE {
-            true => Term::prim(Prim::IsNone, Type::BOOL, [value]),
-            false => {
-                let answer = self.bool(value.ty.nullable);
-                value.then(answer)
-            }
-        }
-    }
-
-    pub fn is(&mut self, left: Term, right: Term) -> Typed {
-        use Shape::*;
-        let is_comparable = match (left.ty.shape, right.ty.shape) {
-            // Two prebuilt pointers may hold one address.
-            (Pointer(_), Pointer(_)) => true,
-            _ if left.ty.constant.is_some() && right.ty.constant.is_some() => {
-                return Ok(self.bool(left.ty.constant == right.ty.constant));
-            }
-            (Never, _) => return Ok(self.is_none(right)),
-            (_, Never) => return Ok(self.is_none(left)),
-            (Bool, Bool) | (Int(_), Int(_)) | (Float | Number, Float | Number) => {
-                return self.compare(CompareOp::Eq, left, right);
-            }
-            (Instance(_), Constants(_)) | (Constants(_), Instance(_))
-                if self.closure_class(left.ty).is_some()
-                    && self.closure_class(right.ty).is_some() =>
-            {
-                let ty = self.join_all([left.ty, right.ty], "these functions")?;
-                return Ok(Term::prim(
-                    Prim::Is,
-                    Type::BOOL,
-                    [left.converted(ty), right.converted(ty)],
-                ));
-            }
-            (Char(_), Str(_)) | (Str(_), Char(_)) => {
-                return self.compare(CompareOp::Eq, left, right);
-            }
-            (Method(_), Method(_)) => return self.mismatch("is", &left, &right),
-            (a, b) => std::mem::discriminant(&a) == std::mem::discriminant(&b),
-        };
-        if is_comparable {
-            return Ok(Term::prim(Prim::Is, Type::BOOL, [left, right]));
-        }
-        let (first, second, no) = (self.is_none(left), self.is_none(right), self.bool(false));
-        self.choose(first, second, no)
-    }
-
-    pub fn not(&mut self, value: Term) -> Term {
-        let no = self.bool(false);
-        self.compare_scalars(CompareOp::Eq, value, no)
-    }
-
-    pub fn truth(&mut self, value: Term) -> Typed {
-        let known = self.types.constant(value.ty).cloned().and_then(|x| self.world.truth(&x));
-        if let Some(known) = known {
-            return Ok(value.then(self.bool(known)));
-        }
-        if value.ty.nullable {
-            let present = value.clone().converted(self.types.not_none(value.ty));
-            let (is_none, no, truth) =
-                (self.is_none(value), self.bool(false), self.truth(present)?);
-            return match self.constant_int(&truth) {
-                Some(1) => Ok(self.not(is_none)),
-                _ => self.choose(is_none, no, truth),
-            };
-        }
-        let size = match value.ty.shape {
-            Shape::Bool => return Ok(value),
-            Shape::Int(_) | Shape::Float | Shape::Number => value,
-            Shape::Instance(_) if self.is_plain_value(value.ty) => {
-                let value = self.plain(value)?;
-                return self.truth(value);
-            }
-            Shape::Record(_) | Shape::Pointer(_)
-                if let Some(function) = self.find_operator(value.ty, "bool") =>
-            {
-                return self.apply(&function, vec![value]);
-            }
-            Shape::Record(_) if self.find_operator(value.ty, "len").is_none() => self.int(1),
-            Shape::Instance(_) if self.has_own_truth(value.ty) => {
-                return self.prelude_operator("bool", vec![value]);
-            }
-            Shape::Str(_) | Shape::List(_) | Shape::Tuple(_) | Shape::Record(_) => {
-                self.length(value)?
-            }
-            _ => value.then(self.int(1)),
-        };
-        let zero = self.int(0);
-        Ok(self.compare_scalars(CompareOp::Ne, size, zero))
-    }
-
-    /// The original takes every instance as true, and its programs rely on that.
-    fn has_own_truth(&mut self, ty: Type) -> bool {
-        self.world.is_python3()
-            && (self.has_method(ty, "__bool__") || self.has_method(ty, "__len__"))
-    }
-
-    pub fn has_method(&mut self, ty: Type, name: &str) -> bool {
-        let name = name.into();
-        self.population(ty).into_iter().any(|class| self.member(class, &name).is_some())
     }
 
     /// An operation that the flow graph names.

@@ -243,12 +243,19 @@ impl Engine<'_> {
             ("iter", Instance(_), _) => self.prelude_operator(name, args),
             ("iter", ..) => Ok(container),
             ("iter_start", Generator(_), _) => Ok(self.int(0)),
-            ("iter_more", Generator(_), _) => Ok(Term::prim(Prim::Resume, Type::BOOL, [container])),
-            ("iter_item", Generator(instance), _) => Ok(Term::prim(
-                Prim::Yielded,
-                self.read(self.instances[instance].result),
-                [container],
-            )),
+            ("iter_more", Generator(bodies), _) => {
+                Ok(Term::prim(Prim::Resume(self.types.bodies(bodies)), Type::BOOL, [container]))
+            }
+            ("iter_item", Generator(bodies), _) => {
+                let bodies = self.types.bodies(bodies);
+                let yielded: Vec<_> =
+                    bodies.iter().map(|&body| self.read(self.instances[body].result)).collect();
+                Ok(Term::prim(
+                    Prim::Yielded,
+                    self.join_all(yielded, "what these generators yield")?,
+                    [container],
+                ))
+            }
             ("iter_step", Generator(_), [cursor]) => Ok(cursor.clone()),
             ("iter_start", ..) if is_sequence => Ok(self.int(0).converted(Type::NATURAL)),
             ("iter_more", _, [cursor]) if is_sequence => {

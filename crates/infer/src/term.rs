@@ -1,11 +1,13 @@
 //! What inference makes of a node: a typed tree that says how to compute it.
 
+use std::rc::Rc;
+
 use keelback_flow::{Overflow, Var};
 use keelback_host::syntax::{BinaryOp, CompareOp};
 use keelback_host::{Handle, Name, Value};
 use keelback_ir::{Failure, Hint, Native, Scalar, Storage};
 
-use crate::{CellId, ClassId, InstanceId, Shape, Type};
+use crate::{CellId, ClassId, InstanceId, Type};
 
 /// A term whose type is a constant is still evaluated, for its effects.
 #[derive(Clone, Debug)]
@@ -126,8 +128,8 @@ pub enum Prim {
     /// `(key)`, as for [`Dispatch`]: a constant for each key.
     Lookup(Vec<(Handle, Value)>),
 
-    /// `(generator)`: runs it to its next `yield`, and gives whether it got there.
-    Resume,
+    /// `(generator)`: runs it, which is one of these, to its next `yield`. Gives whether it got there.
+    Resume(Rc<[InstanceId]>),
     /// `(generator)`: what it last yielded.
     Yielded,
     /// `(value)`
@@ -186,10 +188,8 @@ impl Term {
         match &self.form {
             Form::Prim(prim, args) => {
                 args.iter().for_each(|arg| arg.for_each_callee(visit));
-                if let (Prim::Resume, Some(Shape::Generator(body))) =
-                    (prim, args.first().map(|x| x.ty.shape))
-                {
-                    visit(body);
+                if let Prim::Resume(bodies) = prim {
+                    bodies.iter().copied().for_each(visit);
                 }
             }
             Form::Call(callee, args) => {

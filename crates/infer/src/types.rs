@@ -19,7 +19,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(ConstId, TupleId, SetId, MethodId, CellId, RecordId);
+ids!(ConstId, TupleId, SetId, MethodId, BodiesId, CellId, RecordId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type {
@@ -55,7 +55,8 @@ pub enum Shape {
     Constants(SetId),
     /// A method bound to a receiver, which is all that exists of it at run time.
     Method(MethodId),
-    Generator(InstanceId),
+    /// A generator of one of these functions.
+    Generator(BodiesId),
     WeakRef(CellId),
     Erased,
     /// An address outside the heap. The frozen object says what lies there.
@@ -174,6 +175,7 @@ pub struct Types {
     tuples: Interner<Rc<[Type]>>,
     sets: Interner<Rc<[Handle]>>,
     methods: Interner<(Type, Name)>,
+    bodies: Interner<Rc<[InstanceId]>>,
     pub(crate) cells: PrimaryMap<CellId, Cell>,
     pub(crate) records: PrimaryMap<RecordId, Record>,
 }
@@ -185,6 +187,7 @@ impl Default for Types {
             tuples: Interner::default(),
             sets: Interner::default(),
             methods: Interner::default(),
+            bodies: Interner::default(),
             cells: PrimaryMap::new(),
             records: PrimaryMap::new(),
         }
@@ -202,6 +205,10 @@ impl Types {
 
     pub fn members(&self, set: SetId) -> Rc<[Handle]> {
         self.sets[set.index()].clone()
+    }
+
+    pub fn bodies(&self, generator: BodiesId) -> Rc<[InstanceId]> {
+        self.bodies[generator.index()].clone()
     }
 
     /// The receiver and the name.
@@ -276,6 +283,18 @@ impl Types {
 
     pub(crate) fn tuple(&mut self, items: Rc<[Type]>) -> Shape {
         Shape::Tuple(TupleId::new(self.tuples.insert_full(items).0))
+    }
+
+    pub(crate) fn generator(&mut self, mut bodies: Vec<InstanceId>) -> Shape {
+        bodies.sort();
+        bodies.dedup();
+        Shape::Generator(BodiesId::new(self.bodies.insert_full(bodies.into()).0))
+    }
+
+    /// What a call of a generator function gives, which inference has seen.
+    pub fn generator_of(&self, body: InstanceId) -> Type {
+        let index = self.bodies.get_index_of(&[body][..]).expect("the function has been called");
+        Type::of(Shape::Generator(BodiesId::new(index)))
     }
 
     pub(crate) fn bound_method(&mut self, receiver: Type, name: Name) -> Shape {

@@ -12,7 +12,7 @@ impl Lowering<'_, '_> {
     pub fn result_type(&self, id: InstanceId) -> Type {
         let instance = &self.program.instances[id];
         match instance.function().is_generator {
-            true => Type::of(Shape::Generator(id)),
+            true => self.program.types.generator_of(id),
             false => self.program.types.held_by(instance.result),
         }
     }

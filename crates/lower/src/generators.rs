@@ -3,7 +3,7 @@
 //! The body is lowered like any other, with each `yield` as a jump. Then the values that live
 //! across those jumps go through the frame, and the entry switches on where to go on.
 
-use keelback_infer::{InstanceId, Prim, Shape, Term};
+use keelback_infer::{InstanceId, Prim, Shape, Term, Type};
 use keelback_ir::analysis::{Cfg, Liveness};
 use keelback_ir::*;
 use rustc_hash::FxHashMap;
@@ -82,7 +82,7 @@ impl Builder<'_, '_, '_> {
         self.function.params()[0].into()
     }
 
-    pub fn generator_prim(&mut self, prim: &Prim, operand: &Term) -> Lowered {
+    pub fn generator_prim(&mut self, prim: &Prim, operand: &Term, ty: Type) -> Lowered {
         if let (Prim::Yield, Some(id)) = (prim, self.instance) {
             let (frame, next) = (self.lowering.frame(id), self.new_block());
             let value =
@@ -92,12 +92,26 @@ impl Builder<'_, '_, '_> {
             self.exit_to(Exit::Jump(Edge::to(next)), next);
             return Some(VOID);
         }
-        let Shape::Generator(id) = operand.ty.shape else { unreachable!("it is a generator") };
-        let (frame, object) = (self.lowering.frame(id), self.value(operand)?);
-        Some(match prim {
-            Prim::Resume => self.call(Op::Call(frame.resume), &[object], Some(Kind::Int)),
-            _ => self.get(object, frame.yielded),
-        })
+        let Shape::Generator(bodies) = operand.ty.shape else { unreachable!("it is a generator") };
+        let (program, object) = (self.lowering.program, self.value(operand)?);
+        let (bodies, mut ends) = (program.types.bodies(bodies), Vec::new());
+        for (position, &body) in bodies.iter().enumerate() {
+            let frame = self.lowering.frame(body);
+            let is_other = (position + 1 < bodies.len()).then(|| {
+                let is_this = self.emit(Op::IsInstance(frame.ty), &[object], Some(Kind::Int));
+                self.branch(is_this)
+            });
+            let value = match prim {
+                Prim::Resume(_) => self.call(Op::Call(frame.resume), &[object], Some(Kind::Int)),
+                _ => {
+                    let yielded = self.get(object, frame.yielded);
+                    self.convert(yielded, program.types.held_by(program.instances[body].result), ty)
+                }
+            };
+            ends.push((self.block, value));
+            self.block = is_other.unwrap_or(self.block);
+        }
+        self.merge(self.lowering.kind(ty), ends)
     }
 
     fn suspend_at_yields(&mut self, frame: Frame, start: BlockId) {

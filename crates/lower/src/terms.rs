@@ -158,8 +158,8 @@ impl Builder<'_, '_, '_> {
                 self.word(key).map(|value| self.lookup(entries, value, key.ty, ty))
             }
             (Prim::HoldsInt, [number]) => self.value(number).map(|number| self.holds_int(number)),
-            (Prim::Resume | Prim::Yielded | Prim::Yield, [operand]) => {
-                self.generator_prim(prim, operand)
+            (Prim::Resume(_) | Prim::Yielded | Prim::Yield, [operand]) => {
+                self.generator_prim(prim, operand, ty)
             }
             _ => self.object_prim(prim, args, ty),
         }

@@ -13,24 +13,27 @@ pub struct Tool {
     pub name: String,
     pub path: Option<PathBuf>,
     pub is_python_2: bool,
+    /// For a Python 3, whether it has the `match` statement.
+    pub has_match: bool,
 }
 
 impl Tool {
     /// Asks the Python where it is, since the command may be a slow wrapper or a broken one.
     pub fn python(command: &str) -> Tool {
-        let script = "import sys; print('%d %s' % (sys.version_info[0], sys.executable))";
+        let script = "import sys; print('%d.%d %s' % (sys.version_info[:2] + (sys.executable,)))";
         let answer = output(command, &["-c", script]).unwrap_or_default();
-        let (major, path) = answer.trim_end().split_once(' ').unzip();
+        let (version, path) = answer.trim_end().split_once(' ').unzip();
         Tool {
             name: command.rsplit('/').next().unwrap_or(command).to_owned(),
             path: path.map(PathBuf::from),
-            is_python_2: major.map_or(command.contains("python2"), |major| major == "2"),
+            is_python_2: version.map_or(command.contains("python2"), |it| it.starts_with("2.")),
+            has_match: version != Some("3.9"),
         }
     }
 
     pub fn program(command: &str) -> Tool {
         let path = output(command, &["--version"]).map(|_| command.into());
-        Tool { name: command.to_owned(), path, is_python_2: false }
+        Tool { name: command.to_owned(), path, is_python_2: false, has_match: false }
     }
 }
 

@@ -78,6 +78,9 @@ impl Case {
     }
 
     fn suits(&self, python: &Tool) -> bool {
+        if self.source.contains("needs Python 3.10") && !python.has_match {
+            return false;
+        }
         match self.marks("# dialect:").next() {
             Some((_, dialect)) => python.is_python_2 == (dialect == "2"),
             None => self.folder != if python.is_python_2 { "py3" } else { "py2" },

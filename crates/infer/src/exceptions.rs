@@ -1,0 +1,81 @@
+//! What can be raised, and which handlers see a failed check.
+
+use keelback_flow::{Catch, Catches};
+use keelback_ir::Failure;
+
+use crate::engine::{Engine, Typed, refuse};
+use crate::*;
+
+/// The checks that can raise.
+const CATCHABLE: &[Failure] = &[
+    Failure::Index,
+    Failure::NoneAttribute,
+    Failure::NoneOperand,
+    Failure::MissingAttribute,
+    Failure::ZeroDivision,
+    Failure::Assertion,
+    Failure::Overflow,
+    Failure::NegativeShift,
+    Failure::BadValue,
+    Failure::Unpack,
+    Failure::StackOverflow,
+];
+
+impl Engine<'_> {
+    pub fn exception(&mut self, value: Term) -> Typed {
+        let value = match value.ty.shape {
+            Shape::Classes(_) => self.call(value, Vec::new())?.alive()?,
+            _ => self.not_none(value)?,
+        };
+        let base = self.builtin_class("BaseException");
+        match value.ty.shape {
+            Shape::Instance(class) if self.classes.extends(class, base) => Ok(value),
+            _ => {
+                refuse("not-an-exception", format!("{} cannot be raised", self.describe(value.ty)))
+            }
+        }
+    }
+
+    pub fn reach_handler(&mut self, instance: InstanceId, catch: &Catch) {
+        let exception = self.instances[instance].graph().blocks[catch.pad].params[0];
+        if !self.instances[instance].types[exception].is_never() {
+            return;
+        }
+        for &handler in catch.handlers.iter() {
+            if !self.seen_by.contains_key(&handler) {
+                let seen = CATCHABLE.iter().copied().filter(|&check| self.sees(handler, check));
+                let seen: Vec<_> = seen.collect();
+                seen.iter().for_each(|&check| self.can_raise(check));
+                self.seen_by.insert(handler, seen);
+            }
+        }
+        let base = self.builtin_class("BaseException");
+        self.set_type(instance, exception, Type::of(Shape::Instance(base)));
+        self.reach_block(instance, catch.pad);
+    }
+
+    fn failure_class(&mut self, failure: Failure) -> ClassId {
+        let is_renamed = failure == Failure::StackOverflow && !self.world.is_python3();
+        self.builtin_class(if is_renamed { "RuntimeError" } else { failure.exception() })
+    }
+
+    pub fn can_raise(&mut self, failure: Failure) {
+        let class = self.failure_class(failure);
+        self.instantiate(class, &Default::default());
+        if self.failure_classes.insert(failure, class).is_none() && self.world.is_python3() {
+            self.assign_attribute(class, &"_message".into(), Type::of(Shape::Str(Alphabet::Text)));
+        }
+    }
+
+    /// In Python 2 a handler for exceptions at large does not see a failed check.
+    fn sees(&mut self, handler: Catches, failure: Failure) -> bool {
+        let sees_all = self.world.is_python3() || failure == Failure::StackOverflow;
+        let Catches::Class(caught) = handler else { return sees_all };
+        let (raised, Ok(caught)) = (self.failure_class(failure), self.class(caught)) else {
+            return false;
+        };
+        let name = &*self.classes[caught].name;
+        let is_general = matches!(name, "BaseException" | "Exception" | "StandardError");
+        self.classes.extends(raised, caught) && (sees_all || !is_general)
+    }
+}

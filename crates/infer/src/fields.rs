@@ -1,0 +1,228 @@
+//! Instance attributes: where each lives, what it holds, and whether it can be unset.
+
+use keelback_diagnostics::{Diagnostic, Location};
+use keelback_host::{Name, Object, Value};
+use keelback_ir::Failure;
+
+use crate::constants::Prebuilt;
+use crate::engine::{Engine, Typed, refuse, watch};
+use crate::*;
+
+impl Engine<'_> {
+    /// Watches the attributes of this name, and types them in the prebuilt instances.
+    pub fn note_read(&mut self, class: ClassId, name: &Name) {
+        let is_new = !self.classes.is_read(class, name);
+        let namesakes = self.classes.namesakes.entry((self.classes.top(class), name.clone()));
+        let namesakes = namesakes.or_default();
+        watch(&mut namesakes.watchers, self.site);
+        if !is_new {
+            return;
+        }
+        namesakes.read_through.push(class);
+        for &exact in &self.classes[class].population {
+            for &object in &self.classes[exact].prebuilt {
+                let Object::Instance { attributes, .. } = &*self.world.describe(object) else {
+                    continue;
+                };
+                if let Some((_, value)) = attributes.iter().find(|(found, _)| found == name) {
+                    self.prebuilt
+                        .push((Prebuilt::Attribute(exact, name.clone(), value.clone()), self.site));
+                }
+            }
+        }
+    }
+
+    pub fn get_field(&mut self, object: Term, classes: &[ClassId], name: &Name) -> Typed {
+        let Shape::Instance(class) = object.ty.shape else { unreachable!("it is an instance") };
+        let attribute = self.place_attribute(class, name);
+        let cell = self.classes[attribute].cell;
+        let what = format_args!("the attribute `{name}`");
+        let mut may_be_unset = false;
+        for &exact in classes {
+            let is_set = |names: &std::collections::BTreeSet<Name>| names.contains(name);
+            if self.classes[exact].initialised.as_ref().is_some_and(is_set) {
+                continue;
+            }
+            let Some(default) = self.member(exact, name) else {
+                may_be_unset = true;
+                continue;
+            };
+            if let Some(Object::Function(_)) = self.world.object(&default).as_deref() {
+                return refuse(
+                    "unsupported",
+                    format!("`{name}` is both a method and an attribute"),
+                );
+            }
+            let ty = self.type_of(&default)?;
+            self.write(cell, ty, &what);
+            self.classes[exact].defaults.insert(name.clone(), default);
+        }
+        let checked = may_be_unset && self.world.is_python3() && !self.in_library();
+        self.classes.attributes[attribute].is_tracked |= checked;
+        if may_be_unset && !checked {
+            let zero = match self.types.held_by(cell) {
+                ty if ty.shape.is_numeric() || matches!(ty.shape, Shape::Char(_)) => {
+                    Type::of(ty.shape)
+                }
+                ty if ty.is_never() => ty,
+                _ => Type::NONE,
+            };
+            self.write(cell, zero, &what);
+        }
+        let read = Prim::GetAttribute { class, name: name.clone(), checked };
+        Ok(Term::prim(read, self.read(cell), [object]))
+    }
+
+    /// The attribute that this class has or inherits, made or moved up from subclasses if need be.
+    fn place_attribute(&mut self, class: ClassId, name: &Name) -> AttributeId {
+        if let Some(attribute) = self.classes.attribute(class, name) {
+            return attribute;
+        }
+        let key = (self.classes.top(class), name.clone());
+        let mut namesakes = self.classes.namesakes.remove(&key).unwrap_or_default();
+        let mut placed = Attribute {
+            name: name.clone(),
+            owner: class,
+            cell: self.types.new_cell(),
+            writers: Vec::new(),
+            is_tracked: false,
+        };
+        let is_below =
+            |old: &mut AttributeId| self.classes.extends(self.classes[*old].owner, class);
+        for old in namesakes.attributes.extract_if(.., is_below).collect::<Vec<_>>() {
+            let old = &mut self.classes.attributes[old];
+            placed.writers.append(&mut old.writers);
+            placed.is_tracked |= old.is_tracked;
+            let (cell, owner) = (old.cell, self.classes[class].name.clone());
+            self.unify(placed.cell, cell, &format_args!("`{name}`, used through `{owner}`,"));
+        }
+        let attribute = self.classes.attributes.push(placed);
+        namesakes.attributes.push(attribute);
+        self.classes.namesakes.insert(key, namesakes);
+        attribute
+    }
+
+    fn allow_assignment(&mut self, class: ClassId, name: &Name) -> Typed<()> {
+        let (is_checked, owner) =
+            (self.world.is_python3() && !self.in_library(), self.classes[class].name.clone());
+        let mut has = |member: &str| is_checked && self.member(class, &member.into()).is_some();
+        if has("_keelback_frozen_") {
+            return refuse(
+                "read-only",
+                format!("`{name}` cannot be assigned, since `{owner}` is frozen"),
+            );
+        }
+        if has("__setattr__") {
+            return refuse(
+                "unsupported",
+                format!("the `__setattr__` of `{owner}` cannot be compiled"),
+            );
+        }
+        let function = self.site.map(|site| self.instances[site.instance].function().name.clone());
+        if is_checked && !matches!(function.as_deref(), Some("__init__" | "__post_init__")) {
+            let finals =
+                self.member(class, &"_keelback_final_".into()).and_then(|x| self.world.items(&x));
+            if finals.is_some_and(|finals| finals.contains(&self.world.string(name))) {
+                return refuse(
+                    "read-only",
+                    format!("`{name}` is `Final`, so only `__init__` may assign it"),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a contract hold for all that an attribute gets.
+    pub fn declare_attribute(
+        &mut self,
+        class: ClassId,
+        name: &Name,
+        contract: &Value,
+        stated: Option<Location>,
+    ) {
+        if let Some(contract) = self.contract(contract) {
+            let attribute = self.place_attribute(class, name);
+            self.impose(self.classes[attribute].cell, &contract, &stated);
+        }
+    }
+
+    pub fn assign_attribute(&mut self, class: ClassId, name: &Name, ty: Type) {
+        let attribute = self.place_attribute(class, name);
+        let Attribute { cell, ref writers, .. } = self.classes[attribute];
+        if !writers.iter().any(|&writer| self.classes.extends(class, writer)) {
+            self.classes.attributes[attribute].writers.push(class);
+            let namesakes =
+                self.classes.namesakes.get_mut(&(self.classes.top(class), name.clone()));
+            let watchers = namesakes.map(|namesakes| {
+                namesakes.meanings.clear();
+                std::mem::take(&mut namesakes.watchers)
+            });
+            self.wake(watchers.unwrap_or_default());
+            if let (Some(handle), Some(_)) =
+                (self.classes[class].handle, self.member(class, &"__annotations__".into()))
+            {
+                let contract = self.ask_contracts(
+                    "of_attribute",
+                    &[Value::Object(handle), self.world.string(name)],
+                );
+                let Object::Class(info) = &*self.world.describe(handle) else {
+                    unreachable!("it is a class")
+                };
+                self.declare_attribute(class, name, &contract, info.location.clone());
+            }
+        }
+        self.write(cell, ty, &format_args!("the attribute `{name}`"));
+    }
+
+    pub fn set_attribute(&mut self, object: Term, name: &Name, value: Term) -> Typed {
+        let object = self.present(object, Failure::NoneAttribute)?;
+        match object.ty.shape {
+            Shape::Instance(_) => {
+                let population = self.population(object.ty);
+                let setter = |class| {
+                    let member = self.member(class, name).and_then(|x| self.world.object(&x));
+                    match member.as_deref() {
+                        Some(Object::Property { setter, .. }) => (class, Ok(*setter)),
+                        _ => (class, Err(self.classes.top(class))),
+                    }
+                };
+                let groups = dispatch::group(population.into_iter().map(setter));
+                self.by_class(vec![object, value], groups, &mut |this, _, property, args| match (
+                    property,
+                    args[0].ty.shape,
+                ) {
+                    (Err(_), Shape::Instance(class)) => {
+                        this.allow_assignment(class, name)?;
+                        this.assign_attribute(class, name, args[1].ty);
+                        Ok(Term::prim(
+                            Prim::SetAttribute { class, name: name.clone() },
+                            Type::NONE,
+                            args,
+                        ))
+                    }
+                    (Ok(Some(setter)), _) => {
+                        let args = args.into_iter().map(Into::into).collect();
+                        Ok(this.call_function(*setter, args)?.then(Term::NONE))
+                    }
+                    _ => refuse("read-only", format!("the property `{name}` has no setter")),
+                })
+            }
+            Shape::Record(record) if name.starts_with('_') => {
+                let slot = self.types.slot(record, name);
+                self.write(slot, value.ty, &"the contents of this container");
+                Ok(Term::prim(Prim::SetSlot(name.clone()), Type::NONE, [object, value]))
+            }
+            _ if self.world.prelude(&self.prelude_module(object.ty), "op_setattr").is_some() => {
+                let name = self.string(name)?;
+                self.prelude_operator("setattr", vec![object, name, value])
+            }
+            _ => {
+                let message =
+                    format!("`{name}` cannot be assigned on {}", self.describe(object.ty));
+                let help =
+                    "modules, classes and frozen objects are constants once the target is imported";
+                Err(Diagnostic::error("read-only", message).help(help).into())
+            }
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Which copy of a function a call runs.
+
+use std::rc::Rc;
+
+use keelback_diagnostics::Diagnostic;
+use keelback_flow::Specialize;
+use keelback_host::{Function, Handle, Object, Raised, Value};
+
+use crate::binding::Argument;
+use crate::engine::{Engine, Typed, refuse};
+use crate::instances::{IndexedGraph, Site};
+use crate::*;
+
+/// The most specialisations that may each be made by the one before.
+const SPECIALISATION_DEPTH_LIMIT: usize = 400;
+/// The most copies of one of the program's functions that may be made at this depth or below, which
+/// stops a specialisation that branches.
+const DEEP_COPIES_LIMIT: (usize, usize) = (5_000, 12);
+
+/// What tells the copies of one function apart.
+#[derive(Default, PartialEq, Eq, Hash)]
+pub struct Key {
+    /// An entry for each argument.
+    values: Vec<Option<Value>>,
+    types: Vec<Type>,
+    site: Option<Site>,
+}
+
+impl Engine<'_> {
+    pub fn invoke(
+        &mut self,
+        handle: Handle,
+        specialize: &Specialize,
+        args: Vec<Argument>,
+    ) -> Typed {
+        let object = self.world.describe(handle);
+        let Object::Function(function) = &*object else { unreachable!("it is a function") };
+        let args = self.bind(function, args)?;
+        self.invoke_bound((handle, function), specialize, args)
+    }
+
+    fn invoke_bound(
+        &mut self,
+        (handle, function): (Handle, &Function),
+        specialize: &Specialize,
+        args: Vec<Term>,
+    ) -> Typed {
+        let is_open_bool = |arg: &Term| arg.ty.shape == Shape::Bool && arg.ty.constant.is_none();
+        if let Specialize::Values(numbers) = specialize
+            && let Some(&open) = numbers.iter().find(|&&n| args.get(n).is_some_and(is_open_bool))
+        {
+            return self.split(args, open, &mut |this, _, args| {
+                this.invoke_bound((handle, function), specialize, args)
+            });
+        }
+        let is_special = *specialize != Specialize::Never || function.is_library;
+        if is_special && args.iter().any(|arg| arg.ty == Type::POISON) {
+            return Ok(Term::POISON);
+        }
+        if *specialize == Specialize::Memo {
+            return self.memo(handle, args);
+        }
+        if function.mark("_keelback_foldable_").is_some()
+            && let Some(Ok(result)) = self.call_in_host(handle, &args)
+        {
+            return self.constant(&result);
+        }
+        if function.not_rpython {
+            let error = Diagnostic::error(
+                "not-rpython",
+                format!("`{}` is marked as not RPython", function.name),
+            );
+            return Err(error.label(function.location.clone(), "defined here").into());
+        }
+        let signature = self.signature(handle, function);
+        for (param, arg) in function.params.iter().zip(&args) {
+            let is_default = arg.ty == Type::NONE && param.default == Some(Value::None);
+            if let Some((name, contract)) =
+                signature.iter().find(|(name, _)| *name == param.name && !is_default)
+            {
+                let what = format!(
+                    "the argument `{name}` of {}",
+                    self.describe_callee(function, Some(args[0].ty))
+                );
+                self.expect(arg.ty, contract, &what, Some(function.location.clone()))?;
+            }
+        }
+        let key = (handle, self.key(function, specialize, &args)?);
+        let instance = match self.specialisations.get(&key) {
+            Some(&instance) => instance,
+            None => {
+                let is_copy = *specialize != Specialize::Never || function.star_args.is_some();
+                let instance = self.new_instance(handle, &key.1.values, is_copy)?;
+                self.instances[instance].signature = signature;
+                self.specialisations.insert(key, instance);
+                instance
+            }
+        };
+        let indexed = self.instances[instance].indexed.clone();
+        let entry = indexed.graph.entry();
+        for (&param, arg) in indexed.graph.blocks[entry].params.iter().zip(&args) {
+            self.widen(instance, param, arg.ty, None);
+        }
+        self.reach_block(instance, entry);
+        let ty = match function.is_generator {
+            true => Type::of(self.types.generator(vec![instance])),
+            false => self.read(self.instances[instance].result),
+        };
+        Ok(Term { ty, form: Form::Call(instance, args) })
+    }
+
+    fn key(&mut self, function: &Function, specialize: &Specialize, args: &[Term]) -> Typed<Key> {
+        let mut key = Key { values: vec![None; args.len()], ..Key::default() };
+        let chosen = |numbers: &[usize]| {
+            numbers.iter().filter_map(|&n| Some((n, args.get(n)?.ty))).collect::<Vec<_>>()
+        };
+        match specialize {
+            Specialize::Values(numbers)
+            | Specialize::ValuesIfConstant(numbers)
+            | Specialize::AllTypes(numbers) => {
+                for (number, ty) in chosen(numbers) {
+                    key.values[number] = self.types.constant(ty).cloned();
+                    if ty.constant.is_none()
+                        && !matches!(specialize, Specialize::ValuesIfConstant(_))
+                    {
+                        let name = &function.name;
+                        let message = format!(
+                            "`{name}` is specialised on argument {number}, which is not a constant"
+                        );
+                        return refuse("not-constant", message);
+                    }
+                }
+                if let Specialize::AllTypes(_) = specialize {
+                    key.types = args.iter().map(|arg| self.key_type(arg.ty)).collect();
+                }
+            }
+            Specialize::Types(numbers) => {
+                key.types = chosen(numbers).into_iter().map(|(_, ty)| self.key_type(ty)).collect();
+            }
+            Specialize::Site => {
+                key.site = self.site;
+                // A type that widens from a character to a string may want other code.
+                key.types = args.iter().map(|arg| self.site_type(arg.ty)).collect();
+            }
+            Specialize::Never | Specialize::Memo => {}
+        }
+        Ok(key)
+    }
+
+    /// The type without what does not change the code that is needed.
+    fn key_type(&mut self, ty: Type) -> Type {
+        let shape = match ty.shape {
+            Shape::Int(int) => Shape::Int(Int { natural: false, ..int }),
+            Shape::List(cell) => Shape::List(self.types.root(cell)),
+            Shape::Record(record) => Shape::Record(self.types.root_record(record)),
+            Shape::Tuple(tuple) => {
+                let items =
+                    self.types.items(tuple).iter().map(|&item| self.key_type(item)).collect();
+                self.types.tuple(items)
+            }
+            // A set of classes may grow many times, so all share a key that no argument has.
+            Shape::Classes(_) if ty.constant.is_none() => Shape::Poison,
+            shape => shape,
+        };
+        Type { shape, nullable: ty.is_optional_number(), constant: None }
+    }
+
+    /// Only what can change `kind_of` as the type widens.
+    fn site_type(&mut self, ty: Type) -> Type {
+        match ty.shape.is_numeric() || matches!(ty.shape, Shape::Char(_) | Shape::Pointer(_)) {
+            true => self.key_type(ty),
+            false => Type::NEVER,
+        }
+    }
+
+    pub fn graph(&mut self, handle: Handle, bound: &[Option<Value>]) -> Typed<Rc<IndexedGraph>> {
+        let key = (handle, bound.to_vec());
+        if let Some(graph) = self.graphs.get(&key) {
+            return Ok(graph.clone());
+        }
+        let Object::Function(function) = &*self.world.describe(handle) else {
+            unreachable!("only functions have graphs")
+        };
+        let body = match self.world.host.body(handle) {
+            Ok(body) => body,
+            Err(Raised(why)) => {
+                let code = if why.starts_with("OverflowError") { "limit" } else { "no-source" };
+                return refuse(
+                    code,
+                    format!(
+                        "`{}`: {}",
+                        function.name,
+                        why.split_once(": ").map_or(&*why, |it| it.1)
+                    ),
+                );
+            }
+        };
+        let graph = keelback_flow::build(&mut self.world, (handle, function), &body, bound);
+        Ok(self.graphs.entry(key).or_insert(Rc::new(IndexedGraph::new(graph))).clone())
+    }
+
+    fn new_instance(
+        &mut self,
+        handle: Handle,
+        bound: &[Option<Value>],
+        is_copy: bool,
+    ) -> Typed<InstanceId> {
+        let graph = self.graph(handle, bound)?;
+        let mut instance = Instance::new(self.world.describe(handle), graph, self.types.new_cell());
+        instance.caller = self.site;
+        let caller_depth = self.site.map_or(0, |site| self.instances[site.instance].depth);
+        instance.depth = if is_copy { caller_depth + 1 } else { 0 };
+        let (most_copies, deep) = DEEP_COPIES_LIMIT;
+        let copies = self.deep_copies.entry(handle).or_default();
+        *copies += usize::from(instance.depth >= deep && !instance.function().is_library);
+        if instance.depth > SPECIALISATION_DEPTH_LIMIT || *copies > most_copies {
+            return refuse(
+                "limit",
+                format!("`{}` is specialised without end", instance.function().name),
+            );
+        }
+        Ok(self.instances.push(instance))
+    }
+
+    /// `None` unless all the arguments are constants.
+    fn call_in_host(&mut self, function: Handle, args: &[Term]) -> Option<Result<Value, Raised>> {
+        let values = args.iter().map(|arg| self.types.constant(arg.ty).cloned());
+        let values = values.collect::<Option<Vec<_>>>()?;
+        Some(self.world.host.call(&Value::Object(function), &values))
+    }
+
+    fn memo(&mut self, function: Handle, args: Vec<Term>) -> Typed {
+        let name = self.world.name_of(&Value::Object(function));
+        let Some(open) = args.iter().position(|arg| arg.ty.constant.is_none()) else {
+            return match self.call_in_host(function, &args).expect("all are constants") {
+                Ok(result) => self.constant(&result),
+                Err(Raised(why)) => refuse("memo", format!("{name} raised {why}")),
+            };
+        };
+        if !matches!(args[open].ty.shape, Shape::Bool | Shape::Classes(_) | Shape::Constants(_)) {
+            let found = self.describe(args[open].ty);
+            return refuse(
+                "not-constant",
+                format!("the memo function {name} needs constants, not {found}"),
+            );
+        }
+        self.split(args, open, &mut |this, _, args| this.memo(function, args))
+    }
+}
