@@ -75,7 +75,7 @@ def _attribute(owner, name):
     # type: (object, str) -> object
     owner = decode(owner)
     if type(owner) is type(sys) and getattr(owner, "__file__", None) in importer.loaded:
-        if name in variables.assigned_globals(sources.of_file(owner.__file__)):
+        if name in variables.assigned_globals(sources.of_file(vars(owner)["__file__"])):
             return encode(variables.cell(vars(owner), name))
     value = getattr(owner, name)
     if issubclass(type(owner), classes.CLASS_TYPES):

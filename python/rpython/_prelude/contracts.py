@@ -81,7 +81,7 @@ def is_generic(function):
         except Exception:
             continue
         variables = getattr(annotation, "__parameters__", None)
-        has_variables = variables and not isinstance(annotation, type)
+        has_variables = variables and hasattr(annotation, "__args__")
         if name != "return" and (has_variables or type(annotation).__name__ == "TypeVar"):
             return True
     return False
