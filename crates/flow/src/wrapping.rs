@@ -65,8 +65,8 @@ pub fn let_masked_arithmetic_wrap(graph: &mut Graph, world: &mut World) {
         }
     }
     for node in graph.nodes.values_mut().filter(|node| !whole.contains(node.result)) {
-        if let Op::Binary { op: Add | Sub | Mul | LShift, overflow, .. }
-        | Op::Unary(UnaryOp::Neg, overflow) = &mut node.op
+        if let Op::Binary { op: Add | Sub | Mul | LShift | Or | Xor, overflow, .. }
+        | Op::Unary(UnaryOp::Neg | UnaryOp::Invert, overflow) = &mut node.op
             && *overflow == Overflow::Fails
         {
             *overflow = Overflow::Wraps;

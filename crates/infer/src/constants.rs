@@ -121,7 +121,10 @@ impl Engine<'_> {
             &Object::BigInt { low, fits_unsigned } => {
                 let value = low.cast_signed();
                 return match (fits_unsigned, self.world.is_python3()) {
-                    (true, true) => self.type_of(&Value::Sized { value, bits: 64, signed: false }),
+                    (true, true) => {
+                        let shape = Shape::Int(Int { is_wide: true, ..Int::sized(64, false) });
+                        Ok(self.types.known(shape, Value::Sized { value, bits: 64, signed: false }))
+                    }
                     (_, false) => self.type_of(&Value::Int(value)),
                     (false, true) => refuse("big-constant", "this integer does not fit in 64 bits"),
                 };

@@ -72,6 +72,7 @@ impl Engine<'_> {
         let name = match ty.shape {
             Shape::Never if ty.nullable => return "None".into(),
             Shape::Never | Shape::Poison => "?".into(),
+            Shape::Int(int) if int.is_wide => "int of up to 2**64".into(),
             Shape::Int(int) if int.is_unsigned_word() => "r_uint".into(),
             Shape::Char(alphabet) | Shape::Str(alphabet) => {
                 match (alphabet, self.world.is_python3()) {

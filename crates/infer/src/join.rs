@@ -13,9 +13,11 @@ fn join_ints(a: Int, b: Int) -> Option<Int> {
     let natural = a.natural && b.natural;
     let may_be_bool = a.may_be_bool || b.may_be_bool;
     match (a.is_unsigned_word(), b.is_unsigned_word()) {
-        _ if (a.bits, a.signed) == (b.bits, b.signed) => Some(Int { natural, may_be_bool, ..a }),
+        _ if (a.bits, a.signed) == (b.bits, b.signed) => {
+            Some(Int { natural, may_be_bool, is_wide: a.is_wide && b.is_wide, ..a })
+        }
         (false, false) => Some(Int { natural, may_be_bool, ..Int::WORD }),
-        _ => natural.then_some(Int::sized(64, false)),
+        _ => natural.then_some(Int { is_wide: !a.wraps() && !b.wraps(), ..Int::sized(64, false) }),
     }
 }
 

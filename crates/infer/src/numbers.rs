@@ -14,7 +14,10 @@ fn arithmetic_type(left: Type, right: Type) -> Int {
         Shape::Int(Int { bits, signed: false, .. }) if bits >= 32 => Some(bits),
         _ => None,
     };
-    unsigned_bits(left).max(unsigned_bits(right)).map_or(Int::WORD, |bits| Int::sized(bits, false))
+    let is_wide =
+        ![left, right].iter().any(|ty| matches!(ty.shape, Shape::Int(int) if int.wraps()));
+    let unsigned = |bits| Int { is_wide, ..Int::sized(bits, false) };
+    unsigned_bits(left).max(unsigned_bits(right)).map_or(Int::WORD, unsigned)
 }
 
 fn fold(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
@@ -73,6 +76,15 @@ impl Engine<'_> {
             Sub | LShift => false,
             Pow | Div => return None,
         };
+        // A mask that fits a signed word brings a wide value back.
+        if int.is_wide
+            && op == And
+            && [&left, &right]
+                .iter()
+                .any(|x| x.ty.constant.is_some() && self.constant_int(x) >= Some(0))
+        {
+            int = Int { natural: true, ..Int::WORD };
+        }
         let ty = match op {
             And | Or | Xor if are_bools => Type::BOOL,
             _ if int.signed

@@ -71,6 +71,8 @@ pub struct Int {
     pub natural: bool,
     /// In Python 3, it has met a bool, and so might print as one.
     pub may_be_bool: bool,
+    /// A Python 3 `int` that needs an unsigned word, such as a 64-bit mask. It must not wrap.
+    pub is_wide: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,10 +88,16 @@ impl Shape {
 }
 
 impl Int {
-    pub const WORD: Int = Int { bits: 64, signed: true, natural: false, may_be_bool: false };
+    pub const WORD: Int =
+        Int { bits: 64, signed: true, natural: false, may_be_bool: false, is_wide: false };
 
     pub const fn sized(bits: u8, signed: bool) -> Int {
-        Int { bits, signed, natural: !signed, may_be_bool: false }
+        Int { bits, signed, natural: !signed, may_be_bool: false, is_wide: false }
+    }
+
+    /// Whether its arithmetic wraps even in Python 3, as that of `r_uint` does.
+    pub fn wraps(self) -> bool {
+        !self.signed && self.bits >= 32 && !self.is_wide
     }
 
     pub fn is_unsigned_word(self) -> bool {

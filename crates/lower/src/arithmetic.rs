@@ -38,6 +38,9 @@ impl Builder<'_, '_, '_> {
     ) -> Lowered {
         let (a, b) = (self.value(left)?, self.value(right)?);
         let is_signed = !matches!(ty.shape, Shape::Int(int) if !int.signed);
+        if overflow != Overflow::Wraps && matches!(ty.shape, Shape::Int(int) if int.is_wide) {
+            self.keep_wide_exact(op, overflow, [(a, left.ty), (b, right.ty)]);
+        }
         let overflow = if is_signed { overflow } else { Overflow::Wraps };
         let result = match op {
             BinaryOp::Add => self.checked(CheckedOp::Add, a, b, overflow),
@@ -60,6 +63,35 @@ impl Builder<'_, '_, '_> {
             BinaryOp::Div | BinaryOp::Pow => unreachable!("these are not done on integers"),
         };
         Some(if ty.shape == Shape::Bool { result } else { self.truncate(result, ty) })
+    }
+
+    /// Fails unless the unsigned operation that follows gives Python's result.
+    fn keep_wide_exact(&mut self, op: BinaryOp, overflow: Overflow, sides: [(Operand, Type); 2]) {
+        let [(a, _), (b, _)] = sides;
+        let mut tests = Vec::new();
+        for (value, _) in sides.into_iter().filter(|&(_, ty)| !is_unsigned_word(ty)) {
+            if !matches!(op, BinaryOp::And | BinaryOp::LShift | BinaryOp::RShift) {
+                tests.push(self.scalar(Scalar::IntLe, &[Int(0), value]));
+            }
+        }
+        match op {
+            BinaryOp::Add => {
+                let sum = self.scalar(Scalar::IntAdd, &[a, b]);
+                tests.push(self.scalar(Scalar::UintLe, &[a, sum]));
+            }
+            BinaryOp::Sub => tests.push(self.scalar(Scalar::UintLe, &[b, a])),
+            BinaryOp::Mul => {
+                let high = self.scalar(Scalar::UintMulHigh, &[a, b]);
+                tests.push(self.scalar(Scalar::IntEq, &[high, Int(0)]));
+            }
+            BinaryOp::LShift => {
+                let shifted = self.shift(true, false, a, b, Overflow::Wraps);
+                let undone = self.scalar(Scalar::UintShr, &[shifted, b]);
+                tests.push(self.scalar(Scalar::IntEq, &[undone, a]));
+            }
+            _ => {}
+        }
+        tests.into_iter().for_each(|fits| self.unless(fits, |this| this.overflowed(overflow)));
     }
 
     fn overflowed(&mut self, overflow: Overflow) -> Lowered<()> {
