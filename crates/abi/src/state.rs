@@ -13,7 +13,7 @@ pub struct State {
     /// Likewise, for an allocation that needs no zeroed memory. It may leave `nursery_free` past
     /// `nursery_limit`.
     pub nursery_end: usize,
-    /// One past the last slot in use of the shadow stack, which grows upwards.
+    /// The innermost frame of the shadow stack, or zero. See [`shadow`].
     pub shadow_top: usize,
     /// The native stack has overflowed once the stack pointer is below this address.
     pub stack_limit: usize,
@@ -27,10 +27,23 @@ pub struct State {
 
 pub const TRAIL_CAPACITY: usize = 64;
 
-/// The shadow stack is this many times the size of the native one. A function keeps its two frames
-/// within that ratio, so one check guards both stacks.
-pub const SHADOW_STACK_RATIO: usize = 2;
+/// The shadow stack is a list of frames that lie in the native frames of compiled functions.
+///
+/// A frame is a word that links to the one outside it, then groups of words: a mask, and up to
+/// [`shadow::SLOTS_PER_MASK`] slots. If bit `n` of the mask is set, slot `n` holds a reference or null.
+pub mod shadow {
+    use crate::object::WORD;
 
-/// A word of the shadow stack is a reference, null, or a mask, which is odd. If bit `n` of a mask
-/// is set, for `n` from 1 to this, the collector skips the word `n` places below it.
-pub const SLOTS_PER_MASK: usize = 30;
+    /// Few enough that a mask is a 32-bit immediate.
+    pub const SLOTS_PER_MASK: usize = 30;
+    /// The bit of a mask that says that another group follows.
+    pub const MORE: usize = 1 << SLOTS_PER_MASK;
+
+    pub const fn mask_offset(group: usize) -> usize {
+        (1 + group * (1 + SLOTS_PER_MASK)) * WORD
+    }
+
+    pub const fn slot_offset(slot: usize) -> usize {
+        mask_offset(slot / SLOTS_PER_MASK) + (1 + slot % SLOTS_PER_MASK) * WORD
+    }
+}

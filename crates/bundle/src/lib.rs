@@ -8,6 +8,9 @@ use keelback_abi::program::Program;
 use keelback_jit as _;
 use keelback_natives as _;
 
+#[global_allocator]
+static ALLOCATOR: keelback_runtime::Allocator = keelback_runtime::Allocator;
+
 unsafe extern "C" {
     safe static kb_program: Program;
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::major::Marker;
+use crate::marking::Marker;
 use crate::session::heap;
 use crate::{Ref, Types};
 

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::finalizers::Finalizers;
 use crate::large::LargeSpace;
-use crate::major::{Marker, Pace, Phase};
+use crate::major::{Pace, Phase};
+use crate::marking::Marker;
 use crate::nursery::Nursery;
 use crate::old::SmallSpace;
 use crate::roots::Roots;
@@ -81,9 +82,10 @@ pub(crate) struct Heap {
 
 impl Heap {
     pub fn new(types: Types, settings: Settings, hooks: Hooks) -> Heap {
-        let nursery_size = settings.nursery_size.max(MIN_NURSERY_SIZE) & !(WORD - 1);
-        let nursery = Nursery::new(nursery_size, settings.stress_interval.is_some());
-        let (Some(nursery), Some(roots)) = (nursery, Roots::new(settings.shadow_stack_size)) else {
+        let sizes = [settings.least_nursery_size.min(settings.nursery_size), settings.nursery_size];
+        let [least, size] = sizes.map(|size| size.max(MIN_NURSERY_SIZE) & !(WORD - 1));
+        let nursery = Nursery::new(least, size, settings.stress_interval.is_some());
+        let (Some(nursery), Some(roots)) = (nursery, Roots::new(settings.root_stack_size)) else {
             (hooks.out_of_memory)()
         };
         Heap {
@@ -131,7 +133,7 @@ impl Heap {
 
     #[inline]
     fn allocate_sized(&mut self, type_id: u32, size: usize, length: usize) -> Ref {
-        if size > MAX_INLINE_SIZE && size > self.nursery.size() / 16 {
+        if size > MAX_INLINE_SIZE && size > self.nursery.largest_object() {
             return self.allocate_old(type_id, size, length);
         }
         if !self.nursery.is_ready_for(size) {

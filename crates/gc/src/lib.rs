@@ -23,6 +23,7 @@ mod heap;
 mod inspect;
 mod large;
 mod major;
+mod marking;
 mod memory;
 mod minor;
 mod nursery;

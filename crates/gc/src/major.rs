@@ -1,17 +1,12 @@
-//! The major collection: when it runs, and marking. Each step follows a minor collection.
+//! The major collection: when it runs, and its phases. Each step follows a minor collection.
 
 use std::time::Instant;
 
-use keelback_abi::heap::flags;
-use keelback_abi::object::WORD;
-
 use crate::heap::Heap;
-use crate::types::{item_offsets, size_of_object};
-use crate::{Event, Ref, Settings, Types};
+use crate::{Event, Ref, Settings};
 
-const BOTH_MARKS: u32 = flags::MARK_EVEN | flags::MARK_ODD;
-/// Long arrays are marked this many items at a time.
-const SLICE: usize = 1024;
+/// A step marks this many bytes for each that was promoted, which bounds the growth meanwhile.
+const MARK_SPEED: usize = 2;
 /// Sweeping a byte is about this many times cheaper than marking one.
 const SWEEP_SPEED: usize = 4;
 /// Under stress, steps are so short that the program runs between many of them.
@@ -29,13 +24,20 @@ pub(crate) struct Pace {
     pub old_size: usize,
     /// What was added since the last step.
     pub debt: usize,
+    size_before_marking: usize,
     size_before_sweep: usize,
     threshold: usize,
 }
 
 impl Pace {
     pub fn new(settings: &Settings) -> Pace {
-        Pace { old_size: 0, debt: 0, size_before_sweep: 0, threshold: settings.min_heap }
+        Pace {
+            old_size: 0,
+            debt: 0,
+            size_before_marking: 0,
+            size_before_sweep: 0,
+            threshold: settings.min_heap,
+        }
     }
 
     pub fn grow(&mut self, bytes: usize) {
@@ -45,76 +47,12 @@ impl Pace {
 
     fn finish_cycle(&mut self, survived: usize, settings: &Settings) {
         self.old_size = self.old_size - self.size_before_sweep + survived;
+        // What was promoted during marking survives whether or not it is live.
+        let survived = survived.saturating_sub(self.size_before_sweep - self.size_before_marking);
         self.threshold = ((survived as f64 * settings.major_collect) as usize)
             .min(survived.saturating_add(settings.max_delta))
             .min((self.threshold as f64 * settings.growth) as usize)
             .max(settings.min_heap);
-    }
-}
-
-pub(crate) struct Marker {
-    /// The mark of the objects that the latest marking has reached.
-    pub mark: u32,
-    /// Reached but not scanned.
-    pub grey: Vec<Ref>,
-    /// Arrays that are scanned up to an index.
-    pub partly_scanned: Vec<(Ref, usize)>,
-}
-
-impl Marker {
-    pub fn new() -> Marker {
-        Marker { mark: flags::MARK_EVEN, grey: Vec::new(), partly_scanned: Vec::new() }
-    }
-
-    /// Marks an object that is not young, and says whether it was unmarked.
-    #[inline]
-    pub fn try_mark(&self, object: Ref) -> bool {
-        let unmarked = !object.is_null() && !object.has(self.mark);
-        if unmarked {
-            object.change_flags(|bits| bits ^ BOTH_MARKS);
-        }
-        unmarked
-    }
-
-    #[inline]
-    pub fn reach(&mut self, object: Ref) {
-        if self.try_mark(object) {
-            self.grey.push(object);
-        }
-    }
-
-    /// Scans while the budget lasts, and says whether nothing is left to scan.
-    fn scan(&mut self, types: Types, budget: &mut usize) -> bool {
-        while *budget != 0 {
-            let work = if let Some(object) = self.grey.pop() {
-                self.scan_object(types, object)
-            } else if let Some((array, start)) = self.partly_scanned.pop() {
-                self.scan_slice(array, start)
-            } else {
-                return true;
-            };
-            *budget = budget.saturating_sub(work);
-        }
-        false
-    }
-
-    #[inline]
-    fn scan_object(&mut self, types: Types, object: Ref) -> usize {
-        let info = types.of(object);
-        if info.items_are_refs {
-            return self.scan_slice(object, 0);
-        }
-        types.each_ref(object, |offset| self.reach(object.read(offset)));
-        size_of_object(info, object).min(SLICE)
-    }
-
-    fn scan_slice(&mut self, array: Ref, start: usize) -> usize {
-        let end = array.raw_length().min(start + SLICE);
-        if end != array.raw_length() {
-            self.partly_scanned.push((array, end));
-        }
-        item_offsets(start..end).for_each(|offset| self.reach(array.read(offset)));
-        (end - start + 2) * WORD
     }
 }
 
@@ -127,7 +65,7 @@ impl Heap {
         let due = self.phase != Phase::Idle || self.pace.old_size > self.pace.threshold;
         if self.enabled && (due || stressed) {
             let step = if stressed { STRESS_STEP } else { self.settings.increment_step };
-            self.step(step.saturating_add(debt).max(1));
+            self.step(step.saturating_add(debt.saturating_mul(MARK_SPEED)).max(1));
         } else {
             self.small.release_spare_pages(self.pace.threshold);
         }
@@ -171,8 +109,8 @@ impl Heap {
         let phase = if self.phase == Phase::Sweeping { "sweeping" } else { "marking" };
         match self.phase {
             Phase::Idle => {
-                self.marker.mark ^= BOTH_MARKS;
-                self.marker.grey.extend(&self.roots.written_prebuilt);
+                self.marker.start(&self.roots.written_prebuilt);
+                self.pace.size_before_marking = self.pace.old_size;
                 self.phase = Phase::Marking;
                 self.mark(budget);
             }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-const HUGE_PAGE: usize = 2 << 20;
-
 /// Zeroed memory that takes no room until it is touched.
 #[derive(Debug)]
 pub struct Mapping {
@@ -17,12 +15,8 @@ impl Mapping {
     }
 
     /// Below 2 GiB while there is room, where the JIT can name an object with an immediate.
-    fn low(size: usize) -> Option<Mapping> {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(mapping) = Mapping::with_flags(size, libc::MAP_32BIT) {
-            return Some(mapping);
-        }
-        Mapping::new(size)
+    pub(crate) fn low(size: usize) -> Option<Mapping> {
+        Mapping::with_flags(size, libc::MAP_32BIT).or_else(|| Mapping::new(size))
     }
 
     fn with_flags(size: usize, flags: i32) -> Option<Mapping> {
@@ -33,21 +27,6 @@ impl Mapping {
         (start != libc::MAP_FAILED).then(|| Mapping { start: start.expose_provenance(), size })
     }
 
-    /// For memory that will all be used: it asks for huge pages, which spare faults and TLB misses.
-    pub(crate) fn dense(size: usize) -> Option<Mapping> {
-        if size < HUGE_PAGE {
-            return Mapping::low(size);
-        }
-        let size = size.checked_next_multiple_of(HUGE_PAGE)?;
-        let padded = std::mem::ManuallyDrop::new(Mapping::low(size.checked_add(HUGE_PAGE)?)?);
-        let start = padded.start.next_multiple_of(HUGE_PAGE);
-        drop(Mapping { start: padded.start, size: start - padded.start });
-        drop(Mapping { start: start + size, size: padded.range().end - (start + size) });
-        // SAFETY: the advice changes no contents.
-        unsafe { libc::madvise(start as *mut _, size, libc::MADV_HUGEPAGE) };
-        Some(Mapping { start, size })
-    }
-
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.size
     }
@@ -55,10 +34,8 @@ impl Mapping {
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        if self.size != 0 {
-            // SAFETY: the range is this mapping's alone.
-            unsafe { libc::munmap(self.start as *mut _, self.size) };
-        }
+        // SAFETY: the range is this mapping's alone.
+        unsafe { libc::munmap(self.start as *mut _, self.size) };
     }
 }
 

@@ -19,14 +19,14 @@ impl Heap {
         }
         let young = self.nursery.bounds();
         let mut copier = Copier { heap: self, young, copied: 0 };
-        match copier.heap.phase {
+        let roots = match copier.heap.phase {
             Phase::Marking => copier.copy_survivors::<true>(),
             _ => copier.copy_survivors::<false>(),
-        }
+        };
         let (allocated, survived) = (copier.heap.nursery.used(), copier.copied);
         self.update_young_weak_refs();
         self.homes.clear();
-        self.nursery.empty();
+        self.nursery.empty(survived + roots * WORD);
         self.pace.grow(survived);
         self.totals.minor_collections += 1;
         self.totals.allocated += allocated as u64;
@@ -58,11 +58,14 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    fn copy_survivors<const MARKING: bool>(&mut self) {
+    /// Gives the number of roots.
+    fn copy_survivors<const MARKING: bool>(&mut self) -> usize {
+        let mut roots = 0;
         for object in &self.heap.remembered {
             object.change_flags(|bits| bits | flags::BARRIER);
         }
         self.heap.roots.walker().walk(true, &mut |root| {
+            roots += 1;
             if self.young.contains(*root) {
                 *root = self.promote(*root);
             }
@@ -80,6 +83,7 @@ impl Copier<'_> {
                 |offset| self.update::<MARKING>(object, offset),
             );
         }
+        roots
     }
 
     #[inline(always)]

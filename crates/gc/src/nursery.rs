@@ -6,10 +6,16 @@ use crate::session::shared;
 
 /// Zeroing a little at a time brings each piece into the first-level cache just before its use.
 const ZEROING_STEP: usize = 16 << 10;
+/// The part in use doubles if more than this fraction of it was work to collect, and halves below
+/// an eighth of that.
+const COSTLY_FRACTION: usize = 32;
 const POISON: u8 = 0xdb;
 
 pub(crate) struct Nursery {
     mapping: Mapping,
+    /// How much of it is in use. Little stays in the cache; much gives objects more time to die.
+    room: usize,
+    least_room: usize,
     /// Where allocation started after the last collection.
     first_object: usize,
     /// Every allocation takes the slow path, and freed memory is poisoned and long left unused.
@@ -30,10 +36,11 @@ impl Bounds {
 }
 
 impl Nursery {
-    pub fn new(size: usize, stressed: bool) -> Option<Nursery> {
-        let mapping = Mapping::dense(size)?;
-        let mut nursery = Nursery { mapping, first_object: 0, stressed };
-        shared().nursery_end = if stressed { 0 } else { nursery.mapping.range().end };
+    pub fn new(least_room: usize, size: usize, stressed: bool) -> Option<Nursery> {
+        let mapping = Mapping::low(size)?;
+        let least_room = if stressed { size } else { least_room };
+        let mut nursery =
+            Nursery { mapping, room: least_room, least_room, first_object: 0, stressed };
         nursery.restart_at(nursery.mapping.range().start);
         Some(nursery)
     }
@@ -46,6 +53,16 @@ impl Nursery {
     #[inline]
     pub fn size(&self) -> usize {
         self.mapping.range().len()
+    }
+
+    fn end(&self) -> usize {
+        self.mapping.range().start + self.room
+    }
+
+    /// The size above which an object is old from the start.
+    #[inline]
+    pub fn largest_object(&self) -> usize {
+        self.least_room / 4
     }
 
     pub fn used(&self) -> usize {
@@ -62,14 +79,14 @@ impl Nursery {
     }
 
     pub fn has_room_for(&self, size: usize) -> bool {
-        shared().nursery_free + size <= self.mapping.range().end
+        shared().nursery_free + size <= self.end()
     }
 
     /// Zeroes enough for an allocation that there is room for.
     pub fn prepare(&mut self, size: usize) {
         let needed = shared().nursery_free + size;
         let limit = if self.stressed { needed } else { (needed + ZEROING_STEP) & !63 };
-        let limit = limit.min(self.mapping.range().end);
+        let limit = limit.min(self.end());
         if limit > shared().nursery_limit {
             memory::fill(shared().nursery_limit.max(shared().nursery_free)..limit, 0);
             shared().nursery_limit = limit;
@@ -83,7 +100,13 @@ impl Nursery {
         Ref::from_address(object)
     }
 
-    pub fn empty(&mut self) {
+    /// `work` is the bytes that the collection had to copy or scan.
+    pub fn empty(&mut self, work: usize) {
+        if work > self.room / COSTLY_FRACTION {
+            self.room = self.size().min(2 * self.room);
+        } else if work < self.used() / (8 * COSTLY_FRACTION) {
+            self.room = self.least_room.max((self.room / 2) & !63);
+        }
         let (start, free) = (self.mapping.range().start, shared().nursery_free);
         if self.stressed {
             memory::fill(self.first_object..free, POISON);
@@ -95,5 +118,6 @@ impl Nursery {
         self.first_object = address;
         shared().nursery_free = address;
         shared().nursery_limit = address;
+        shared().nursery_end = if self.stressed { 0 } else { self.end() };
     }
 }

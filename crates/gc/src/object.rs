@@ -79,6 +79,13 @@ impl Ref {
     }
 
     #[inline]
+    pub(crate) fn prefetch(self) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(self.at(0)) }
+    }
+
+    #[inline]
     pub(crate) fn header(self) -> Header {
         self.read(0)
     }

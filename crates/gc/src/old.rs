@@ -10,7 +10,6 @@ use crate::Ref;
 use crate::memory::{self, Mapping};
 
 const PAGE_SIZE: usize = 64 << 10;
-const FIRST_CHUNK_SIZE: usize = 1 << 20;
 const CHUNK_SIZE: usize = 4 << 20;
 /// Sizes up to this have a class each. Above it there are four classes to each doubling.
 const EXACT_SIZE: usize = 256;
@@ -87,8 +86,7 @@ impl SmallSpace {
 
     fn untouched_page(&mut self) -> Option<usize> {
         if self.untouched_pages.is_empty() {
-            let size = if self.chunks.is_empty() { FIRST_CHUNK_SIZE } else { CHUNK_SIZE };
-            let chunk = Mapping::dense(size)?;
+            let chunk = Mapping::low(CHUNK_SIZE)?;
             self.untouched_pages.extend(chunk.range().step_by(PAGE_SIZE).rev());
             self.chunks.push(chunk);
         }

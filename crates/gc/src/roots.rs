@@ -1,15 +1,19 @@
 //! The references from outside the heap.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use keelback_abi::object::WORD;
+use keelback_abi::state::shadow;
 
 use crate::Ref;
 use crate::memory::Mapping;
 use crate::session::{heap, shared};
 
 pub(crate) struct Roots {
-    shadow_stack: Mapping,
+    /// The roots that Rust code has pushed, up to `top`.
+    stack: Mapping,
+    top: usize,
     walkers: Vec<fn(&mut RootVisitor)>,
     /// The prebuilt objects that may refer to others than their own kind.
     pub written_prebuilt: Vec<Ref>,
@@ -17,38 +21,50 @@ pub(crate) struct Roots {
 
 /// Finds the roots that can change without a barrier. It borrows nothing from the heap.
 pub(crate) struct Walker {
-    shadow_base: usize,
+    pushed: Range<usize>,
     walkers: Vec<fn(&mut RootVisitor)>,
 }
 
 impl Roots {
-    pub fn new(shadow_stack_size: usize) -> Option<Roots> {
-        let shadow_stack = Mapping::new(shadow_stack_size)?;
-        shared().shadow_top = shadow_stack.range().start;
-        Some(Roots { shadow_stack, walkers: Vec::new(), written_prebuilt: Vec::new() })
+    pub fn new(stack_size: usize) -> Option<Roots> {
+        let stack = Mapping::new(stack_size)?;
+        let top = stack.range().start;
+        Some(Roots { stack, top, walkers: Vec::new(), written_prebuilt: Vec::new() })
     }
 
     pub fn walker(&self) -> Walker {
-        Walker { shadow_base: self.shadow_stack.range().start, walkers: self.walkers.clone() }
+        Walker { pushed: self.stack.range().start..self.top, walkers: self.walkers.clone() }
     }
 }
 
 impl Walker {
     pub fn walk(&self, only_young: bool, visit: &mut impl FnMut(&mut Ref)) {
-        let mut skipped = 0;
-        for slot in (self.shadow_base..shared().shadow_top).step_by(WORD).rev() {
-            // SAFETY: the slot is within the shadow stack.
-            let root = unsafe { &mut *(slot as *mut Ref) };
-            skipped >>= 1;
-            match (skipped & 1, root.address() & 1) {
-                (0, 0) => visit(root),
-                (0, _) => skipped = root.address(),
-                _ => {}
-            }
-        }
+        // SAFETY: each slot that is passed holds a reference or null.
+        let mut visit_slot = |slot: usize| visit(unsafe { &mut *(slot as *mut Ref) });
+        self.pushed.clone().step_by(WORD).for_each(&mut visit_slot);
+        walk_shadow_stack(visit_slot);
         for walker in &self.walkers {
             walker(&mut RootVisitor { only_young, visit });
         }
+    }
+}
+
+fn walk_shadow_stack(mut visit_slot: impl FnMut(usize)) {
+    let mut frame = Ref::from_address(shared().shadow_top);
+    while !frame.is_null() {
+        for group in 0.. {
+            let mask: usize = frame.read(shadow::mask_offset(group));
+            let mut live = mask & !shadow::MORE;
+            while live != 0 {
+                let slot = group * shadow::SLOTS_PER_MASK + live.trailing_zeros() as usize;
+                visit_slot(frame.address() + shadow::slot_offset(slot));
+                live &= live - 1;
+            }
+            if mask & shadow::MORE == 0 {
+                break;
+            }
+        }
+        frame = frame.read(0);
     }
 }
 
@@ -76,12 +92,12 @@ pub fn add_root_walker(walker: fn(&mut RootVisitor)) {
     heap().roots.walkers.push(walker);
 }
 
-/// Puts a live object or null on the shadow stack, and gives its slot.
+/// Puts a live object or null on a stack of roots, and gives its slot.
 #[inline]
 pub fn push_root(object: Ref) -> *mut Ref {
-    let slot = shared().shadow_top;
-    assert!(slot < heap().roots.shadow_stack.range().end, "the shadow stack is full");
-    shared().shadow_top = slot + WORD;
+    let slot = heap().roots.top;
+    assert!(slot < heap().roots.stack.range().end, "too many roots");
+    heap().roots.top = slot + WORD;
     Ref::from_address(slot).write(0, object);
     slot as *mut Ref
 }
@@ -89,11 +105,11 @@ pub fn push_root(object: Ref) -> *mut Ref {
 /// Undoes the last [`push_root`], and gives the object's present address.
 #[inline]
 pub fn pop_root() -> Ref {
-    shared().shadow_top -= WORD;
-    Ref::from_address(shared().shadow_top).read(0)
+    heap().roots.top -= WORD;
+    Ref::from_address(heap().roots.top).read(0)
 }
 
-/// A slot of the shadow stack for the length of a scope. Roots are dropped newest first.
+/// A root for the length of a scope. Roots are dropped newest first.
 pub struct Root {
     slot: Ref,
     _one_thread: PhantomData<*mut Ref>,
@@ -119,7 +135,7 @@ impl Root {
 impl Drop for Root {
     #[inline]
     fn drop(&mut self) {
-        debug_assert_eq!(self.slot.address() + WORD, shared().shadow_top);
-        shared().shadow_top = self.slot.address();
+        debug_assert_eq!(self.slot.address() + WORD, heap().roots.top);
+        heap().roots.top = self.slot.address();
     }
 }

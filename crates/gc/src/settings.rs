@@ -4,6 +4,8 @@
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub nursery_size: usize,
+    /// The nursery is this small while few objects survive.
+    pub least_nursery_size: usize,
     /// The old space is not collected while it is smaller.
     pub min_heap: usize,
     /// The program stops if its live objects need more.
@@ -14,9 +16,10 @@ pub struct Settings {
     pub growth: f64,
     /// That threshold is at most this far above what survived.
     pub max_delta: usize,
-    /// How much one step marks, besides as much as was promoted since the last.
+    /// How much one step marks, besides twice what was promoted since the last.
     pub increment_step: usize,
-    pub shadow_stack_size: usize,
+    /// Room for the roots that Rust code pushes.
+    pub root_stack_size: usize,
     /// Collect at every Nth allocation.
     pub stress_interval: Option<u64>,
     /// Check the whole heap round each collection.
@@ -26,23 +29,24 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Settings {
         Settings {
-            nursery_size: default_nursery_size(),
+            // Copying all of it is still a short pause.
+            nursery_size: 4 << 20,
+            least_nursery_size: share_of_cache(),
             min_heap: 16 << 20,
             max_heap: usize::MAX,
             major_collect: 1.82,
             growth: 2.0,
             max_delta: 2 << 30,
             increment_step: 1 << 20,
-            shadow_stack_size: 16 << 20,
+            root_stack_size: 16 << 20,
             stress_interval: None,
             verify: false,
         }
     }
 }
 
-/// A share of the last-level cache, but small enough that copying all of it is a short pause.
-fn default_nursery_size() -> usize {
+fn share_of_cache() -> usize {
     // SAFETY: `sysconf` only reads.
-    let cache = unsafe { libc::sysconf(libc::_SC_LEVEL3_CACHE_SIZE) };
-    (usize::try_from(cache).unwrap_or(0) / 2).clamp(2 << 20, 4 << 20)
+    let cache = unsafe { libc::sysconf(libc::_SC_LEVEL2_CACHE_SIZE) };
+    (usize::try_from(cache).unwrap_or(0) / 2).max(512 << 10)
 }

@@ -75,7 +75,7 @@ fn store(object: Ref, slot: usize, value: Ref) {
 
 struct World {
     rng: Rng,
-    /// Slots of the shadow stack, which are never null.
+    /// Slots that are never null.
     roots: Vec<*mut Ref>,
     prebuilt: Ref,
     /// By id.
@@ -266,4 +266,23 @@ fn the_verifier_finds_a_missing_barrier() {
     gc::collect_young();
     slots(old.get())[0] = new_struct(NODE, 2);
     gc::collect_young();
+}
+
+#[test]
+fn the_nursery_is_large_only_while_objects_survive() {
+    let sizes =
+        Settings { least_nursery_size: 64 << 10, nursery_size: 512 << 10, ..Settings::default() };
+    let _session = start(sizes);
+    let list = gc::Root::new(Ref::NULL);
+    let collections_for_2_mib = |keep: bool| {
+        let before = gc::statistics().minor_collections;
+        for id in 0..1 << 16 {
+            let node = new_struct(NODE, id);
+            store(node, 0, list.get());
+            list.set(if keep { node } else { Ref::NULL });
+        }
+        gc::statistics().minor_collections - before
+    };
+    let counts = [false, true, false].map(collections_for_2_mib);
+    assert!(counts[0] > 30 && counts[1] < 8 && counts[2] > 12, "{counts:?}");
 }

@@ -4,6 +4,7 @@
 //! The program runs on one thread, and all compiled code keeps frame pointers. Everything but
 //! [`run`] also works with no compiled program, as in unit tests. Nothing here knows the IR.
 
+mod allocator;
 pub mod embedded;
 mod environment;
 mod failure;
@@ -14,6 +15,7 @@ mod start;
 pub mod stdout;
 mod traceback;
 
+pub use allocator::Allocator;
 pub use environment::{Stress, parse_size, parse_stress, stress, warn};
 pub use failure::{helper_address, stop, stop_at};
 pub use one_thread::OneThread;

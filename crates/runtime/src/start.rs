@@ -5,9 +5,9 @@ use std::sync::{Mutex, OnceLock};
 
 use keelback_abi::failure::Failure;
 use keelback_abi::program::Program;
-use keelback_abi::state::SHADOW_STACK_RATIO;
 use keelback_gc::{Event, Hooks, Ref, Settings, Types};
 
+use crate::allocator::{self, out_of_memory};
 use crate::{environment, failure, log, stack, stdout};
 
 /// Python's status when it cannot write its output at exit.
@@ -62,10 +62,11 @@ fn running() -> &'static Program {
 
 /// The heap lasts as long as the process.
 pub(crate) fn start_heap() {
-    let shadow_stack_size = stack::size() * SHADOW_STACK_RATIO;
+    allocator::set_reserve_aside();
+    let root_stack_size = stack::size() / 4;
     std::mem::forget(keelback_gc::start(
         Types::new(running().types.get(), running().ref_offsets.get()),
-        Settings { shadow_stack_size, ..environment::collector_settings() },
+        Settings { root_stack_size, ..environment::collector_settings() },
         Hooks { out_of_memory, finalize, observe: log::exists().then_some(log_collection) },
     ));
 }
@@ -78,10 +79,6 @@ pub(crate) fn run_entry() -> i64 {
         crate::stop(Failure::Uncaught, Ref::from_address(outcome.exception));
     }
     outcome.result
-}
-
-fn out_of_memory() -> ! {
-    crate::stop(Failure::OutOfMemory, Ref::NULL)
 }
 
 fn finalize(object: Ref) {

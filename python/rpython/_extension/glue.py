@@ -147,6 +147,12 @@ _RELEASE = """
             free_{root}.append(slot // {roots})
 """
 
+_CASE = """
+        if request == {number}:
+            call_{number}()
+            return 0
+"""
+
 _ENTRY = """
 def release():
     while True:
@@ -205,7 +211,9 @@ class _Writer(object):
 
     def to(self, kind):
         # type: (Type) -> str
-        return "to_" + kind[0] if kind[0] in SCALARS.values() else self.function("to", kind, self._to)
+        if kind[0] in SCALARS.values():
+            return "to_" + str(kind[0])
+        return self.function("to", kind, self._to)
 
     def _to(self, kind, fields):
         # type: (Type, dict[str, Any]) -> str
@@ -275,7 +283,8 @@ class _Writer(object):
         copied = [it for _, kind in export.parameters for it in _containers(kind)]
         if copied:
             cleanup = ["write_back_%d()" % self.numbers[kind] for kind in dict.fromkeys(copied)]
-            lines = ["try:"] + _indent(lines) + ["finally:"] + _indent(cleanup + ["ORIGINALS.clear()"])
+            cleanup.append("ORIGINALS.clear()")
+            lines = ["try:"] + _indent(lines) + ["finally:"] + _indent(cleanup)
         self.parts.append("\n".join(["@out_of_line", "def call_%d():" % number] + _indent(lines)))
 
     def default(self, export, parameter):
@@ -319,7 +328,7 @@ def entry_point(interface, setup):
     writer, cases = _Writer(interface), ""
     for number, export in enumerate(interface.exports):
         writer.write_call(number, export)
-        cases += "        if request == {0}:\n            call_{0}()\n            return 0\n".format(number)
+        cases += _CASE.format(number=number)
     releases = writer.write_families()
     entry = _ENTRY.format(releases=releases, cases=cases, has_classes=bool(interface.classes))
     scope = dict(writer.scope, SETUP=setup.encode("utf-8"))  # type: dict[str, Any]

@@ -172,7 +172,8 @@ class Interface(object):
 
         for parameter in parameters[is_bound:]:
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-                raise Unexportable("`%s` cannot be exported with `*` or `**`" % export.title, function)
+                message = "`%s` cannot be exported with `*` or `**`" % export.title
+                raise Unexportable(message, function)
             kind = type_of(parameter.name, "parameter `%s`" % parameter.name)
             export.parameters.append((parameter, kind))
         if export.role not in ("new", "set"):
@@ -222,7 +223,8 @@ def _hints(annotated, title):
     try:
         return typing.get_type_hints(annotated)
     except Exception as error:
-        raise Unexportable("cannot evaluate the annotations of `%s`: %s" % (title, error), annotated)
+        message = "cannot evaluate the annotations of `%s`: %s" % (title, error)
+        raise Unexportable(message, annotated)
 
 
 def _is_annotated(value):

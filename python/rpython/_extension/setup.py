@@ -1,6 +1,6 @@
 """Writes the Python source that runs when the extension module is imported.
 
-`keelback-extension` gives it `Handle`, `add_class` and `add_function`, and calls its other functions.
+`keelback-extension` gives it `Handle`, `add_class` and `add_function`, and calls it back.
 """
 
 from rpython._extension.interface import Export
@@ -43,7 +43,7 @@ def fail(name, message):
     try:
         error = cls(*arguments)
     except TypeError:
-        error = next(it for it in cls.__mro__ if it.__module__ == "builtins" and it is not cls)(message)
+        error = next(it for it in cls.__mro__[1:] if it.__module__ == "builtins")(message)
     raise error
 
 def refuse_instance(cls, *args, **kwargs):

@@ -1,6 +1,6 @@
 """Converting values between CPython and an extension module, for the glue in `rpython._extension`.
 
-An object of CPython's is an address here. What is read is borrowed, and what is made is handed over.
+CPython's objects are addresses here. What is read is borrowed, and what is made is handed over.
 `place` names the argument that a value is part of, for the message if it has the wrong type.
 """
 

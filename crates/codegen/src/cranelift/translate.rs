@@ -16,16 +16,16 @@ pub fn translate(function: &Function, into: &mut clif::Function) -> Vec<Symbol> 
     into.signature = signature(params, function.results.iter().copied(), CallConv::SystemV);
     // Locations are kept relative to a base, and one just below the base would read as none.
     into.params.ensure_base_srcloc(clif::SourceLoc::new(0));
-    let scratch = (function.scratch_size != 0).then(|| {
+    let frame = (function.frame_size != 0).then(|| {
         let kind = clif::StackSlotKind::ExplicitSlot;
-        into.create_sized_stack_slot(clif::StackSlotData::new(kind, function.scratch_size, 3))
+        into.create_sized_stack_slot(clif::StackSlotData::new(kind, function.frame_size, 3))
     });
     let mut translator = Translator {
         function,
         out: FuncCursor::new(into),
         values: SecondaryMap::with_default(clif::Value::from_u32(0)),
         blocks: SecondaryMap::with_default(clif::Block::from_u32(0)),
-        scratch,
+        frame,
         symbols: Vec::new(),
         names: FxHashMap::default(),
         addresses: FxHashMap::default(),
@@ -62,7 +62,7 @@ pub(super) struct Translator<'a> {
     pub out: FuncCursor<'a>,
     pub values: SecondaryMap<Value, clif::Value>,
     pub blocks: SecondaryMap<BlockId, clif::Block>,
-    scratch: Option<clif::StackSlot>,
+    frame: Option<clif::StackSlot>,
     symbols: Vec<Symbol>,
     names: FxHashMap<Symbol, clif::UserExternalNameRef>,
     addresses: FxHashMap<Symbol, clif::GlobalValue>,
@@ -104,6 +104,10 @@ impl Translator<'_> {
             Operand::Float(bits) => {
                 self.out.ins().f64const(clif::immediates::Ieee64::with_bits(bits))
             }
+            Operand::Frame => {
+                let slot = self.frame.expect("a function that uses its frame has one");
+                self.out.ins().stack_addr(I64, slot, 0)
+            }
             Operand::Symbol(symbol) => {
                 let (name, offset) = (self.name(symbol), 0.into());
                 let data =
@@ -127,10 +131,6 @@ impl Translator<'_> {
             Inst::Call(ref call) => return self.call(call),
             Inst::Source(pos) => return self.out.set_srcloc(clif::SourceLoc::new(pos.as_u32())),
             Inst::FramePointer(result) => (result, self.out.ins().get_frame_pointer(I64)),
-            Inst::Scratch(result) => {
-                let slot = self.scratch.expect("a function that uses scratch space has some");
-                (result, self.out.ins().stack_addr(I64, slot, 0))
-            }
         };
         self.values[result] = value;
     }

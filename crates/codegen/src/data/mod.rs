@@ -60,7 +60,7 @@ impl Data {
             Operand::Int(value) => self.set_int(at, storage.size(), value as u64),
             Operand::Float(bits) => self.set_int(at, storage.size(), bits),
             Operand::Symbol(symbol) => self.pointers.push((at, Target::Symbol(symbol))),
-            Operand::Var(value) => unreachable!("{value} is not a constant"),
+            Operand::Var(_) | Operand::Frame => unreachable!("{value} is not a constant"),
         }
     }
 }

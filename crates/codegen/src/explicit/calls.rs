@@ -59,14 +59,16 @@ impl Lowering<'_> {
     }
 
     fn store_as_words(&mut self, args: &[Operand]) -> Operand {
-        self.need_scratch(args.len().max(1) * WORD);
-        let words = self.out.define(Type::Word, Inst::Scratch);
+        let start = self.plan.slots.frame_size();
+        let size = &mut self.out.function.frame_size;
+        *size = (*size).max((start + args.len().max(1) * WORD) as u32);
         for (index, &arg) in args.iter().enumerate() {
             let is_float = self.out.function.type_of(arg) == Type::Float;
             let storage = if is_float { Storage::F64 } else { Storage::I64 };
-            self.out.store(Place::new(words, index * WORD, storage, Region::Raw), arg);
+            self.out
+                .store(Place::new(Operand::Frame, start + index * WORD, storage, Region::Raw), arg);
         }
-        words
+        self.out.scalar(Scalar::IntAdd, &[Operand::Frame, Operand::size(start)])
     }
 
     fn may_close_cycle(&self, op: Op) -> bool {
@@ -144,8 +146,7 @@ impl Lowering<'_> {
     /// Leaves the function with an exception that came out of a call.
     fn pass_on(&mut self, exception: Operand, pos: PosId) -> Exit {
         let args = [exception, Operand::Int(pos.as_u32().into())];
-        let unwinder = self.unwinder(self.path.frame.is_some());
-        Exit::Jump(unwinder, args.into_iter().chain(self.path.frame).collect())
+        Exit::Jump(self.unwinder(self.path.is_pushed), args.into())
     }
 
     fn unwinder(&mut self, pops_frame: bool) -> BlockId {
@@ -156,8 +157,7 @@ impl Lowering<'_> {
         let block = self.out.cold_block(|out| {
             let [exception, pos] = [(); 2].map(|()| out.add_param(out.current, Type::Word));
             if let Some(without_frame) = without_frame {
-                let frame = out.add_param(out.current, Type::Word);
-                out.store(state::SHADOW_TOP, frame);
+                roots::unlink(out);
                 return out.jump(without_frame, &[exception, pos]);
             }
             extend_trail(out, pos);

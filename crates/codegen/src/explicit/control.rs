@@ -1,8 +1,6 @@
 //! The walk over the blocks, and their exits.
 
 use keelback_abi::heap::Helper;
-use keelback_abi::object::WORD;
-use keelback_abi::state::SHADOW_STACK_RATIO;
 
 use super::*;
 
@@ -12,6 +10,7 @@ impl Lowering<'_> {
             let operand = self.out.add_param(self.out.current, self.function.values[param].into());
             self.define(param, operand);
         }
+        self.out.function.frame_size = self.plan.slots.frame_size() as u32;
         self.check_stack_on_entry();
         for &id in self.plan.cfg.order() {
             self.block = id;
@@ -22,16 +21,7 @@ impl Lowering<'_> {
             block.insts.iter().enumerate().for_each(|(index, inst)| self.inst(index, inst));
             self.exit(&block.exit, block.exit_pos);
         }
-        // The return address and the saved frame pointer count towards the native frame.
-        let least = (self.plan.slots.frame_size() / SHADOW_STACK_RATIO).saturating_sub(2 * WORD);
-        if self.program.calls.is_recursive(self.id) {
-            self.need_scratch(least);
-        }
         self.out.finish()
-    }
-
-    pub fn need_scratch(&mut self, size: usize) {
-        self.out.function.scratch_size = self.out.function.scratch_size.max(size as u32);
     }
 
     fn start_block(&mut self) {

@@ -18,8 +18,8 @@ struct Whereabouts {
 #[derive(Clone, Default)]
 pub struct Path {
     roots: FxHashMap<Value, Whereabouts>,
-    /// The start of the shadow frame, while it is pushed. No root is saved without it.
-    pub frame: Option<Operand>,
+    /// Whether the frame is on the shadow stack.
+    pub is_pushed: bool,
     /// What the frame's masks hold; empty if that is not known.
     masks: Vec<(usize, i64)>,
     pub stack_is_checked: bool,
@@ -38,13 +38,22 @@ pub struct Join {
     block: BlockId,
     /// Each live root, and whether it is passed as an argument.
     roots: Vec<(Value, Whereabouts, bool)>,
-    has_frame: bool,
-    passes_frame: bool,
+    is_pushed: bool,
 }
 
 fn all_equal<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
     let first = items.next()?;
     items.all(|item| item == first).then_some(first)
+}
+
+fn in_frame(offset: usize) -> Place {
+    Place::new(Operand::Frame, offset, Storage::I64, Region::ShadowStack)
+}
+
+/// Takes the frame off the shadow stack.
+pub fn unlink(out: &mut Builder) {
+    let outer = out.load(in_frame(0));
+    out.store(state::SHADOW_TOP, outer);
 }
 
 impl Lowering<'_> {
@@ -70,7 +79,7 @@ impl Lowering<'_> {
 
     fn in_register(&mut self, root: Value) -> Operand {
         self.path.roots[&root].register.unwrap_or_else(|| {
-            let slot = self.in_frame(self.plan.slots.offset(root));
+            let slot = in_frame(self.plan.slots.offset(root));
             let loaded = self.out.load(slot);
             self.path.roots.insert(root, Whereabouts { register: Some(loaded), saved: true });
             loaded
@@ -79,31 +88,23 @@ impl Lowering<'_> {
 
     fn save(&mut self, root: Value) {
         if let Whereabouts { register: Some(operand), saved: false } = self.path.roots[&root] {
-            let slot = self.in_frame(self.plan.slots.offset(root));
+            let slot = in_frame(self.plan.slots.offset(root));
             self.out.store(slot, operand);
             self.path.roots.insert(root, Whereabouts { register: Some(operand), saved: true });
         }
     }
 
-    fn in_frame(&mut self, offset: usize) -> Place {
-        Place::new(self.push_frame(), offset, Storage::I64, Region::ShadowStack)
+    fn push_frame(&mut self) {
+        if !std::mem::replace(&mut self.path.is_pushed, true) {
+            let outer = self.out.load(state::SHADOW_TOP);
+            self.out.store(in_frame(0), outer);
+            self.out.store(state::SHADOW_TOP, Operand::Frame);
+        }
     }
 
-    fn push_frame(&mut self) -> Operand {
-        *self.path.frame.get_or_insert_with(|| {
-            let frame = self.out.load(state::SHADOW_TOP);
-            let size = Operand::size(self.plan.slots.frame_size());
-            let top = self.out.scalar(Scalar::IntAdd, &[frame, size]);
-            self.out.store(state::SHADOW_TOP, top);
-            frame
-        })
-    }
-
-    /// Any root that is still needed must be in a register.
     pub fn pop_frame(&mut self) {
-        if let Some(frame) = self.path.frame.take() {
-            self.out.store(state::SHADOW_TOP, frame);
-            self.path.masks.clear();
+        if std::mem::take(&mut self.path.is_pushed) {
+            unlink(&mut self.out);
         }
     }
 
@@ -113,11 +114,14 @@ impl Lowering<'_> {
             self.pop_frame();
         }
         live.iter().for_each(|&root| self.save(root));
-        if self.path.frame.is_some() {
+        if !live.is_empty() {
+            self.push_frame();
+        }
+        if self.path.is_pushed {
             let masks = self.plan.slots.masks(live);
             for (group, &(offset, mask)) in masks.iter().enumerate() {
                 if self.path.masks.get(group) != Some(&(offset, mask)) {
-                    let place = self.in_frame(offset);
+                    let place = in_frame(offset);
                     self.out.store(place, Operand::Int(mask));
                 }
             }
@@ -130,8 +134,9 @@ impl Lowering<'_> {
     /// Leaves the current block unfinished, to be resumed or joined with others.
     pub fn arrival(&self, args: Vec<Operand>, live: &[Value]) -> Arrival {
         let roots = live.iter().filter_map(|root| Some((*root, *self.path.roots.get(root)?)));
-        let Path { frame, ref masks, stack_is_checked, .. } = self.path;
-        let path = Path { roots: roots.collect(), frame, masks: masks.clone(), stack_is_checked };
+        let Path { is_pushed, ref masks, stack_is_checked, .. } = self.path;
+        let path =
+            Path { roots: roots.collect(), is_pushed, masks: masks.clone(), stack_is_checked };
         Arrival { block: self.out.current, path, args }
     }
 
@@ -177,19 +182,16 @@ impl Lowering<'_> {
             let (register, passed) = loaded.then(|| common_or_param(common())).unzip();
             roots.push((root, Whereabouts { register, saved }, passed == Some(true)));
         }
-        let has_frame = roots.iter().any(|(_, place, _)| place.saved)
-            || hot.iter().all(|path| path.frame.is_some());
-        let common = || all_equal(all().map(|path| path.frame));
-        let (frame, passes_frame) = has_frame.then(|| common_or_param(common())).unzip();
-
+        let saves_for_loop = in_loop.is_some_and(|usage| usage.calls) && !roots.is_empty();
+        let is_pushed = saves_for_loop || hot.iter().all(|path| path.is_pushed);
         let masks = all_equal(all().map(|path| &path.masks));
         let path = Path {
             roots: roots.iter().map(|&(root, place, _)| (root, place)).collect(),
-            frame,
-            masks: masks.filter(|_| has_frame && in_loop.is_none()).cloned().unwrap_or_default(),
+            is_pushed,
+            masks: masks.filter(|_| in_loop.is_none()).cloned().unwrap_or_default(),
             stack_is_checked: all().all(|path| path.stack_is_checked),
         };
-        let join = Join { block, roots, has_frame, passes_frame: passes_frame == Some(true) };
+        let join = Join { block, roots, is_pushed };
         for arrival in arrivals {
             let args = self.resume(arrival);
             self.enter(&join, args);
@@ -208,9 +210,8 @@ impl Lowering<'_> {
                 self.save(root);
             }
         }
-        if join.has_frame {
-            let frame = self.push_frame();
-            args.extend(join.passes_frame.then_some(frame));
+        if join.is_pushed {
+            self.push_frame();
         } else {
             self.pop_frame();
         }

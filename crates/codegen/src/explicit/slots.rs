@@ -1,9 +1,7 @@
 //! Which references are live across each collection, and their slots in the shadow frame.
-//!
-//! A frame is made of groups: up to [`SLOTS_PER_MASK`] slots, then the mask of those that are dead.
 
 use keelback_abi::object::WORD;
-use keelback_abi::state::SLOTS_PER_MASK;
+use keelback_abi::state::shadow::{MORE, SLOTS_PER_MASK, mask_offset, slot_offset};
 use keelback_ir::analysis::{Cfg, Liveness};
 use keelback_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -95,26 +93,20 @@ impl Slots {
 
     /// In bytes, as are the offsets.
     pub fn frame_size(&self) -> usize {
-        (self.count + self.count.div_ceil(SLOTS_PER_MASK)) * WORD
+        self.count.checked_sub(1).map_or(0, |last| slot_offset(last) + WORD)
     }
 
     pub fn offset(&self, root: Value) -> usize {
-        let slot = self.slot(root);
-        (slot + slot / SLOTS_PER_MASK) * WORD
+        slot_offset(self.slot(root))
     }
 
     /// The offset and value of each mask, for when just these roots are saved.
     pub fn masks(&self, live: &[Value]) -> Vec<(usize, i64)> {
-        let end = |group: usize| self.count.min((group + 1) * SLOTS_PER_MASK);
-        let all_dead = |group: usize| {
-            let slots = end(group) - group * SLOTS_PER_MASK;
-            ((end(group) + group) * WORD, (2 << slots) - 1)
-        };
-        let mut masks: Vec<_> = (0..self.count.div_ceil(SLOTS_PER_MASK)).map(all_dead).collect();
-        for slot in live.iter().map(|&root| self.slot(root)) {
-            let group = slot / SLOTS_PER_MASK;
-            masks[group].1 &= !(1 << (end(group) - slot));
-        }
+        let slots = || live.iter().map(|&root| self.slot(root));
+        let last = slots().max().unwrap_or(0) / SLOTS_PER_MASK;
+        let empty = |group| (mask_offset(group), if group < last { MORE as i64 } else { 0 });
+        let mut masks: Vec<_> = (0..=last).map(empty).collect();
+        slots().for_each(|slot| masks[slot / SLOTS_PER_MASK].1 |= 1 << (slot % SLOTS_PER_MASK));
         masks
     }
 }

@@ -16,7 +16,7 @@ pub struct Builder {
 impl Builder {
     pub fn new(symbol: String, results: SmallVec<[Type; 2]>) -> Builder {
         let (values, blocks, order) = Default::default();
-        let function = Function { symbol, results, values, blocks, order, scratch_size: 0 };
+        let function = Function { symbol, results, values, blocks, order, frame_size: 0 };
         let mut builder =
             Builder { function, current: BlockId::new(0), source: PosId::UNKNOWN, noted: None };
         builder.add_block(false);

@@ -20,8 +20,8 @@ pub struct Function {
     pub blocks: PrimaryMap<BlockId, Block>,
     /// The reachable blocks, each after those that dominate it. The first has the parameters.
     pub order: Vec<BlockId>,
-    /// The bytes of the native frame that [`Inst::Scratch`] points to. They are there even if unused.
-    pub scratch_size: u32,
+    /// The bytes of the native frame that [`Operand::Frame`] points to.
+    pub frame_size: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +36,8 @@ pub enum Operand {
     Int(i64),
     Float(u64),
     Symbol(Symbol),
+    /// The address of the function's own space on the stack.
+    Frame,
 }
 
 /// An address that the linker settles.
@@ -64,7 +66,6 @@ pub enum Inst {
     Call(Box<Call>),
     /// An address in the function's native frame.
     FramePointer(Value),
-    Scratch(Value),
     /// What follows in the block comes from this place in the source.
     Source(PosId),
 }
@@ -132,7 +133,7 @@ impl Function {
         match operand {
             Operand::Var(value) => self.values[value],
             Operand::Float(_) => Type::Float,
-            Operand::Int(_) | Operand::Symbol(_) => Type::Word,
+            Operand::Int(_) | Operand::Symbol(_) | Operand::Frame => Type::Word,
         }
     }
 }

@@ -38,7 +38,6 @@ impl Display for Inst {
                 write!(out, "{results}{equals}call {}({args})", call.target)
             }
             Inst::FramePointer(result) => write!(out, "{result} = frame_pointer"),
-            Inst::Scratch(result) => write!(out, "{result} = scratch"),
             Inst::Source(pos) => write!(out, "source {pos}"),
         }
     }
@@ -85,6 +84,7 @@ impl Display for Operand {
             Operand::Var(value) => write!(out, "{value}"),
             Operand::Int(value) => write!(out, "{value}"),
             Operand::Float(bits) => write!(out, "{:?}", f64::from_bits(bits)),
+            Operand::Frame => write!(out, "frame"),
             Operand::Symbol(Symbol::State) => write!(out, "state"),
             Operand::Symbol(Symbol::Data(offset)) => write!(out, "data+{offset}"),
             Operand::Symbol(Symbol::Function(id)) => write!(out, "{id}"),

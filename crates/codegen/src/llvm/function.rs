@@ -102,6 +102,7 @@ fn operand(operand: Operand) -> String {
         Operand::Var(value) => format!("%{value}"),
         Operand::Int(value) => value.to_string(),
         Operand::Float(bits) => format!("0x{bits:016X}"),
+        Operand::Frame => "%frame.address".into(),
         Operand::Symbol(symbol) => format!("ptrtoint (i8* {} to i64)", pointer_to(symbol)),
     }
 }
@@ -121,9 +122,9 @@ impl Writer<'_, '_> {
                 let ty = spell(self.function.values[param]);
                 emit!(self, "%{param} = phi {ty} {}", list(jumps.iter().map(source)));
             }
-        } else if self.function.scratch_size != 0 {
-            emit!(self, "%scratch = alloca i8, i64 {}, align 8", self.function.scratch_size);
-            emit!(self, r#"call void asm sideeffect "", "r"(i8* %scratch) {SITE_ATTRIBUTES}"#);
+        } else if self.function.frame_size != 0 {
+            emit!(self, "%frame = alloca i8, i64 {}, align 8", self.function.frame_size);
+            emit!(self, "%frame.address = ptrtoint i8* %frame to i64");
         }
         block.insts.iter().for_each(|inst| self.inst(inst));
         self.exit(&block.exit);
@@ -151,7 +152,6 @@ impl Writer<'_, '_> {
                 let frame = compute!(self, "call i8* @llvm.frameaddress.p0i8(i32 0)");
                 emit!(self, "%{result} = ptrtoint i8* {frame} to i64");
             }
-            Inst::Scratch(result) => emit!(self, "%{result} = ptrtoint i8* %scratch to i64"),
         }
     }
 
@@ -160,6 +160,7 @@ impl Writer<'_, '_> {
         let (ty, offset) = (stored_type(place.storage), place.offset);
         let base = match place.base {
             Operand::Symbol(symbol) => pointer_to(symbol),
+            Operand::Frame => "%frame".into(),
             base => compute!(self, "inttoptr i64 {} to i8*", operand(base)),
         };
         let bytes = compute!(self, "getelementptr i8, i8* {base}, i64 {offset}");

@@ -10,7 +10,7 @@ use crate::data;
 use crate::explicit::Program;
 use crate::lir::FuncId;
 
-/// For a function. Tracebacks need its frame, and the shadow stack's bound needs its frame's size.
+/// For a function. Tracebacks need its frame.
 pub const FUNCTION_ATTRIBUTES: &str = "#0";
 /// For the mark after a call, which no load or store need wait for.
 pub const SITE_ATTRIBUTES: &str = "#1";

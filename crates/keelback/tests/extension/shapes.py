@@ -57,7 +57,10 @@ def add(a: int, b: int = 1, *, times: int = 1) -> int:
     return (a + b) * times
 
 
-def echo(value: tuple[bool, float, str, bytes, Optional[int]]) -> tuple[bool, float, str, bytes, Optional[int]]:
+Scalars = tuple[bool, float, str, bytes, Optional[int]]
+
+
+def echo(value: Scalars) -> Scalars:
     return value
 
 

@@ -12,7 +12,9 @@ tests![
     a_stack_overflow_can_be_caught,
     deep_recursion_is_fine,
     an_exhausted_heap_stops_the_program,
-    output_that_cannot_be_written_is_an_error
+    the_runtime_itself_can_run_out_of_memory,
+    output_that_cannot_be_written_is_an_error,
+    debuggers_see_lines_and_inlined_frames,
 ];
 
 const POSITIONS: &str = r#"
@@ -73,7 +75,7 @@ fn an_uncaught_exception_shows_its_path(backend: Backend) {
     check_stops(backend, text, "", &format!("{THREE_FRAMES}KeyError\n"));
 }
 
-/// Each frame keeps more on the shadow stack than on the native one.
+/// Each frame keeps many roots.
 fn endless_recursion(attribute: &str) -> String {
     let each = |line: fn(usize) -> String| (0..40).map(line).collect::<String>();
     let loads = each(|n| format!("r{n} = get_field Cell.next cell\n"));
@@ -159,4 +161,42 @@ fn output_that_cannot_be_written_is_an_error(backend: Backend) {
     let Outcome { stderr, status, .. } = outcome(Command::new(&executable.path).stdout(writer));
     assert_eq!(status, Some(120));
     assert!(stderr.contains("Broken pipe"), "{stderr}");
+}
+
+/// The collector's table of identities is what grows most here.
+fn the_runtime_itself_can_run_out_of_memory(backend: Backend) {
+    let text = "
+    struct Node { next: ref }
+    fn @main() -> int {
+        jump grow(null)
+    grow(list: ref):
+        node = new Node
+        set_field Node.next node, list
+        identity = native unique_id node
+        jump grow(node)
+    }";
+    let executable = build(backend, text);
+    for limit in ["70000", "100000"] {
+        let mut limited = Command::new("sh");
+        limited.args(["-c", "ulimit -v $1 && exec \"$0\""]).arg(&executable.path).arg(limit);
+        let Outcome { stderr, status, .. } = outcome(limited.env("PYPY_GC_NURSERY", "32MB"));
+        assert_eq!((status, stderr.as_str()), (Some(1), "MemoryError: out of memory\n"));
+    }
+}
+
+fn debuggers_see_lines_and_inlined_frames(backend: Backend) {
+    let text = "
+    position pos5 = \"b.py\" \"inner\" 40 0 at pos1
+    fn @main() -> int {
+        call @print 1 ; pos1
+        call @print 2 ; pos5
+        return 0
+    }";
+    let executable = build(backend, &format!("{POSITIONS}{text}"));
+    let mut objdump = Command::new("objdump");
+    objdump.args(["--line-numbers", "--inlines", "--disassemble=py.main.0"]).arg(&executable.path);
+    let listing = outcome(&mut objdump).stdout;
+    let has_line =
+        |parts: &[&str]| listing.lines().any(|it| parts.iter().all(|part| it.contains(part)));
+    assert!(has_line(&["b.py:40"]) && has_line(&["inlined by", "a.py:10 (main)"]), "{listing}");
 }
