@@ -46,19 +46,20 @@ fn a_root_is_saved_once_and_loaded_when_it_is_used() {
     check(
         text,
         expect![[r#"
-        fn py.f.0
-        b0(v0, v1):
-            v2 = i64[state+16]
-            v3 = int_add v2, 16
-            i64[state+16] = v3
-            i64[v2] = v0
-            i64[v2+8] = 1
-            v4, v5 = call fn1()
-            v6, v7 = call fn1()
-            v8 = i64[v2]
-            i64[state+16] = v2
-            return v8
-    "#]],
+            fn py.f.0
+            b0(v0, v1):
+                i64[frame+16] = v0
+                v2 = i64[state+24]
+                i64[frame] = v2
+                i64[state+24] = frame
+                i64[frame+8] = 1
+                v3, v4 = call fn1()
+                v5, v6 = call fn1()
+                v7 = i64[frame+16]
+                v8 = i64[frame]
+                i64[state+24] = v8
+                return v7
+        "#]],
     );
 }
 
@@ -76,24 +77,25 @@ fn a_path_without_calls_never_touches_the_shadow_stack() {
     check(
         text,
         expect![[r#"
-        fn py.f.0
-        b0(v0, v1):
-            branch v1, b1, b2
-        b1:
-            v2 = i64[state+16]
-            v3 = int_add v2, 16
-            i64[state+16] = v3
-            i64[v2] = v0
-            i64[v2+8] = 1
-            v4, v5 = call fn1()
-            v7 = i64[v2]
-            i64[state+16] = v2
-            jump b3(v7)
-        b2:
-            jump b3(v0)
-        b3(v6):
-            return v6
-    "#]],
+            fn py.f.0
+            b0(v0, v1):
+                branch v1, b1, b2
+            b1:
+                i64[frame+16] = v0
+                v2 = i64[state+24]
+                i64[frame] = v2
+                i64[state+24] = frame
+                i64[frame+8] = 1
+                v3, v4 = call fn1()
+                v6 = i64[frame+16]
+                v7 = i64[frame]
+                i64[state+24] = v7
+                jump b3(v6)
+            b2:
+                jump b3(v0)
+            b3(v5):
+                return v5
+        "#]],
     );
 }
 
@@ -111,24 +113,25 @@ fn a_loop_saves_its_roots_beforehand() {
     check(
         text,
         expect![[r#"
-        fn py.f.0
-        b0(v0):
-            v2 = i64[state+16]
-            v3 = int_add v2, 16
-            i64[state+16] = v3
-            i64[v2] = v0
-            jump b1(v2)
-        b1(v1):
-            i64[v1+8] = 1
-            v4, v5 = call fn1()
-            branch v4, b2, b3
-        b2:
-            jump b1(v1)
-        b3:
-            v6 = i64[v1]
-            i64[state+16] = v1
-            return v6
-    "#]],
+            fn py.f.0
+            b0(v0):
+                i64[frame+16] = v0
+                v1 = i64[state+24]
+                i64[frame] = v1
+                i64[state+24] = frame
+                jump b1
+            b1:
+                i64[frame+8] = 1
+                v2, v3 = call fn1()
+                branch v2, b2, b3
+            b2:
+                jump b1
+            b3:
+                v4 = i64[frame+16]
+                v5 = i64[frame]
+                i64[state+24] = v5
+                return v4
+        "#]],
     );
 }
 
@@ -145,36 +148,37 @@ fn allocations_share_a_test_and_save_roots_only_when_it_fails() {
     check(
         text,
         expect![[r#"
-        fn py.f.0
-        b0(v0):
-            v1 = i64[state]
-            v2 = int_add v1, 48
-            v3 = i64[state+8]
-            v4 = uint_le v2, v3
-            branch v4, b2, b1
-        b2:
-            jump b3(v1, v2, v0)
-        b3(v9, v10, v11):
-            i64[state] = v10
-            u32[v9] = 5
-            v13 = int_add v9, 24
-            ref[v9+8] = v11
-            u32[v13] = 5
-            ref[v13+8] = v9
-            return v13
-        b1: cold
-            v5 = i64[state+16]
-            v6 = int_add v5, 16
-            i64[state+16] = v6
-            i64[v5] = v0
-            i64[v5+8] = 1
-            call kb_reserve(48)
-            v7 = i64[state]
-            v8 = int_add v7, 48
-            v12 = i64[v5]
-            i64[state+16] = v5
-            jump b3(v7, v8, v12)
-    "#]],
+            fn py.f.0
+            b0(v0):
+                v1 = i64[state]
+                v2 = int_add v1, 48
+                v3 = i64[state+8]
+                v4 = uint_le v2, v3
+                branch v4, b2, b1
+            b2:
+                jump b3(v1, v2, v0)
+            b3(v8, v9, v10):
+                i64[state] = v9
+                u32[v8] = 5
+                v13 = int_add v8, 24
+                ref[v8+8] = v10
+                u32[v13] = 5
+                ref[v13+8] = v8
+                return v13
+            b1: cold
+                i64[frame+16] = v0
+                v5 = i64[state+24]
+                i64[frame] = v5
+                i64[state+24] = frame
+                i64[frame+8] = 1
+                call kb_reserve(48)
+                v6 = i64[state]
+                v7 = int_add v6, 48
+                v11 = i64[frame+16]
+                v12 = i64[frame]
+                i64[state+24] = v12
+                jump b3(v6, v7, v11)
+        "#]],
     );
 }
 
@@ -189,23 +193,23 @@ fn only_a_call_that_can_raise_is_tested() {
     check(
         text,
         expect![[r#"
-        fn py.f.0
-        b0:
-            v0, v1 = call fn1()
-            v2 = call fn2()
-            branch v2, b2, b3
-        b3:
-            return v0, 0
-        b2: cold
-            jump b1(v2, 0)
-        b1(v3, v4): cold
-            v5 = u32[state+36]
-            v6 = int_and v5, 63
-            u32[state+v6*4+40] = v4
-            v7 = int_add v5, 1
-            u32[state+36] = v7
-            return 0, v3
-    "#]],
+            fn py.f.0
+            b0:
+                v0, v1 = call fn1()
+                v2 = call fn2()
+                branch v2, b2, b3
+            b3:
+                return v0, 0
+            b2: cold
+                jump b1(v2, 0)
+            b1(v3, v4): cold
+                v5 = u32[state+44]
+                v6 = int_and v5, 63
+                u32[state+v6*4+48] = v4
+                v7 = int_add v5, 1
+                u32[state+44] = v7
+                return 0, v3
+        "#]],
     );
 }
 
@@ -224,26 +228,26 @@ fn the_stack_is_checked_before_the_first_recursive_call() {
     check(
         text,
         expect![[r#"
-        fn py.f.0
-        b0(v0):
-            branch v0, b1, b2
-        b1:
-            v1 = frame_pointer
-            v2 = i64[state+24]
-            v3 = uint_lt v1, v2
-            branch v3, b3, b4
-        b4:
-            call fn0(0)
-            call fn0(0)
-            jump b5
-        b2:
-            jump b5
-        b5:
-            return
-        b3: cold
-            call kb_fail(9)
-            unreachable
-    "#]],
+            fn py.f.0
+            b0(v0):
+                branch v0, b1, b2
+            b1:
+                v1 = frame_pointer
+                v2 = i64[state+32]
+                v3 = uint_lt v1, v2
+                branch v3, b3, b4
+            b4:
+                call fn0(0)
+                call fn0(0)
+                jump b5
+            b2:
+                jump b5
+            b5:
+                return
+            b3: cold
+                call kb_fail(10)
+                unreachable
+        "#]],
     );
 }
 

@@ -185,8 +185,10 @@ class Interface(object):
     def _type(self, annotation):
         # type: (Any) -> Type
         origin, parts = typing.get_origin(annotation), typing.get_args(annotation)
-        if annotation is None or (isinstance(annotation, type) and annotation in SCALARS):
-            return (SCALARS.get(annotation, "none"),)
+        if annotation is None:
+            return NONE
+        if isinstance(annotation, type) and annotation in SCALARS:
+            return (SCALARS[annotation],)
         if origin is typing.Final:
             return self._type(parts[0])
         if origin in (list, dict, tuple) and parts and Ellipsis not in parts:
@@ -252,7 +254,8 @@ def _can_cross(cls):
 def _own_exceptions(cls, seen):
     # type: (type, set[type]) -> Iterator[type]
     """Each after its first base."""
-    for subclass in type.__subclasses__(cls):
+    subclasses = type.__subclasses__(cls)  # type: list[type]
+    for subclass in subclasses:
         if subclass.__bases__[0] is cls or not issubclass(subclass.__bases__[0], BaseException):
             if _is_own(subclass) and subclass not in seen:
                 seen.add(subclass)
