@@ -48,8 +48,7 @@ impl Knowledge {
                     Op::New(ty) | Op::IsInstance(ty) => ty,
                     _ => continue,
                 };
-                popularity[ty] +=
-                    u32::from(std::mem::replace(&mut last_user[ty], Some(id)) != Some(id));
+                popularity[ty] += u32::from(last_user[ty].replace(id) != Some(id));
             }
         }
         let calls = CallGraph::of(module);

@@ -9,7 +9,7 @@ use crate::{Proof, proof};
 
 #[path = "../../src/integers/bits.rs"]
 mod exact;
-#[allow(dead_code)]
+#[allow(dead_code, clippy::duplicate_mod)]
 #[path = "../../src/integers/facts.rs"]
 mod facts;
 

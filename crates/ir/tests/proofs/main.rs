@@ -1,7 +1,7 @@
 //! Z3 proves the rewrite rules and the transfer functions of `src/integers`, on 64-bit words.
 
 mod bits;
-#[allow(dead_code)]
+#[allow(dead_code, clippy::duplicate_mod)]
 #[path = "../../src/integers/facts.rs"]
 mod facts;
 mod rules;
