@@ -31,6 +31,10 @@ pub enum Step {
         driver: u32,
         is_header: bool,
     },
+    /// A trace has jumped to a loop that has no code.
+    Missing {
+        driver: u32,
+    },
     Exit {
         exit: ExitId,
         spurious: bool,
@@ -88,7 +92,10 @@ fn on_interpret(target: LoopId, args: &[u64], caller: Caller) -> Outcome {
     }
     let (driver, variables) = engine.variables_from_arguments(target, args);
     match caller {
-        Caller::Jit => engine.leave_code(at_head(driver, &variables, false), caller),
+        Caller::Jit => {
+            at_head(driver, &variables, false);
+            engine.leave_code(Step::Missing { driver }, caller)
+        }
         Caller::Trace => engine.call_portal(driver, true, &variables),
     }
 }
@@ -105,23 +112,30 @@ fn stack_overflow(target: LoopId) -> Outcome {
 impl Engine {
     #[inline]
     fn on_hot(&'static self, driver: u32, step_offset: usize, variables: &[u64]) -> Step {
-        let hash = self.loaded.hash(driver, variables);
-        let is_pinned = self.jit.counters.borrow().reset(hash);
-        if is_pinned {
-            if let Some(target) = self.find_code(driver, variables) {
-                return self.enter(target, variables);
-            }
-            let mut counters = self.jit.counters.borrow_mut();
-            let step = counters.word(step_offset) as i32;
-            if !counters.tick(hash, step) {
-                return at_head(driver, variables, false);
-            }
+        let is_pinned = self.jit.counters.borrow().reset(self.loaded.hash(driver, variables));
+        if !is_pinned {
+            return self.trace(driver, step_offset, variables);
         }
-        self.trace(driver, variables, step_offset == protocol::loop_step(driver as usize))
+        match self.find_code(driver, variables) {
+            Some(target) => self.enter(target, variables),
+            None => self.count_aside(driver, step_offset, variables),
+        }
+    }
+
+    /// Counts where the portal's own counter cannot.
+    fn count_aside(&'static self, driver: u32, step_offset: usize, variables: &[u64]) -> Step {
+        let step = self.jit.counters.borrow().word(step_offset) as i32;
+        let is_hot = self.jit.counters.borrow_mut().tick(self.loaded.hash(driver, variables), step);
+        if is_hot {
+            self.trace(driver, step_offset, variables)
+        } else {
+            at_head(driver, variables, false)
+        }
     }
 
     #[cold]
-    fn trace(&'static self, driver: u32, variables: &[u64], is_header: bool) -> Step {
+    fn trace(&'static self, driver: u32, step_offset: usize, variables: &[u64]) -> Step {
+        let is_header = step_offset == protocol::loop_step(driver as usize);
         let kinds = self.loaded.portal(driver).variables.iter();
         let mut slots =
             kinds.zip(variables).map(|(&kind, &bits)| Slot::constant(kind, bits)).collect();
@@ -145,6 +159,11 @@ impl Engine {
             step = match step {
                 Step::Exit { exit, spurious } => self.resume(exit, spurious),
                 Step::Variant(target) => self.call_variant(target, &self.handed_over()),
+                Step::Missing { driver } => self.count_aside(
+                    driver,
+                    protocol::function_step(driver as usize),
+                    &self.handed_over(),
+                ),
                 Step::Head { driver, is_header: true } => {
                     let variables = self.handed_over();
                     let Some(target) = self.find_code(driver, &variables) else { return step };
@@ -167,7 +186,7 @@ impl Engine {
         match self.drive(step) {
             Step::Done(outcome) => outcome,
             Step::Head { driver, .. } => self.call_portal(driver, false, &self.handed_over()),
-            Step::Exit { .. } | Step::Variant(_) => unreachable!("exits are resumed"),
+            _ => unreachable!("the JIT goes on from there itself"),
         }
     }
 

@@ -228,10 +228,39 @@ impl Machine {
                 let outcome = self.protect(|| engine.call_portal(driver, is_header, &variables));
                 self.deliver(constants(outcome, portal.result));
             }
-            (true, _) if !is_header => self.remark_location(),
-            (true, true) => return self.outermost_header(),
-            (true, false) => self.inlined_header(),
+            (true, true) if self.needs_segment() => return self.end_segment(),
+            (true, true) if is_header || engine.find_code(driver, &self.words()).is_some() => {
+                return self.outermost_header();
+            }
+            (true, false) if is_header => self.inlined_header(),
+            (true, _) => self.remark_location(),
         }
+        None
+    }
+
+    /// Whether the trace is about to be too long, with no call to leave out that would help much.
+    fn needs_segment(&mut self) -> bool {
+        let recorder = self.recorder();
+        let is_long =
+            |visit: &Visit| visit.left - visit.entered.unwrap_or(visit.left) > recorder.guards / 4;
+        recorder.length() as i64 > recorder.params.trace_limit / 4 * 3
+            && !recorder.visits.iter().any(is_long)
+    }
+
+    /// Ends the trace with a jump to a loop that starts just here, which is traced next.
+    fn end_segment(&mut self) -> Option<Step> {
+        let target = self.intern_loop();
+        self.jump(target);
+        self.trace_from_here(false)
+    }
+
+    /// Starts a new trace at the only frame's merge point, unless it has code or must wait.
+    fn trace_from_here(&mut self, is_header: bool) -> Option<Step> {
+        let (engine, target) = (self.engine, self.intern_loop());
+        if engine.has_code(target) || !engine.loops.borrow_mut()[target].backoff.begin() {
+            return Some(at_head(self.portal().0, &self.words(), true));
+        }
+        self.start_at_loop(target, is_header);
         None
     }
 
@@ -248,11 +277,7 @@ impl Machine {
             self.jump(target);
         } else if self.pass_header() != 0 {
             self.finish_recording(Err(Abort::InnerLoop));
-            let target = self.intern_loop();
-            if !engine.has_code(target) && engine.loops.borrow_mut()[target].backoff.begin() {
-                self.start_at_loop(target, true);
-                return None;
-            }
+            return self.trace_from_here(true);
         } else {
             self.remark_location();
             return None;

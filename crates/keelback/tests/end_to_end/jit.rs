@@ -9,6 +9,7 @@ crate::tests![
     settings_come_from_the_environment,
     invalid_and_unused_code_is_freed,
     a_trace_that_is_always_too_long_backs_off,
+    a_long_loop_is_compiled_in_segments,
     a_virtualizable_keeps_its_contents_unallocated,
     recursion_between_traces_stops_at_the_stack_limit,
 ];
@@ -102,6 +103,33 @@ fn a_trace_that_is_always_too_long_backs_off(python: &Path) {
     let summary = logged(&sandbox, "jit-summary", "threshold=2,trace_limit=2").exits(0);
     assert_eq!(count(&summary, "Total # of loops"), 0);
     assert!((4..20).contains(&count(&summary, "abort: trace too long")));
+}
+
+fn a_long_loop_is_compiled_in_segments(python: &Path) {
+    let source = "
+from rpython.rlib import jit
+
+driver = jit.JitDriver(greens=['pc'], reds=['turns', 'total'])
+
+def main(argv):
+    pc = turns = total = 0
+    while turns < 500:
+        driver.jit_merge_point(pc=pc, turns=turns, total=total)
+        total = (total * 3 + pc) % 1009
+        pc = (pc + 1) % 200
+        if pc == 0:
+            turns += 1
+            driver.can_enter_jit(pc=pc, turns=turns, total=total)
+    print(total)
+    return 0
+";
+    let total = (0..100_000).fold(0, |total, step| (total * 3 + step % 200) % 1009);
+    let summary =
+        logged(&built(python, source.into()), "jit-summary", "threshold=5,trace_limit=200");
+    let summary = summary.exits(0).prints(&format!("{total}\n"));
+    assert_eq!(count(&summary, "abort: trace too long"), 0);
+    assert!((3..10).contains(&count(&summary, "Total # of loops")));
+    assert!(count(&summary, "guard failures") < 5);
 }
 
 fn a_virtualizable_keeps_its_contents_unallocated(python: &Path) {
