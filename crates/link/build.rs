@@ -43,6 +43,7 @@ fn build_archive(out: &Path) -> PathBuf {
     cargo.env("CARGO_ENCODED_RUSTFLAGS", ["-Cforce-frame-pointers=yes", &remap].join("\x1f"));
     cargo.env("CARGO_PROFILE_RELEASE_PANIC", "abort");
     cargo.env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", if is_debug { "16" } else { "1" });
+    cargo.env("CARGO_PROFILE_RELEASE_LTO", if is_debug { "false" } else { "fat" });
     cargo.env("CARGO_INCREMENTAL", if is_debug { "1" } else { "0" });
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
     run(&mut cargo);

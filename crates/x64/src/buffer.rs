@@ -153,20 +153,24 @@ impl Buffer {
 }
 
 impl x64::CodeSink for Buffer {
+    #[inline]
     fn put1(&mut self, value: u8) {
-        self.bytes.put1(value);
+        self.bytes.push(value);
     }
 
+    #[inline]
     fn put2(&mut self, value: u16) {
-        self.bytes.put2(value);
+        self.bytes.extend_from_slice(&value.to_le_bytes());
     }
 
+    #[inline]
     fn put4(&mut self, value: u32) {
-        self.bytes.put4(value);
+        self.bytes.extend_from_slice(&value.to_le_bytes());
     }
 
+    #[inline]
     fn put8(&mut self, value: u64) {
-        self.bytes.put8(value);
+        self.bytes.extend_from_slice(&value.to_le_bytes());
     }
 
     fn add_trap(&mut self, _: x64::TrapCode) {}
