@@ -161,7 +161,8 @@ def release():
             return
 {releases}
 
-def serve(argv):
+@mark(_keelback_serves_calls_=True)
+def serve(no_arguments):
     request = native("py_request")
     try:
         if {has_classes}:
@@ -180,7 +181,7 @@ class _Writer(object):
         # type: (Interface) -> None
         self.interface = interface
         self.roots = [cls for cls in interface.classes if not interface.base_of(cls)]
-        self.scope = dict(vars(boundary), native=intrinsics.native, __name__=__name__)
+        self.scope = dict(vars(boundary), __name__=__name__, mark=intrinsics.mark)
         self.scope.update(("class_%d" % n, cls) for n, cls in enumerate(interface.classes))
         self.parts = []  # type: list[str]
         self.numbers = {}  # type: dict[Type, int]
@@ -264,7 +265,8 @@ class _Writer(object):
         if export.has_receiver:
             convert = self.to(("class", export.owner))
             lines.append('self = %s(native("py_receiver"), %r)' % (convert, export.title))
-        for index, (parameter, kind) in enumerate(export.parameters):
+        # A constructor's first argument is its class.
+        for index, (parameter, kind) in enumerate(export.parameters, int(export.role == "new")):
             place = "argument `%s` of %s()" % (parameter.name, export.title)
             value = "%s(address, %r)" % (self.to(kind), place)
             if parameter.default is not parameter.empty:

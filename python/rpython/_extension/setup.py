@@ -55,9 +55,6 @@ def refuse_subclass(cls, **kwargs):
 def refuse_copy(self, protocol):
     raise TypeError("cannot pickle or copy a %s" % type(self).__name__)
 
-def constructor(function):
-    return staticmethod(lambda cls, /, *args, **kwargs: function(*args, **kwargs))
-
 def fill(module, _):
     if not members:
         make_members(module.__name__)
@@ -79,14 +76,12 @@ def make_members(module):
         cls = None if owner is None else classes[owner]
         function = add_function(name, doc, least, most, cls if role in RECEIVING else module)
         functions.append(function)
-        if role == "new":
-            cls.__new__ = constructor(function)
-        elif role == "get":
+        if role == "get":
             setattr(cls, name, property(function))
         elif role == "set":
             setattr(cls, name, vars(cls)[name].setter(function))
         elif cls:
-            setattr(cls, name, staticmethod(function) if role == "static" else function)
+            setattr(cls, name, staticmethod(function) if role not in RECEIVING else function)
     for cls in classes:
         cls.__init_subclass__ = classmethod(refuse_subclass)
     tables = {"function": functions, "class": classes, "exception": exceptions}
@@ -107,11 +102,14 @@ def _export(interface, export):
     least, most = len(required), sum(it.kind is not it.KEYWORD_ONLY for it in parameters)
     if any(it.kind is it.KEYWORD_ONLY for it in required):
         least = most + 1
+    words, values = export.signature(spell), "".join(it.name + ", " for it in parameters)
+    if export.role == "new":
+        # Python passes the class first.
+        least, most, words, values = least + 1, most + 1, "_cls_, " + words, "_cls_, " + values
     owner = interface.classes.index(export.owner) if export.owner else None
     doc = export.doc.replace("\0", "").encode("utf-8", "replace").decode("utf-8")
     fields = (export.role, owner, export.name, export.title, doc, least, most)
-    values = "".join(it.name + ", " for it in parameters)
-    return "%r + (lambda %s: (%s),)" % (fields, export.signature(spell), values)
+    return "%r + (lambda %s: (%s),)" % (fields, words, values)
 
 
 def _member(interface, name):

@@ -42,6 +42,7 @@ def to_bool(address, place):
     return native("py_to_bool", address)
 
 
+@inline
 def to_int(address, place):
     # type: (int, str) -> int
     require(address, INT, place, "int")

@@ -31,6 +31,13 @@ class _Output(object):
 OUTPUT = _Output()
 
 
+@memo
+def _takes_arguments(entry_point):
+    # type: (Any) -> bool
+    """That of an extension module does not, and it runs for every call."""
+    return not hasattr(entry_point, "_keelback_serves_calls_")
+
+
 def _arguments():
     # type: () -> list[str]
     arguments = []
@@ -71,7 +78,8 @@ def main(entry_point):
     if PY3:
         _sys_argv().extend(_arguments())
     try:
-        status = _status(entry_point(_arguments()))
+        arguments = _arguments() if _takes_arguments(entry_point) else None
+        status = _status(entry_point(arguments))
     except SystemExit as request:
         status = _requested_status(request)
     if OUTPUT.flush_files is not None:
