@@ -1,4 +1,4 @@
-//! Random mutation of a heap, checked against a model of it. `KEELBACK_TEST_SEEDS=N` runs for longer.
+//! Random mutation of a heap, checked against a model of it. `KEELBACK_TEST_SEEDS=0..200` runs more.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -212,8 +212,9 @@ impl World {
 
 #[test]
 fn the_heap_agrees_with_a_model() {
-    let seeds = std::env::var("KEELBACK_TEST_SEEDS").map_or(4, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    let seeds = std::env::var("KEELBACK_TEST_SEEDS").unwrap_or("0..4".into());
+    let (first, end) = seeds.split_once("..").expect("the seeds are a range");
+    for seed in first.parse().unwrap()..end.parse::<u64>().unwrap() {
         let _session = start(Settings {
             nursery_size: if seed % 4 < 2 { 1 << 20 } else { 64 << 10 },
             min_heap: 0,
