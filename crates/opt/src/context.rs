@@ -41,7 +41,7 @@ impl Knowledge {
             .iter()
             .for_each(|(id, function)| profiles[id] = Profile::outline(id, function));
         let mut popularity = SecondaryMap::new();
-        let mut last_user = SecondaryMap::new();
+        let mut last_user = SecondaryMap::<_, Option<_>>::new();
         for (id, function) in &module.functions {
             for inst in function.insts() {
                 let ty = match inst.op {
