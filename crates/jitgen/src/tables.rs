@@ -49,6 +49,13 @@ fn attribute_stores(module: &Module) -> FxHashMap<FieldId, (u32, bool)> {
     const BUILT_IN: [&str; 3] = ["list", "tuple", "generator"];
     let mut stores = FxHashMap::default();
     for function in module.functions.values() {
+        // A short `__init__` has been inlined where its object is made.
+        let made = function
+            .insts()
+            .filter(|inst| matches!(inst.op, Op::New(_)))
+            .filter_map(|inst| inst.result);
+        let selves: FxHashSet<Operand> =
+            made.chain(function.params().first().copied()).map(Operand::from).collect();
         for inst in function.insts() {
             let (Op::SetField(field), position) = (inst.op, &module.positions[inst.pos]) else {
                 continue;
@@ -58,8 +65,8 @@ fn attribute_stores(module: &Module) -> FxHashMap<FieldId, (u32, bool)> {
             {
                 continue;
             }
-            let initializes = position.function.ends_with("__init__")
-                && function.params().first().is_some_and(|&this| inst.args[0] == this.into());
+            let initializes =
+                position.function.ends_with("__init__") && selves.contains(&inst.args[0]);
             let (at, once) = stores.entry(field).or_insert((inst.pos.as_u32(), true));
             (*at, *once) =
                 (if initializes { inst.pos.as_u32() } else { *at }, *once && initializes);

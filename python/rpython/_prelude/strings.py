@@ -12,6 +12,7 @@ from rpython._prelude.intrinsics import (
     inline,
     is_kind,
     item,
+    jit_hint,
     native,
     new_string,
     scalar,
@@ -61,7 +62,10 @@ def op_eq(left, right):
         return len(left) == 1 and _first(left) == right
     if is_kind(left, "byte", "char"):
         return len(right) == 1 and _first(right) == left
-    return left is right or (len(left) == len(right) and native("str_eq", left, right))
+    # A trace that guarded on identity would fail for each equal copy.
+    if not jit_hint("we_are_jitted") and left is right:
+        return True
+    return len(left) == len(right) and native("str_eq", left, right)
 
 
 @inline
