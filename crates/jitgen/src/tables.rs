@@ -46,30 +46,34 @@ pub fn describe_heap(module: &Module, image: &mut Image) {
 /// For each attribute of the program's classes: where it is stored, in `__init__` if it is, and
 /// whether it is stored nowhere else.
 fn attribute_stores(module: &Module) -> FxHashMap<FieldId, (u32, bool)> {
-    const BUILT_IN: [&str; 3] = ["list", "tuple", "generator"];
+    let root = module.types.iter().find(|(_, ty)| ty.name == "object");
+    let classes = root.map_or(0..0, |(root, _)| module.subtypes(root));
+    // Lowering adds a flag to an attribute that may be unset.
+    let is_attribute =
+        |field: &Field| classes.contains(&field.owner.as_u32()) && !field.name.ends_with("_is_set");
     let mut stores = FxHashMap::default();
     for function in module.functions.values() {
-        // A short `__init__` has been inlined where its object is made.
-        let made = function
-            .insts()
-            .filter(|inst| matches!(inst.op, Op::New(_)))
-            .filter_map(|inst| inst.result);
-        let selves: FxHashSet<Operand> =
-            made.chain(function.params().first().copied()).map(Operand::from).collect();
-        for inst in function.insts() {
-            let (Op::SetField(field), position) = (inst.op, &module.positions[inst.pos]) else {
-                continue;
-            };
-            if position.line == 0
-                || BUILT_IN.contains(&&*module.types[module.fields[field].owner].name)
-            {
-                continue;
+        let this = function.params().first().map(|&this| Operand::from(this));
+        let is_made = |inst: &Inst, object| {
+            matches!(inst.op, Op::New(_)) && inst.result.map(Operand::from) == Some(object)
+        };
+        for block in function.blocks.values() {
+            for inst in &block.insts {
+                let (Op::SetField(field), position) = (inst.op, &module.positions[inst.pos]) else {
+                    continue;
+                };
+                if position.line == 0 || !is_attribute(&module.fields[field]) {
+                    continue;
+                }
+                // A short `__init__` has been inlined where its object is made.
+                let object = inst.args[0];
+                let initializes = block.insts.iter().any(|it| is_made(it, object))
+                    || position.function.ends_with("__init__")
+                        && (this == Some(object) || function.insts().any(|it| is_made(it, object)));
+                let (at, once) = stores.entry(field).or_insert((inst.pos.as_u32(), true));
+                (*at, *once) =
+                    (if initializes { inst.pos.as_u32() } else { *at }, *once && initializes);
             }
-            let initializes =
-                position.function.ends_with("__init__") && selves.contains(&inst.args[0]);
-            let (at, once) = stores.entry(field).or_insert((inst.pos.as_u32(), true));
-            (*at, *once) =
-                (if initializes { inst.pos.as_u32() } else { *at }, *once && initializes);
         }
     }
     stores
