@@ -61,6 +61,11 @@ impl<'a> Builder<'a, '_> {
         };
         let count = pieces.iter().filter(|piece| matches!(piece, Piece::Field { .. })).count();
         let mut values = match self.tuple_items(&values) {
+            // The original ignores spare values, and its programs have some.
+            Some(mut items) if items.len() > count && !self.world.is_python3() => {
+                items.truncate(count);
+                items
+            }
             Some(items) if items.len() != count => {
                 let message = format!("the format has {count} fields for {} values", items.len());
                 return self.invalid(Diagnostic::error("format", message));

@@ -173,7 +173,9 @@ unlikely = likely
 def compute_identity_hash(instance):
     # type: (Any) -> int
     """A hash that never changes, whatever the instance's class defines."""
-    return native("identity_hash", instance) if we_are_translated() else id(instance) >> 3
+    if we_are_translated():
+        return native("identity_hash", instance)
+    return 0 if instance is None else object.__hash__(instance)
 
 
 @generic

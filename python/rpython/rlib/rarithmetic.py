@@ -255,6 +255,28 @@ def most_pos_value_of(cls):
     return ~most_neg_value_of(cls)
 
 
+def ovfcheck_int32_add(left, right):
+    # type: (int, int) -> int
+    return _fitting_int32(intmask(left) + intmask(right))
+
+
+def ovfcheck_int32_sub(left, right):
+    # type: (int, int) -> int
+    return _fitting_int32(intmask(left) - intmask(right))
+
+
+def ovfcheck_int32_mul(left, right):
+    # type: (int, int) -> int
+    return _fitting_int32(intmask(left) * intmask(right))
+
+
+def _fitting_int32(number):
+    # type: (int) -> int
+    if not INT_MIN <= number <= INT_MAX:
+        raise OverflowError
+    return number
+
+
 @foldable
 def highest_bit(number):
     # type: (int) -> int

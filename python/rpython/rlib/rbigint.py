@@ -12,6 +12,7 @@ from rpython._prelude.intrinsics import (
     we_are_translated,
 )
 from rpython.rlib.rarithmetic import intmask, r_uint
+from rpython.rlib.rfloat import log2
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -384,6 +385,8 @@ class rbigint(object):
         leading = self.rshift(dropped).tofloat()
         if base == 10.0:
             return math.log10(leading) + dropped * math.log10(2.0)
+        if base == 2.0:
+            return log2(leading) + dropped
         natural = math.log(leading) + dropped * math.log(2.0)
         return natural if base == 0.0 else natural / math.log(base)
 

@@ -22,6 +22,10 @@ class ErasingPairIdentity(object):
         # type: () -> bool
         return True
 
+    def __deepcopy__(self, copies):
+        # type: (dict[int, Any]) -> ErasingPairIdentity
+        return self
+
     def __repr__(self):
         # type: () -> str
         return "ErasingPairIdentity(%r)" % self.name

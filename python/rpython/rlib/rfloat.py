@@ -127,6 +127,10 @@ def _format_in_host(x, code, precision, flags):
             text = text[: -1 if flags & DTSF_ALT else -2]
     else:
         text = ("%#.*" + code if flags & DTSF_ALT else "%.*" + code) % (precision, x)
+    if code == "g" and "0e" in text and not flags & DTSF_ALT:
+        # Python leaves a zero there after some ties.
+        mantissa, _, exponent = text.partition("e")
+        text = mantissa.rstrip("0").rstrip(".") + "e" + exponent
     if flags & DTSF_ADD_DOT_0 and text.rstrip(".").isdigit():
         text = text.rstrip(".")
         if code == "g" and len(text) >= max(precision, 1):

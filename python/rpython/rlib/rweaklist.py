@@ -32,7 +32,6 @@ class RWeakListMixin(object):
             if 3 * len(self.free_list) <= length:
                 self.handles = self.handles + [dead_ref] * max(length, INITIAL_SIZE)
                 self.free_list.extend(range(length, len(self.handles)))
-            self.free_list.reverse()
         return self.free_list.pop()
 
     def add_handle(self, content):

@@ -1,12 +1,13 @@
 """Files as streams of bytes, in layers: a descriptor, buffers, and translation of line ends."""
 
+import errno
 import os
 
 from rpython.rlib.rstring import BytesBuilder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 _BUFFER_SIZE = 1 << 16
 
@@ -102,19 +103,37 @@ class Stream(object):
 
 
 class DiskFile(Stream):
+    """A call that a signal interrupts is made again, once `signal_checker` has had its say."""
+
     def __init__(self, fd, signal_checker=None):
-        # type: (int, Any) -> None
+        # type: (int, Callable[[], None] | None) -> None
         self.fd = fd
+        self.signal_checker = signal_checker
+
+    def _check_signals(self):
+        # type: () -> None
+        if self.signal_checker is not None:
+            self.signal_checker()
 
     def read(self, n):
         # type: (int) -> bytes
-        return os.read(self.fd, n)
+        while True:
+            try:
+                return os.read(self.fd, n)
+            except OSError as error:
+                if error.errno != errno.EINTR:
+                    raise
+            self._check_signals()
 
     def write(self, data):
         # type: (bytes) -> None
         while data:
-            written = os.write(self.fd, data)
-            data = data[written:]
+            try:
+                data = data[os.write(self.fd, data) :]
+            except OSError as error:
+                if error.errno != errno.EINTR:
+                    raise
+                self._check_signals()
 
     def tell(self):
         # type: () -> int
@@ -372,7 +391,7 @@ def fdopen_as_stream(fd, mode, buffering=-1, signal_checker=None):
     # type: (int, str, int, Any) -> Stream
     """`buffering` is 0 for none, 1 for lines, or the buffer's size."""
     _, universal, reading, writing, _, _ = decode_mode(mode)
-    stream = DiskFile(fd)  # type: Stream
+    stream = DiskFile(fd, signal_checker)  # type: Stream
     if writing and buffering == 1:
         stream = LineBufferingOutputStream(stream)
     elif writing and buffering != 0:
@@ -391,4 +410,4 @@ def open_file_as_stream(path, mode="r", buffering=-1, signal_checker=None):
         except OSError:
             # A pipe has no end to go to.
             pass
-    return fdopen_as_stream(fd, mode, buffering)
+    return fdopen_as_stream(fd, mode, buffering, signal_checker)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Iterable
 
 _SPACE = re.compile(r"(?:\s|#.*)+")
-_TOKEN = re.compile(r"""\w+|"(?:\\.|[^"\\])*"|'"'|[][:;|*+?<>()]|\Z""", re.DOTALL)
+_TOKEN = re.compile(r"""\w+|"(?:\\"|[^"])*"|'"'|[][:;|*+?<>()]|\Z""", re.DOTALL)
 _KEEP, _DROP, _SPLICE, _HOIST = " ", "[", ">", "<"
 _CLOSERS = {_DROP: "]", _SPLICE: "<", _HOIST: ">", "(": ")"}
 

@@ -18,6 +18,7 @@ S = DOTALL = int(re.S)
 X = VERBOSE = int(re.X)
 escape = re.escape
 error = re.error
+_STRINGS = (str, type(b"".decode("ascii")))
 _END = 0x7FFFFFFFFFFFFFFF
 
 
@@ -82,12 +83,15 @@ class RSREMatch(object):
                 length = rest.find(">") + 1
                 name = rest[2 : length - 1]
                 pieces.append((self.group(int(name)) if name.isdigit() else self.group(name)) or "")
-            elif rest[0].isdigit() and rest[0] != "0":
+            elif rest[0] == "0" or (len(rest) > 2 and not rest[:3].strip("01234567")):
+                length = len(rest[:3]) - len(rest[:3].lstrip("01234567"))
+                pieces.append(chr(int(rest[:length], 8) & 0xFF))
+            elif rest[0].isdigit():
                 length = 2 if rest[1:2].isdigit() else 1
                 pieces.append(self.group(int(rest[:length])) or "")
             else:
-                known = "abfnrtv0\\".find(rest[0])
-                pieces.append("\a\b\f\n\r\t\v\0\\"[known] if known >= 0 else "\\" + rest[0])
+                known = "abfnrtv\\".find(rest[0])
+                pieces.append("\a\b\f\n\r\t\v\\"[known] if known >= 0 else "\\" + rest[0])
             if "\\" not in rest[length:]:
                 return "".join(pieces) + rest[length:]
             pieces += rest[length:].split("\\", 1)
@@ -203,7 +207,7 @@ class RSREPattern(object):
                 break
             if PY3 or not pieces or found.end() > copied:
                 pieces.append(string[copied : found.start()])
-                pieces.append(found.expand(repl) if isinstance(repl, str) else repl(found))
+                pieces.append(found.expand(repl) if isinstance(repl, _STRINGS) else repl(found))
                 copied = found.end()
         return "".join(pieces) + string[copied:], len(pieces) // 2
 

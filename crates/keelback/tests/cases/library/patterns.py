@@ -30,10 +30,11 @@ TOKENS, RULES, ToAST = parse_ebnf(r"""
 IGNORE: "[ \n]+|#[^\n]*";
 NUMBER: "0|[1-9][0-9]{0,3}";
 NAME: "[a-z]\w*";
+STRING: "\"[^\\"]*\"";
 program: statement+ [EOF];
 statement: "let"? NAME ["="] sum [";"];  # the keyword stays in the tree
 sum: atom (["+"] atom)+ | <atom>;
-atom: <NUMBER> | <call> | ["("] <sum> [")"];
+atom: <NUMBER> | <STRING> | <call> | ["("] <sum> [")"];
 call: NAME ["("] (sum [","])* sum? [")"];
 """)
 parse = make_parse_function(TOKENS, RULES, eof=True)
@@ -57,13 +58,14 @@ def entry_point(argv):
         print("%d %s" % (found == EXPECTED[number], " | ".join(found)))
     text = "one=1, two=22" * one
     print("|".join(rsre_re.findall(r"\d+", text) + rsre_re.split(r"(,) ", text)))
-    print(rsre_re.sub(r"(\w+)=(?P<n>\d+)", r"\g<n>\\\1", text))
+    print(rsre_re.sub(r"(\w+)=(?P<n>\d+)", r"\g<n>\\\1\041", text))
     print(rsre_re.sub("[a-z]+", lambda found: found.group().upper(), text, 1))
     print(rsre_re.match("(?:ab)*c", "ab" * 200000 * one + "c").end())
     for source in [
         "let x = 1 + f(2, g()) + (3);\n# note\nletter = h(40,);",
         "x = 1;\ny = ;",
         "x = $",
+        'x = "s";',
     ]:
         try:
             print(Printer().dispatch(ToAST().transform(parse(source))))

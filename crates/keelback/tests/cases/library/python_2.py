@@ -23,6 +23,8 @@ def entry_point(argv):
     print("%f %f %s" % (round(2.5 * one), round(-0.125 * one, 2), oct(8 * one)))
     text = ("\xed\xa0\x80 \xc3\xa9" * one).decode("utf8")
     print("%d %d %d" % (len(text), ord(text[0]), len(text.encode("ascii", "replace"))))
+    if one > 1:
+        print("%d" % (one, "a spare value"))  # noqa: F507
     return 0
 
 
