@@ -498,7 +498,7 @@ def jit_callback(name):
         # type: (F) -> F
         driver = JitDriver(greens=[], reds="auto", name=name)
         lines = ["_jit_driver.jit_merge_point()", "return _jit_func({0})"]
-        return _wrap(func, "", lines, _jit_driver=driver, _jit_func=func)  # type: ignore[no-any-return]
+        return _wrap(func, "", lines, _jit_driver=driver, _jit_func=func)
 
     return decorate
 
@@ -537,7 +537,7 @@ _PARAMETERS = [
     ("trace_limit", 6000, "operations that a trace may record"),
     ("inlining", 1, "whether traces follow calls of portals (1 or 0)"),
     ("loop_longevity", 1000, "compilations for which a loop may go unused before it is freed"),
-    ("variant_threshold", 20000, "calls with like virtual arguments before a loop is traced for them"),
+    ("variant_threshold", 20000, "calls with like virtual arguments before they get a trace"),
     ("max_unroll_recursion", 2, "levels of a recursive function that one trace follows"),
     ("enable_opts", "all", "the optimiser's passes: all, or some of " + ENABLE_ALL_OPTS),
     ("retrace_limit", 0, _UNUSED),
