@@ -106,8 +106,9 @@ class AbstractMatchContext(object):
 class _OfString(object):
     _mixin_ = True
 
-    def __init__(self, string, match_start, end):
-        # type: (Any, Any, int, int) -> None
+    def __init__(self, string, match_start, end, flags=0):
+        # type: (Any, Any, int, int, int) -> None
+        """Older callers pass the flags, which the pattern has as well."""
         AbstractMatchContext.__init__(self, match_start, end)
         self._string = string
 
