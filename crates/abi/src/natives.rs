@@ -226,6 +226,7 @@ macro_rules! with_leaf_natives {
             stdout_write(Bytes) -> Int, Impure;
             stderr_write(Bytes) -> Int, Impure;
             stdout_flush() -> Int, Impure;
+            explain_exception(Bytes) -> Void, Impure;
             clock_wall() -> Int, Impure;
             clock_monotonic() -> Int, Impure;
             clock_process() -> Int, Impure;

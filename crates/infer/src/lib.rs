@@ -74,6 +74,8 @@ pub struct Program {
     pub failure_classes: FxHashMap<Failure, ClassId>,
     pub has_prebuilt_weak_refs: bool,
     pub wrappers: Wrappers,
+    /// Takes an exception that nothing catches, and tells the runtime its message.
+    pub explain: Option<InstanceId>,
     /// About hints, which matter only with a JIT.
     pub warnings: Vec<Diagnostic>,
     /// The functions that C may call, each with the address of its arguments.

@@ -17,10 +17,11 @@ impl Engine<'_> {
             Err(Stop::Refused(error)) => return Err(vec![*error]),
             _ => unreachable!("the prelude's `main` is a plain function"),
         };
+        let explain = self.explainer();
         let (mut errors, mut consequences) = (Vec::new(), Vec::new());
         let reachable = loop {
             self.reach_fixed_point();
-            let (reachable, mut refused) = self.survey(root);
+            let (reachable, mut refused) = self.survey([root].into_iter().chain(explain));
             if refused.is_empty() {
                 break reachable;
             }
@@ -68,6 +69,7 @@ impl Engine<'_> {
             failure_classes: self.failure_classes,
             has_prebuilt_weak_refs: self.has_prebuilt_weak_refs,
             wrappers: self.wrappers,
+            explain,
             callbacks: self.c.callbacks,
         })
     }
@@ -77,10 +79,27 @@ impl Engine<'_> {
         self.call_prelude("startup", "main", vec![entry_point])
     }
 
+    /// Python 2 programs keep no messages.
+    fn explainer(&mut self) -> Option<InstanceId> {
+        self.world.is_python3().then_some(())?;
+        let ty = Type::of(Shape::Instance(self.builtin_class("BaseException")));
+        match self
+            .call_prelude("startup", "explain", vec![Term { ty, form: Form::Param(0) }])
+            .ok()?
+            .form
+        {
+            Form::Call(explain, _) => Some(explain),
+            _ => None,
+        }
+    }
+
     /// The instances that can run, and the errors in them.
-    fn survey(&mut self, root: InstanceId) -> (Vec<InstanceId>, Vec<(Site, Diagnostic)>) {
+    fn survey(
+        &mut self,
+        roots: impl Iterator<Item = InstanceId>,
+    ) -> (Vec<InstanceId>, Vec<(Site, Diagnostic)>) {
         let (mut reachable, mut refused, mut seen) = (Vec::new(), Vec::new(), EntitySet::new());
-        let mut pending = vec![(root, None)];
+        let mut pending: Vec<_> = roots.map(|root| (root, None)).collect();
         let finalizers = self.classes.all().filter_map(|(_, class)| class.finalizer.as_ref());
         for callback in finalizers.chain(self.drivers.iter().flat_map(Driver::callbacks)) {
             callback.for_each_callee(&mut |callee| pending.push((callee, None)));

@@ -68,17 +68,6 @@ impl Lowering<'_, '_> {
         let form = Form::Call(instance, vec![Term { ty: Type::INT, form: Form::Param(0) }]);
         let call = Term { ty: self.result_type(instance), form };
         let inner = self.wrap("call_back", &[Type::INT], &call, Type::NONE);
-        let function = Function::new("callback".into(), &[Kind::Int], None);
-        let mut builder = Builder::new(self, function, Rc::default());
-        builder.effect(Op::Call(inner), &[builder.function.params()[0].into()]);
-        let exception = builder.function.values.push(Kind::Ref);
-        let (done, failed) = (builder.new_block(), builder.function.add_block(&[Kind::Ref]));
-        let raised = Edge { target: failed, args: vec![exception.into()] };
-        builder.exit_to(Exit::Catch { exception, returned: Edge::to(done), raised }, failed);
-        let uncaught = builder.function.blocks[failed].params[0];
-        builder.exit_to(Exit::Trap(Failure::Uncaught, uncaught.into()), done);
-        builder.exit::<()>(Exit::Return(None));
-        let function = builder.finish();
-        self.module.functions.push(function)
+self.contain("callback", inner, true)
     }
 }

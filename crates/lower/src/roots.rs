@@ -14,7 +14,8 @@ impl Lowering<'_, '_> {
         let main = program.reachable[0];
         let args = self.param_types(main).into_iter().map(|ty| Term { ty, form: Form::Constant });
         let call = Term { ty: self.result_type(main), form: Form::Call(main, args.collect()) };
-        self.module.entry = Some(self.wrap("start", &[], &call, Type::INT));
+        let start = self.wrap("start", &[], &call, Type::INT);
+        self.module.entry = Some(self.contain("entry", start, true));
 
         for (id, class) in program.classes.all() {
             let Some(call) = &class.finalizer else { continue };
@@ -61,6 +62,23 @@ impl Lowering<'_, '_> {
         self.module.functions.push(function)
     }
 
+/// A function like `inner` from which no exception escapes: one stops the program, or is dropped.
+pub fn contain(&mut self, name: &str, inner: FuncId, stops: bool) -> FuncId {
+let callee = &self.module.functions[inner];
+let params: Vec<_> = callee.params().iter().map(|&param| callee.values[param]).collect();
+let (result, function) = (callee.result, Function::new(name.into(), &params, callee.result));
+let args: Vec<_> = function.params().iter().map(|&param| param.into()).collect();
+let mut builder = Builder::new(self, function, Rc::default());
+let value = builder.emit(ir::Op::Call(inner), &args, result);
+let (exception, done, failed) = (builder.function.values.push(Kind::Ref), builder.new_block(), builder.new_block());
+builder.exit_to(Exit::Catch { exception, returned: ir::Edge::to(done), raised: ir::Edge::to(failed) }, failed);
+let exit = if stops { builder.uncaught(exception.into()) } else { Exit::Jump(ir::Edge::to(done)) };
+builder.exit_to(exit, done);
+builder.exit::<()>(Exit::Return(result.map(|_| value)));
+let function = builder.finish();
+self.module.functions.push(function)
+}
+
     /// As in Python, an exception from `__del__` goes no further.
     fn finalizer(&mut self, call: &Term, object: Type) -> FuncId {
         // The call was typed when its class got its first instance, before its result was known.
@@ -70,19 +88,6 @@ impl Lowering<'_, '_> {
         };
         let inner =
             self.wrap("finalize", &[object], &Term { ty, form: call.form.clone() }, Type::NONE);
-        let mut builder = Builder::new(
-            self,
-            Function::new("finalizer".into(), &[Kind::Ref], None),
-            Rc::default(),
-        );
-        builder.effect(ir::Op::Call(inner), &[builder.function.params()[0].into()]);
-        let (exception, done) = (builder.function.values.push(Kind::Ref), builder.new_block());
-        builder.exit_to(
-            Exit::Catch { exception, returned: ir::Edge::to(done), raised: ir::Edge::to(done) },
-            done,
-        );
-        builder.exit::<()>(Exit::Return(None));
-        let function = builder.finish();
-        self.module.functions.push(function)
-    }
+self.contain("finalizer", inner, false)
+}
 }

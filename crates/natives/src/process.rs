@@ -27,6 +27,10 @@ pub fn stderr_write(bytes: &[u8]) -> i64 {
     status(stdout::flush().and_then(|()| std::io::stderr().write_all(bytes)).map(|()| 0))
 }
 
+pub fn explain_exception(message: &[u8]) {
+    keelback_runtime::explain_exception(message);
+}
+
 fn nanoseconds(clock: libc::clockid_t) -> i64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: it writes to nothing but `time`.

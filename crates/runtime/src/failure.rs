@@ -14,6 +14,15 @@ use crate::{embedded, exit, program, stdout};
 /// `EX_SOFTWARE`, which tells a bug of ours from a failure of the program's.
 const INTERNAL_ERROR: i32 = 70;
 
+thread_local! {
+static EXPLANATION: std::cell::Cell<String> = const { std::cell::Cell::new(String::new()) };
+}
+
+/// Gives the message of the exception that is about to stop the program.
+pub fn explain_exception(message: &[u8]) {
+    EXPLANATION.set(format!(": {}", String::from_utf8_lossy(message)));
+}
+
 /// The address of any helper.
 pub fn helper_address(helper: Helper) -> usize {
     keelback_gc::helper_address(helper).unwrap_or(match helper {
@@ -87,7 +96,8 @@ fn describe(failure: Failure, operand: Ref) -> String {
                 with_message(&operand.items().iter().map(decode).collect::<String>())
             }
             (type_id, Some(program)) => {
-                traceback::text(program, program.type_names.get()[type_id as usize]).into()
+                let class = traceback::text(program, program.type_names.get()[type_id as usize]);
+                format!("{class}{}", EXPLANATION.take())
             }
             (_, None) => with_message(failure.message()),
         }

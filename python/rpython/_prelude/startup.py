@@ -93,3 +93,10 @@ def main(entry_point):
 def call_exit(status=None):
     # type: (Any) -> NoReturn
     raise SystemExit(status)
+
+
+def explain(error):
+    # type: (Any) -> None
+    """Runs in Python 3 just before an exception stops the program."""
+    if error._message:
+        native("explain_exception", native("encode", error._message, 0x10FFFF, b"replace"))

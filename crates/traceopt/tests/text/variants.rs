@@ -38,7 +38,8 @@ fn a_call_allocates_only_what_the_caller_keeps() {
         v3 = caught
         guard_null v3 [v1]
         return
-    "#]].assert_eq(&optimised);
+    "#]]
+    .assert_eq(&optimised);
     let mut meaning = Trace::default();
     jit.optimizer.expand_variant(LoopId::new(10), &mut meaning, |_| {});
     expect![[r#"
@@ -51,7 +52,8 @@ fn a_call_allocates_only_what_the_caller_keeps() {
         set_item Refs v2, 2, &0x1
         set_field Box.value v3, v1
         jump loop1 v2
-    "#]].assert_eq(&meaning.display(&jit.program).to_string());
+    "#]]
+    .assert_eq(&meaning.display(&jit.program).to_string());
 }
 
 #[test]
@@ -79,5 +81,6 @@ fn a_variant_keeps_its_frame_virtual_round_a_loop() {
         v5: int = input
         v6 = checked_add v5, 1 [v4, v5]
         goto unit1 v4, v6
-    "#]].assert_eq(&optimised);
+    "#]]
+    .assert_eq(&optimised);
 }
