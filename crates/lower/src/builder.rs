@@ -196,14 +196,14 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
     }
 
     /// The exit for an exception that nothing catches.
-pub fn uncaught(&mut self, exception: Operand) -> Exit {
-if let Some(explain) = self.lowering.program.explain {
-self.effect(Op::Call(self.lowering.functions[&explain]), &[exception]);
-}
-Exit::Trap(Failure::Uncaught, exception)
-}
+    pub fn uncaught(&mut self, exception: Operand) -> Exit {
+        if let Some(explain) = self.lowering.program.explain {
+            self.effect(Op::Call(self.lowering.functions[&explain]), &[exception]);
+        }
+        Exit::Trap(Failure::Uncaught, exception)
+    }
 
-/// The handlers that can be on the stack here.
+    /// The handlers that can be on the stack here.
     pub fn handlers(&self) -> impl Iterator<Item = &flow::Catches> {
         self.catch.iter().flat_map(|catch| catch.handlers.iter()).chain(self.outer_handlers.iter())
     }

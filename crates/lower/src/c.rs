@@ -11,7 +11,6 @@ use keelback_infer::{Form, InstanceId, Term, Type};
 use keelback_ir::*;
 
 use crate::Lowering;
-use crate::builder::Builder;
 
 #[derive(Default)]
 pub struct Needs {
@@ -68,6 +67,6 @@ impl Lowering<'_, '_> {
         let form = Form::Call(instance, vec![Term { ty: Type::INT, form: Form::Param(0) }]);
         let call = Term { ty: self.result_type(instance), form };
         let inner = self.wrap("call_back", &[Type::INT], &call, Type::NONE);
-self.contain("callback", inner, true)
+        self.contain("callback", inner, true)
     }
 }

@@ -62,22 +62,28 @@ impl Lowering<'_, '_> {
         self.module.functions.push(function)
     }
 
-/// A function like `inner` from which no exception escapes: one stops the program, or is dropped.
-pub fn contain(&mut self, name: &str, inner: FuncId, stops: bool) -> FuncId {
-let callee = &self.module.functions[inner];
-let params: Vec<_> = callee.params().iter().map(|&param| callee.values[param]).collect();
-let (result, function) = (callee.result, Function::new(name.into(), &params, callee.result));
-let args: Vec<_> = function.params().iter().map(|&param| param.into()).collect();
-let mut builder = Builder::new(self, function, Rc::default());
-let value = builder.emit(ir::Op::Call(inner), &args, result);
-let (exception, done, failed) = (builder.function.values.push(Kind::Ref), builder.new_block(), builder.new_block());
-builder.exit_to(Exit::Catch { exception, returned: ir::Edge::to(done), raised: ir::Edge::to(failed) }, failed);
-let exit = if stops { builder.uncaught(exception.into()) } else { Exit::Jump(ir::Edge::to(done)) };
-builder.exit_to(exit, done);
-builder.exit::<()>(Exit::Return(result.map(|_| value)));
-let function = builder.finish();
-self.module.functions.push(function)
-}
+    /// A function like `inner` from which no exception escapes: one stops the program, or is dropped.
+    pub fn contain(&mut self, name: &str, inner: FuncId, stops: bool) -> FuncId {
+        let callee = &self.module.functions[inner];
+        let params: Vec<_> = callee.params().iter().map(|&param| callee.values[param]).collect();
+        let (result, function) =
+            (callee.result, Function::new(name.into(), &params, callee.result));
+        let args: Vec<_> = function.params().iter().map(|&param| param.into()).collect();
+        let mut builder = Builder::new(self, function, Rc::default());
+        let value = builder.emit(ir::Op::Call(inner), &args, result);
+        let (exception, done, failed) =
+            (builder.function.values.push(Kind::Ref), builder.new_block(), builder.new_block());
+        builder.exit_to(
+            Exit::Catch { exception, returned: ir::Edge::to(done), raised: ir::Edge::to(failed) },
+            failed,
+        );
+        let exit =
+            if stops { builder.uncaught(exception.into()) } else { Exit::Jump(ir::Edge::to(done)) };
+        builder.exit_to(exit, done);
+        builder.exit::<()>(Exit::Return(result.map(|_| value)));
+        let function = builder.finish();
+        self.module.functions.push(function)
+    }
 
     /// As in Python, an exception from `__del__` goes no further.
     fn finalizer(&mut self, call: &Term, object: Type) -> FuncId {
@@ -88,6 +94,6 @@ self.module.functions.push(function)
         };
         let inner =
             self.wrap("finalize", &[object], &Term { ty, form: call.form.clone() }, Type::NONE);
-self.contain("finalizer", inner, false)
-}
+        self.contain("finalizer", inner, false)
+    }
 }
