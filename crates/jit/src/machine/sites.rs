@@ -18,13 +18,15 @@ impl Machine {
         if let Some((register, field)) = sites.loading.take() {
             sites.holders.insert(self.slots[register].bits, field);
         }
-        sites.of_ops.resize(length, sites.current);
 
         // The library has no lines of its own.
         let callers = self.frames.iter().rev().skip(1).map(|it| it.function.code.positions[it.pc]);
         let mut positions = [function.code.positions[pc]].into_iter().chain(callers);
         let position = positions.find(|&it| source_frames(it).next().is_some()).unwrap_or(0);
-        sites.current = Site { position, holder: None };
+        let site = Site { position, holder: None };
+        // What a bridge starts with belongs to its guard.
+        sites.of_ops.resize(length, if sites.current.position == 0 { site } else { sites.current });
+        sites.current = site;
         if let Instr::Memory { op, dst, ref args, .. } = function.code.instrs[pc] {
             let object = args.first().map(|&object| self.read(function, object));
             let object = object.filter(|object| object.kind() == Kind::Ref);
@@ -33,7 +35,12 @@ impl Machine {
                 && op.result(&self.loaded.program) == Some(Kind::Ref)
             {
                 let is_attribute = self.loaded.field_traits[field].stored_at != 0;
-                let holder = if is_attribute { Some(field) } else { sites.current.holder };
+                let program = &self.loaded.program;
+                let of_list = sites
+                    .current
+                    .holder
+                    .filter(|_| program.types[program.fields[field].owner].name == "list");
+                let holder = if is_attribute { Some(field) } else { of_list };
                 sites.loading = holder.map(|field| (self.base + dst as usize, field));
             }
         }
