@@ -51,6 +51,12 @@ def main(argv):
     return 3
 ";
 
+/// The sandbox's own way adds `--python`, which this subcommand has no use for.
+fn trace(sandbox: &Sandbox, args: &[&str]) -> Outcome {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_keelback"));
+    Outcome::of(command.current_dir(sandbox.path("")).arg("trace").args(args))
+}
+
 fn advice_names_the_missing_hints(python: &Path) {
     let sandbox = Sandbox::with(python, UNHINTED);
     let outcome = sandbox.keelback(&["run", "-Ojit", "--trace", "program.py"]);
@@ -74,7 +80,7 @@ fn the_page_keeps_names_as_text(python: &Path) {
             .env("PYPYLOG", format!("jit:{}", sandbox.path("log").display())),
     )
     .exits(3);
-    sandbox.keelback(&["trace", "log", "-o", "report.html"]).exits(0).prints("");
+    trace(&sandbox, &["log", "-o", "report.html"]).exits(0).prints("");
     let page = std::fs::read_to_string(sandbox.path("report.html")).unwrap();
     assert!(page.contains("&lt;script&gt;&amp;") && !page.contains("<script"));
     assert!(page.contains("program.py:33</small> keep(state, box)  # the escape"), "{page}");
@@ -86,9 +92,9 @@ fn bad_logs_are_refused(python: &Path) {
     for (log, reason) in
         [("missing", "No such file"), ("program.py", "PYPYLOG=jit:FILE"), ("damaged", "line 2")]
     {
-        assert!(sandbox.keelback(&["trace", log]).exits(1).stderr.contains(reason));
+        assert!(trace(&sandbox, &[log]).exits(1).stderr.contains(reason));
     }
-    sandbox.keelback(&["trace", "damaged", "-o", "damaged"]).exits(2);
+    trace(&sandbox, &["damaged", "-o", "damaged"]).exits(2);
     sandbox.keelback(&["run", "--trace", "program.py"]).exits(2);
 }
 

@@ -21,8 +21,14 @@ pub struct Signature {
     pub base: LoopId,
     params: Vec<Kind>,
     arguments: Vec<Part>,
-    /// Each object's form and length, and what it holds that is not zero.
-    objects: Vec<(Form, usize, Vec<(Key, Part)>)>,
+    objects: Vec<Object>,
+}
+
+struct Object {
+    form: Form,
+    length: usize,
+    /// What it holds that a new one does not.
+    slots: Vec<(Key, Part)>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +72,7 @@ impl Signature {
             Part::Param(index) => Val::of_inst(index),
             Part::Object(index) => Val::of_inst(first + index),
         };
-        for &(form, length, _) in &self.objects {
+        for &Object { form, length, .. } in &self.objects {
             let length = out.add_constant(Kind::Int, length as u64);
             match form {
                 Form::Array(ty) => out.push(Op::NewArray(ty), &[length], Some(Kind::Ref), None),
@@ -74,7 +80,7 @@ impl Signature {
                 _ => unreachable!("no other form is passed"),
             };
         }
-        for (index, (form, _, slots)) in self.objects.iter().enumerate() {
+        for (index, Object { form, slots, .. }) in self.objects.iter().enumerate() {
             for &(key, part) in slots {
                 let (object, value) = (Val::of_inst(first + index), operand(part, out));
                 match (key, *form) {

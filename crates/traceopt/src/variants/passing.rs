@@ -2,7 +2,7 @@
 
 use keelback_trace::{EntityRef, Kind, LoopId, Op, Val};
 
-use super::{Part, Signature};
+use super::{Object, Part, Signature};
 use crate::context::{Context, Vals, is_zero, zero};
 use crate::resume::{Form, Key};
 
@@ -131,7 +131,7 @@ impl Context<'_> {
                 (key, part(value, is_exact || is_fixed, &mut fit))
             });
             let length = self.bits(self.size_of(object))? as usize;
-            objects.push((self.form(object)?, length, slots.collect()));
+            objects.push(Object { form: self.form(object)?, length, slots: slots.collect() });
         }
         let params: Vec<Kind> = fit.params.iter().map(|&value| self.history.kind(value)).collect();
         let variant =
@@ -159,7 +159,7 @@ impl Context<'_> {
                 Part::Object(index)
                     if index == fit.objects.len() && !fit.objects.contains(&value) =>
                 {
-                    let (form, length, slots) = &signature.objects[index];
+                    let Object { form, length, slots } = &signature.objects[index];
                     let has_room =
                         |(key, value)| is_zero(value) || slots.iter().any(|slot| slot.0 == key);
                     if self.form(value) != Some(*form)
