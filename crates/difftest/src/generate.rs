@@ -124,7 +124,8 @@ impl Generator {
         let named =
             params.iter().enumerate().map(|(n, kind)| Variable { name: format!("p{n}"), kind });
         self.body = Body { result, variables: named.collect(), indent: 1, ..Body::default() };
-        let statements = self.statements(length, 2);
+        let calls = if name == "step" { self.calls_of_all() } else { String::new() };
+        let statements = calls + &self.statements(length, 2) + &self.shown_variables();
         let last = match result {
             "generator" => format!("yield {}", self.expression("int", 2)),
             _ => format!("return {}", self.placeholder("result", 2)),
@@ -140,6 +141,29 @@ impl Generator {
         }
         self.text += &format!("{text}{statements}\n    {last}\n");
         Function { name, params, result, cost: self.body.cost }
+    }
+
+    /// Without these, most of a program would never run.
+    fn calls_of_all(&mut self) -> String {
+        let mut text = part("", "\n    note(p2.visit(p0))");
+        for index in 0..self.functions.len() {
+            let statement = match (self.functions[index].result, self.call_of(index, 1)) {
+                ("generator", call) => format!("for number in {call}: note(number)"),
+                (result, call) => format!("{} = {call}", self.assignable(result)),
+            };
+            text += &part("", &format!("\n    {statement}"));
+        }
+        text
+    }
+
+    /// Without these, most wrong values would go unseen. A few are left for the optimiser to drop.
+    fn shown_variables(&mut self) -> String {
+        let shown = self.body.variables.iter().filter(|_| self.rng.u32(0..8) != 0);
+        let lines = shown.map(|Variable { name, kind }| {
+            let template = &rules(&format!("show_{kind}"))[0].template;
+            part("", &format!("\n    {}", template.replace('#', name)))
+        });
+        lines.collect()
     }
 
     fn statements(&mut self, most: u32, depth: u32) -> String {
@@ -274,10 +298,15 @@ impl Generator {
     }
 
     fn call(&mut self, result: &str, depth: u32) -> Option<String> {
-        let fitting =
-            self.functions.iter().filter(|it| it.result == result && self.affords(it.cost));
-        let fitting: Vec<_> = fitting.collect();
-        let callee = self.rng.choice(fitting)?;
+        let fits = |it: &Function| it.result == result && self.affords(it.cost);
+        let fitting: Vec<_> =
+            (0..self.functions.len()).filter(|&it| fits(&self.functions[it])).collect();
+        let index = self.rng.choice(fitting)?;
+        Some(self.call_of(index, depth))
+    }
+
+    fn call_of(&mut self, index: usize, depth: u32) -> String {
+        let callee = &self.functions[index];
         self.body.cost += callee.cost * REPEATS.pow(self.body.loop_depth);
         let (name, params) = (callee.name.clone(), callee.params.clone());
         let first_keyword = self.rng.usize(0..8);
@@ -285,7 +314,7 @@ impl Generator {
             let keyword = if index >= first_keyword { format!("p{index}=") } else { String::new() };
             keyword + &self.expression(kind, depth)
         });
-        Some(format!("{name}({})", arguments.collect::<Vec<_>>().join(", ")))
+        format!("{name}({})", arguments.collect::<Vec<_>>().join(", "))
     }
 
     fn readable(&mut self, kind: &'static str) -> String {
