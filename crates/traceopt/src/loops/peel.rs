@@ -149,7 +149,7 @@ impl Context<'_> {
 
     /// Names a value of the first iteration in the contract, which lets the second use it.
     fn term(&mut self, value: Val) -> Term {
-        let value = self.resolve(value);
+        let value = self.history.resolve(value, self.history.label_time - 1);
         if value.is_constant() {
             return Term::Constant(self.history.constants[value.index()]);
         }
@@ -196,9 +196,14 @@ impl Context<'_> {
         }
     }
 
-    /// Takes the answer to an operation from the first iteration.
-    pub fn hoist(&mut self, ins: Ins, value: Val) {
-        let args = ins.args.iter().map(|&arg| self.term(arg)).collect();
+    /// Takes a memo from the first iteration, as the answer to an operation. The step must say just
+    /// what the memo does, since bridges from earlier guards of the second iteration will trust it.
+    pub fn hoist(&mut self, id: MemoId, ins: Ins) {
+        let memo = &mut self.history.memos[id];
+        memo.hoisted = true;
+        let (value, operands) =
+            (memo.value, Vals::from_slice(&self.history.values[memo.args.range()]));
+        let args = operands.into_iter().map(|arg| self.term(arg)).collect();
         let result = self.term(value);
         let peeled = self.peeled_mut();
         peeled.contract.steps.push(Step { op: ins.op, args, kind: ins.result, result });
@@ -224,10 +229,9 @@ impl Context<'_> {
             match args.iter().find(|&&arg| self.source_to_hoist(arg).is_some()) {
                 Some(&arg) => wanted.push(arg),
                 None => {
-                    self.history.memos[id].hoisted = true;
                     self.hoist(
+                        id,
                         Ins { result: Some(self.history.kind(next)), ..self.ins(op, &args) },
-                        next,
                     );
                 }
             }

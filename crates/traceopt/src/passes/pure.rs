@@ -155,12 +155,12 @@ impl Context<'_> {
 
     /// The memo's value, made available here. `ins` is the operation that it answers.
     pub(super) fn recall(&mut self, id: MemoId, ins: Ins) -> Val {
-        let memo = &mut self.history.memos[id];
+        let memo = &self.history.memos[id];
         let (value, is_old) = (memo.value, memo.since < self.history.label_time && !memo.hoisted);
-        memo.hoisted |= is_old;
+
         let value = self.resolve(value);
         if is_old {
-            self.hoist(ins, value);
+            self.hoist(id, ins);
         } else if !value.is_constant() && !self.node(value).available && !self.is_virtual(value) {
             // A bridge has heard of the value but was not handed it.
             let op = if let Op::Checked(op) = ins.op { Op::Scalar(op.wrapping()) } else { ins.op };

@@ -334,3 +334,29 @@ fn no_bridge_joins_a_retired_loop() {
     "#]]
     .assert_eq(&bridge);
 }
+
+#[test]
+fn a_contract_does_not_use_what_the_peeled_iteration_learns() {
+    let mut jit = Jit::new();
+    jit.entry(
+        "
+            p: ref = input
+            flag: int = input
+            guard_true flag [p, flag]
+            other = ref_ne p, &1
+            jump loop0 p, other [p, other]
+        ",
+    );
+    // The flag must equal the comparison at the label, though the loop goes on to find it true.
+    let bridge =
+        jit.bridge("guard_true", "p, flag", "q = get_field Node.next p\njump loop0 q, 0 [q, 0]");
+    expect![[r#"
+        v0: ref = input
+        v1: int = input
+        v2 = get_field Node.next v0
+        v3 = ref_eq v2, &0x1
+        guard_true v3 [v2]
+        goto unit0 v2, 0
+    "#]]
+    .assert_eq(&bridge);
+}
