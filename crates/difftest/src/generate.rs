@@ -130,12 +130,13 @@ impl Generator {
             "generator" => format!("yield {}", self.expression("int", 2)),
             _ => format!("return {}", self.placeholder("result", 2)),
         };
-        let (declared, locals) = self.body.variables.split_at(params.len());
+        let variables = std::mem::take(&mut self.body.variables);
+        let (declared, locals) = variables.split_at(params.len());
         let declared: Vec<_> = declared.iter().map(|it| it.name.as_str()).collect();
         let hints = ["", "@jit.dont_look_inside\n", "@jit.unroll_safe\n", "@jit.unroll_safe\n"];
         let hint = if result == "generator" { "" } else { hints[self.rng.usize(0..hints.len())] };
         let mut text = format!("\n\n{}def {name}({}):", part("", hint), declared.join(", "));
-        for Variable { name, kind } in locals.to_vec() {
+        for Variable { name, kind } in locals {
             let leaf = self.choose(kind, |rule| rule.has("leaf"));
             text += &part("", &format!("\n    {name} = {}", part(simplest(kind), &leaf.template)));
         }
