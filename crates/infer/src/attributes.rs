@@ -209,10 +209,7 @@ impl Engine<'_> {
             return Meaning::Property(*getter);
         }
         let is_assigned = self.classes.attribute(class, name).is_some_and(|attribute| {
-            self.classes[attribute]
-                .writers
-                .iter()
-                .any(|&writer| self.classes.extends(class, writer))
+            self.classes.extends_any(class, &self.classes[attribute].writers)
         });
         match (member, object.as_deref()) {
             _ if is_assigned => Meaning::Field(self.classes.top(class)),

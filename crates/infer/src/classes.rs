@@ -55,7 +55,7 @@ pub struct Attribute {
     pub owner: ClassId,
     pub cell: CellId,
     /// The classes through which it is assigned. Only they and their subclasses have it.
-    pub writers: Vec<ClassId>,
+    pub writers: BTreeSet<ClassId>,
     /// Some read must find out whether it has been assigned.
     pub is_tracked: bool,
 }
@@ -63,8 +63,9 @@ pub struct Attribute {
 /// The attributes of one name in one tree of classes. None lives below another.
 #[derive(Debug, Default)]
 pub(crate) struct Namesakes {
-    pub attributes: Vec<AttributeId>,
-    pub read_through: Vec<ClassId>,
+    /// By owner.
+    pub attributes: BTreeMap<ClassId, AttributeId>,
+    pub read_through: BTreeSet<ClassId>,
     /// What the name means for each class that has been asked about, until a new class assigns it.
     pub meanings: FxHashMap<ClassId, crate::attributes::Meaning>,
     pub watchers: Vec<Site>,
@@ -142,6 +143,10 @@ impl Classes {
         }
     }
 
+    pub fn extends_any(&self, class: ClassId, bases: &BTreeSet<ClassId>) -> bool {
+        self.lineage(class).any(|base| bases.contains(&base))
+    }
+
     /// The lowest class or union that all of these extend.
     pub(crate) fn common_base(&mut self, classes: &[ClassId]) -> ClassId {
         let mut by_top = BTreeMap::new();
@@ -174,12 +179,13 @@ impl Classes {
     /// The attribute that the class has or inherits.
     pub fn attribute(&self, class: ClassId, name: &Name) -> Option<AttributeId> {
         let namesakes = self.namesakes.get(&(self.top(class), name.clone()))?;
-        namesakes.attributes.iter().copied().find(|&found| self.extends(class, self[found].owner))
+        self.lineage(class).find_map(|owner| namesakes.attributes.get(&owner).copied())
     }
 
     /// Every attribute, in a fixed order.
     pub fn attributes(&self) -> Vec<AttributeId> {
-        let mut all: Vec<_> = self.namesakes.values().flat_map(|x| x.attributes.clone()).collect();
+        let mut all: Vec<_> =
+            self.namesakes.values().flat_map(|x| x.attributes.values().copied()).collect();
         all.sort();
         all
     }
@@ -195,7 +201,7 @@ impl Classes {
     /// Whether the program can read this attribute of an instance of exactly this class.
     pub fn is_read(&self, class: ClassId, name: &Name) -> bool {
         let namesakes = self.namesakes.get(&(self.top(class), name.clone()));
-        namesakes.is_some_and(|all| all.read_through.iter().any(|&seen| self.extends(class, seen)))
+        namesakes.is_some_and(|all| self.extends_any(class, &all.read_through))
     }
 
     pub(crate) fn handles(&self, classes: &[ClassId]) -> Vec<Handle> {

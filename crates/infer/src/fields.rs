@@ -18,7 +18,7 @@ impl Engine<'_> {
         if !is_new {
             return;
         }
-        namesakes.read_through.push(class);
+        namesakes.read_through.insert(class);
         for &exact in &self.classes[class].population {
             for &object in &self.classes[exact].prebuilt {
                 let Object::Instance { attributes, .. } = &*self.world.describe(object) else {
@@ -84,20 +84,23 @@ impl Engine<'_> {
             name: name.clone(),
             owner: class,
             cell: self.types.new_cell(),
-            writers: Vec::new(),
+            writers: Default::default(),
             is_tracked: false,
         };
-        let is_below =
-            |old: &mut AttributeId| self.classes.extends(self.classes[*old].owner, class);
-        for old in namesakes.attributes.extract_if(.., is_below).collect::<Vec<_>>() {
+        let mut below = self.classes[class].subclasses.clone();
+        while let Some(subclass) = below.pop() {
+            let Some(old) = namesakes.attributes.remove(&subclass) else {
+                below.extend(&self.classes[subclass].subclasses);
+                continue;
+            };
             let old = &mut self.classes.attributes[old];
-            placed.writers.append(&mut old.writers);
+            placed.writers.extend(&old.writers);
             placed.is_tracked |= old.is_tracked;
             let (cell, owner) = (old.cell, self.classes[class].name.clone());
             self.unify(placed.cell, cell, &format_args!("`{name}`, used through `{owner}`,"));
         }
         let attribute = self.classes.attributes.push(placed);
-        namesakes.attributes.push(attribute);
+        namesakes.attributes.insert(class, attribute);
         self.classes.namesakes.insert(key, namesakes);
         attribute
     }
@@ -149,8 +152,8 @@ impl Engine<'_> {
     pub fn assign_attribute(&mut self, class: ClassId, name: &Name, ty: Type) {
         let attribute = self.place_attribute(class, name);
         let Attribute { cell, ref writers, .. } = self.classes[attribute];
-        if !writers.iter().any(|&writer| self.classes.extends(class, writer)) {
-            self.classes.attributes[attribute].writers.push(class);
+        if !self.classes.extends_any(class, writers) {
+            self.classes.attributes[attribute].writers.insert(class);
             let namesakes =
                 self.classes.namesakes.get_mut(&(self.classes.top(class), name.clone()));
             let watchers = namesakes.map(|namesakes| {

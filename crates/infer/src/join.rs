@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use keelback_diagnostics::Diagnostic;
-use keelback_flow::Var;
+use keelback_flow::{Op, Var};
 
 use crate::engine::{Engine, Typed, refuse};
 use crate::instances::Origin;
@@ -198,7 +198,18 @@ impl Engine<'_> {
             Some(name) if !name.contains(' ') => write!(out, "`{name}`"),
             _ => write!(out, "this value"),
         });
-        let joined = self.meet(old, (ty, origin), &what);
+        // The original tests a local before paths meet, so there one can be a number or `None`.
+        let is_local = self.site.is_some_and(|site| {
+            site.instance == instance && matches!(indexed.graph.nodes[site.node].op, Op::Jump(..))
+        });
+        let joined = match (old.0, ty) {
+            (Type::NONE, number) | (number, Type::NONE)
+                if is_local && number.shape.is_numeric() =>
+            {
+                Type { nullable: true, constant: None, ..number }
+            }
+            _ => self.meet(old, (ty, origin), &what),
+        };
         if old.0.shape == Shape::Never {
             self.instances[instance].origins[param] = origin;
         }

@@ -86,10 +86,7 @@ impl Lowering<'_, '_> {
     pub fn field_hints(&mut self, attribute: &Attribute, ty: Type) -> FieldHints {
         let classes = &self.program.classes;
         let is_topmost = |writer: &&ClassId| {
-            !attribute
-                .writers
-                .iter()
-                .any(|other| other != *writer && classes.extends(**writer, *other))
+            classes[**writer].base.is_none_or(|base| !classes.extends_any(base, &attribute.writers))
         };
         let writers = attribute.writers.iter().filter(is_topmost);
         let each: Vec<_> = writers.map(|&writer| self.hints_in(writer, &attribute.name)).collect();

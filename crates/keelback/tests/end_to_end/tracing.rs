@@ -73,7 +73,7 @@ fn advice_names_the_missing_hints(python: &Path) {
 }
 
 fn the_page_keeps_names_as_text(python: &Path) {
-    let sandbox = Sandbox::with(python, &UNHINTED.replace("n % 400", "1"));
+    let sandbox = Sandbox::with(python, UNHINTED.replace("n % 400", "1"));
     sandbox.keelback(&["build", "-Ojit", "program.py"]).exits(0);
     Outcome::of(
         std::process::Command::new(sandbox.path("program"))
