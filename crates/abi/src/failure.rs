@@ -37,6 +37,7 @@ failures! {
     Overflow "overflow" "OverflowError" "integer result does not fit in 64 bits";
     NegativeShift "negative_shift" "ValueError" "negative shift count";
     BadValue "value" "ValueError" "value out of range";
+    Unbound "unbound" "UnboundLocalError" "a loop has not assigned the local";
     Unpack "unpack" "ValueError" "wrong number of values to unpack";
     StackOverflow "stack_overflow" "RecursionError" "maximum recursion depth exceeded";
     OutOfMemory "memory" "MemoryError" "out of memory";

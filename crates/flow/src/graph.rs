@@ -32,6 +32,7 @@ pub struct Graph {
 
 #[derive(Debug, Default)]
 pub struct Block {
+    pub is_loop_head: bool,
     pub params: Vec<Var>,
     /// The last, and only the last, leaves the block.
     pub nodes: Vec<NodeId>,

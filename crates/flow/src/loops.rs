@@ -32,6 +32,9 @@ impl<'a, 'h> Builder<'a, 'h> {
         slots.dedup();
         let before = self.here.take().into_iter().collect();
         self.join(before, &slots);
+        if let Some(head) = &self.here {
+            self.graph.blocks[head.block].is_loop_head = true;
+        }
         slots
     }
 

@@ -68,7 +68,8 @@ pub(crate) struct Namesakes {
     pub read_through: BTreeSet<ClassId>,
     /// What the name means for each class that has been asked about, until a new class assigns it.
     pub meanings: FxHashMap<ClassId, crate::attributes::Meaning>,
-    pub watchers: Vec<Site>,
+    /// The nodes that read it through each class.
+    pub watchers: FxHashMap<ClassId, Vec<Site>>,
 }
 
 #[derive(Debug)]
@@ -128,6 +129,16 @@ impl Classes {
     /// The class, then its bases, without `object`.
     pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         self[class].path.iter().rev().copied()
+    }
+
+    /// The class and all below it.
+    pub(crate) fn descendants(&self, class: ClassId) -> Vec<ClassId> {
+        let (mut all, mut next) = (vec![class], 0);
+        while let Some(&base) = all.get(next) {
+            all.extend(&self[base].subclasses);
+            next += 1;
+        }
+        all
     }
 
     /// The classes of a union, or else just the class.

@@ -18,6 +18,7 @@ const CATCHABLE: &[Failure] = &[
     Failure::NegativeShift,
     Failure::BadValue,
     Failure::Unpack,
+    Failure::Unbound,
     Failure::StackOverflow,
 ];
 

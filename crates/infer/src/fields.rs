@@ -14,7 +14,7 @@ impl Engine<'_> {
         let is_new = !self.classes.is_read(class, name);
         let namesakes = self.classes.namesakes.entry((self.classes.top(class), name.clone()));
         let namesakes = namesakes.or_default();
-        watch(&mut namesakes.watchers, self.site);
+        watch(namesakes.watchers.entry(class).or_default(), self.site);
         if !is_new {
             return;
         }
@@ -87,12 +87,8 @@ impl Engine<'_> {
             writers: Default::default(),
             is_tracked: false,
         };
-        let mut below = self.classes[class].subclasses.clone();
-        while let Some(subclass) = below.pop() {
-            let Some(old) = namesakes.attributes.remove(&subclass) else {
-                below.extend(&self.classes[subclass].subclasses);
-                continue;
-            };
+        for below in self.classes.descendants(class) {
+            let Some(old) = namesakes.attributes.remove(&below) else { continue };
             let old = &mut self.classes.attributes[old];
             placed.writers.extend(&old.writers);
             placed.is_tracked |= old.is_tracked;
@@ -154,13 +150,17 @@ impl Engine<'_> {
         let Attribute { cell, ref writers, .. } = self.classes[attribute];
         if !self.classes.extends_any(class, writers) {
             self.classes.attributes[attribute].writers.insert(class);
+            // Only readers above or below the class can tell, and its siblings may be many.
+            let mut related = self.classes.descendants(class);
+            related.extend(self.classes.lineage(class).skip(1));
             let namesakes =
-                self.classes.namesakes.get_mut(&(self.classes.top(class), name.clone()));
-            let watchers = namesakes.map(|namesakes| {
-                namesakes.meanings.clear();
-                std::mem::take(&mut namesakes.watchers)
-            });
-            self.wake(watchers.unwrap_or_default());
+                self.classes.namesakes.entry((self.classes.top(class), name.clone())).or_default();
+            let forget = |class| {
+                namesakes.meanings.remove(class);
+                namesakes.watchers.remove(class)
+            };
+            let watchers = related.iter().filter_map(forget).flatten().collect();
+            self.wake(watchers);
             if let (Some(handle), Some(_)) =
                 (self.classes[class].handle, self.member(class, &"__annotations__".into()))
             {

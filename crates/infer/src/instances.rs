@@ -75,6 +75,8 @@ pub struct Instance {
     pub result: CellId,
     /// The block parameters that some path leaves unassigned. Using one is an error.
     pub unbound: EntitySet<Var>,
+    /// Those that are unassigned until a loop assigns them, as it usually will. Using one is a check.
+    pub tracked: EntitySet<Var>,
     pub(crate) origins: SecondaryMap<Var, Option<Origin>>,
     pub(crate) reached: EntitySet<NodeId>,
     pub(crate) queued: EntitySet<NodeId>,
@@ -94,6 +96,7 @@ impl Instance {
             outcomes: SecondaryMap::new(),
             result,
             unbound: EntitySet::new(),
+            tracked: EntitySet::new(),
             origins: SecondaryMap::new(),
             reached: EntitySet::new(),
             queued: EntitySet::new(),

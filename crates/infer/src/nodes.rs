@@ -55,8 +55,11 @@ impl Engine<'_> {
     fn rule(&mut self, instance: InstanceId, node: &Node) -> Typed {
         let owner = &self.instances[instance];
         if !matches!(node.op, Op::Jump(..))
-            && let Some(var) =
-                node.args.iter().filter_map(Arg::var).find(|&var| owner.unbound.contains(var))
+            && let Some(var) = node
+                .args
+                .iter()
+                .filter_map(Arg::var)
+                .find(|&var| owner.unbound.contains(var) || owner.types[var].is_never())
         {
             let name = owner.graph().vars[var].as_deref().unwrap_or("a local");
             let error = Diagnostic::error(
@@ -158,8 +161,18 @@ impl Engine<'_> {
         let target = node.successors().next().expect("a jump has a target");
         let params = &indexed.graph.blocks[target].params;
         for (position, (&param, &span)) in params.iter().zip(spans).enumerate() {
+            let (Instance { tracked, .. }, arg) =
+                (&mut self.instances[instance], &node.args[position]);
+            let awaits_loop = *arg == Arg::Unbound && indexed.graph.blocks[target].is_loop_head;
+            if awaits_loop || arg.var().is_some_and(|var| tracked.contains(var)) {
+                if tracked.insert(param) {
+                    self.revisit_users(instance, param);
+                }
+                if awaits_loop {
+                    continue;
+                }
+            }
             let unbound = &mut self.instances[instance].unbound;
-            let arg = &node.args[position];
             if *arg == Arg::Unbound || arg.var().is_some_and(|var| unbound.contains(var)) {
                 if unbound.insert(param) {
                     self.revisit_users(instance, param);

@@ -29,6 +29,8 @@ pub struct Builder<'l, 'p, 'h> {
     pub instance: Option<InstanceId>,
     pub node: Option<&'p flow::Node>,
     pub vars: SecondaryMap<flow::Var, Operand>,
+    /// For each tracked variable, whether it has been assigned.
+    pub is_assigned: SecondaryMap<flow::Var, Operand>,
     pub blocks: SecondaryMap<flow::BlockId, Option<BlockId>>,
     pub pending: Vec<flow::BlockId>,
     /// What each `Form::Param` is, and the type that it is represented in.
@@ -54,6 +56,7 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
             instance: None,
             node: None,
             vars: SecondaryMap::with_default(VOID),
+            is_assigned: SecondaryMap::with_default(Operand::Int(1)),
             blocks: SecondaryMap::new(),
             pending: Vec::new(),
             params: Rc::default(),

@@ -104,6 +104,11 @@ impl<'p> Builder<'_, 'p, '_> {
                 self.function.blocks[lowered].params.push(value);
                 self.vars[param] = value.into();
             }
+            if source.tracked.contains(param) {
+                let flag = self.function.values.push(Kind::Int);
+                self.function.blocks[lowered].params.push(flag);
+                self.is_assigned[param] = flag.into();
+            }
         }
         self.pending.push(block);
         *self.blocks[block].insert(lowered)
@@ -125,6 +130,11 @@ impl<'p> Builder<'_, 'p, '_> {
         let Outcome::Typed(term) = &source.outcomes[id] else {
             unreachable!("inference has typed each node that can run, also in `{}`", function.name)
         };
+        if !matches!(node.op, FlowOp::Jump(..)) {
+            for var in node.args.iter().filter_map(flow::Arg::var) {
+                self.check(self.is_assigned[var], Failure::Unbound)?;
+            }
+        }
         match node.op {
             FlowOp::Jump(target, _) => self.jump(node, target),
             FlowOp::Branch { then, otherwise } => match self.value(term)? {
@@ -155,21 +165,38 @@ impl<'p> Builder<'_, 'p, '_> {
         self.exit(Exit::Return(self.function.result.map(|_| value)))
     }
 
+    fn passed(&mut self, arg: &flow::Arg, is_assigned: Operand, ty: Type, kind: Kind) -> Lowered {
+        match *arg {
+            flow::Arg::Const(ref value) => Some(self.lowering.constant(value, ty)),
+            flow::Arg::Var(var) if !self.source().types[var].is_never() => {
+                let term = Term { ty: self.source().types[var], form: Form::Var(var) };
+                if is_assigned == Operand::Int(1) || self.lowering.same_representation(term.ty, ty)
+                {
+                    return self.value_as(&term, ty);
+                }
+                self.choose(
+                    is_assigned,
+                    Some(kind),
+                    |this| this.value_as(&term, ty),
+                    |_| Some(Operand::zero(kind)),
+                )
+            }
+            _ => Some(Operand::zero(kind)),
+        }
+    }
+
     fn jump(&mut self, node: &Node, target: flow::BlockId) -> Lowered<()> {
         let source = self.source();
         let mut args = Vec::new();
         for (&param, arg) in source.graph().blocks[target].params.iter().zip(&node.args) {
-            let ty = source.types[param];
-            match arg {
-                _ if self.passed_kind(param).is_none() => {}
-                &flow::Arg::Var(var) => {
-                    args.push(
-                        self.value_as(&Term { ty: source.types[var], form: Form::Var(var) }, ty)?,
-                    );
-                }
-                flow::Arg::Const(value) => args.push(self.lowering.constant(value, ty)),
-                flow::Arg::Unbound => unreachable!("such a parameter is not passed"),
+            let is_assigned = match arg {
+                flow::Arg::Var(var) => self.is_assigned[*var],
+                other => Operand::Int((*other != flow::Arg::Unbound).into()),
+            };
+            if let Some(kind) = self.passed_kind(param) {
+                args.push(self.passed(arg, is_assigned, source.types[param], kind)?);
             }
+            args.extend(source.tracked.contains(param).then_some(is_assigned));
         }
         let target = self.flow_block(target);
         self.exit(Exit::Jump(Edge { target, args }))
