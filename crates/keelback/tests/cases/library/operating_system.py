@@ -33,6 +33,8 @@ def sockets():
     except rsocket.SocketTimeout as error:
         print(error.get_msg())
     served.close()
+    # Until here, or its finalizer would close the connection.
+    client.close()
     try:
         served.send(b"late")
     except rsocket.CSocketError as error:
@@ -40,6 +42,7 @@ def sockets():
     left, right = rsocket.socketpair()
     left.send(b"pair")
     print(text(right.recv(9)) + " " + rsocket.inet_ntop(rsocket.AF_INET, b"\x7f\0\0\1"))
+    left.close()
 
 
 def signals():
