@@ -105,7 +105,8 @@ impl Traceback {
         let mut sites = SiteFinder { sites: program.sites.get(), known: Default::default() };
         let mut positions = Vec::new();
         stack::walk(|frame| {
-            if code.contains(&(frame.return_address as *const u8)) {
+            // A call that never returns may be the very last instruction.
+            if code.contains(&(frame.return_address as *const u8).wrapping_sub(1)) {
                 self.add(sites.position(frame.return_address));
             } else if let Some(describe) = DESCRIBER.get() {
                 describe(frame.return_address, frame.pointer, &mut positions);

@@ -164,8 +164,13 @@ user, maker, capturer = make(2)
     let names: Vec<&str> = body.outer.iter().map(|(name, _)| &**name).collect();
     assert_eq!(names, ["cell", "len", "limit"]);
     let made = returned(&session.body("maker"));
-    assert_eq!(session.host.call(&made, &[]), Ok(Value::Int(2)));
-    assert!(format!("{:?}", session.body("capturer")).contains("Unsupported(\"a closure\")"));
+    let inner = session.host.body(made.handle().unwrap()).unwrap();
+    assert!(inner.outer.contains(&("cell".into(), Value::Int(2))));
+    let capturer = session.body("capturer");
+    let StmtKind::Return(Some(closure)) = &capturer.statements[0].kind else {
+        panic!("{capturer:?}")
+    };
+    assert!(matches!(&closure.kind, ExprKind::Call(_, captured) if captured.len() == 1));
 }
 
 fn imports_inside_functions(python: &Path) {

@@ -25,12 +25,11 @@ const ILL_TYPED: &str = "def main(argv):\n    return len(len(argv))\n";
 
 fn bad_usage_has_status_2(python: &Path) {
     let sandbox = Sandbox::with(python, GREETER);
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 5] = [
         (&["build"], "TARGET.py"),
         (&["build", "-O3", "program.py"], "'3'"),
         (&["build", "--disable-pass", "nonsense", "program.py"], "join-blocks"),
         (&["graph", "--after", "nonsense", "program.py"], "join-blocks"),
-        (&["build", "--emit", "extension", "program.py"], "`--emit extension` is not available"),
         (&["build", "-o", "./program.py", "program.py"], "the target itself"),
     ];
     for (args, message) in cases {
