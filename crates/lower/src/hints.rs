@@ -95,11 +95,29 @@ impl Lowering<'_, '_> {
             .copied()
             .filter(|first| each.iter().all(|x| x == first))
             .unwrap_or_default();
+        let is_list = matches!(ty.shape, Shape::List(_));
         let is_array =
             matches!(ty.shape, Shape::List(list) if !self.program.types.cell(list).resized);
+        if is_list && !is_array && (hints.immutable_items || hints.virtualizable_items) {
+            self.warn_of_resized_items(attribute);
+        }
         hints.immutable_items &= is_array;
         hints.virtualizable_items &= is_array;
         hints
+    }
+
+    fn warn_of_resized_items(&mut self, attribute: &Attribute) {
+        let Some(&writer) = attribute.writers.first() else { return };
+        let class = &self.program.classes[writer];
+        let Some(handle) = class.handle else { return };
+        let Object::Class(info) = &*self.world.describe(handle) else { return };
+        let message = format!(
+            "`{}[*]` of `{}` has no effect, because the list is one that can be resized",
+            attribute.name, class.name
+        );
+        let warning = Diagnostic::warning("resized", message)
+            .help("store a copy made with `[:]`, and do not resize that");
+        self.warnings.push(Diagnostic { location: info.location.clone(), ..warning });
     }
 
     pub fn warn_of_unknown_fields(&mut self) {

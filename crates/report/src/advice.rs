@@ -121,7 +121,11 @@ impl Adviser<'_> {
                 (Finding::UnchangingItems { field: field() }, op.other, LOAD_FROM_CONSTANT)
             }
             ("new" | "new_array", Note::Escapes) => {
-                let class = if op.name() == "new" { subject } else { "list" };
+                let class = match (op.name(), subject) {
+                    ("new", _) => subject,
+                    (_, "text" | "bytes") => "string",
+                    _ => "list",
+                };
                 let tally = self.add(Finding::Escape, op.other, op.runs, ALLOCATION);
                 tally.classes.insert(format!("`{class}`"));
                 return;

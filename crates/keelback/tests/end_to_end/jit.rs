@@ -6,6 +6,8 @@ use crate::sandbox::{Outcome, Sandbox};
 
 crate::tests![
     a_driver_that_is_never_reached_gets_a_warning,
+    an_items_hint_on_a_resized_list_gets_a_warning,
+    a_slice_of_a_constant_string_folds,
     settings_come_from_the_environment,
     invalid_and_unused_code_is_freed,
     a_trace_that_is_always_too_long_backs_off,
@@ -58,7 +60,7 @@ fn logged(sandbox: &Sandbox, section: &str, settings: &str) -> Outcome {
     Outcome::of(command.env("PYPYLOG", format!("{section}:-")).env("KEELBACK_JIT", settings))
 }
 
-fn count(summary: &Outcome, name: &str) -> usize {
+pub fn count(summary: &Outcome, name: &str) -> usize {
     let line = summary.stderr.lines().find_map(|line| line.strip_prefix(name)).expect(name);
     line.trim_start_matches(':').trim().parse().unwrap()
 }
@@ -71,6 +73,38 @@ fn a_driver_that_is_never_reached_gets_a_warning(python: &Path) {
         Sandbox::with(python, source).keelback(&["check", "-Ojit", "program.py"]).exits(0);
     let outcome = outcome.says("`spare` is never reached").says(&format!("program.py:{line}"));
     assert_eq!(outcome.stderr.matches("never reached").count(), 1);
+}
+
+fn an_items_hint_on_a_resized_list_gets_a_warning(python: &Path) {
+    let check = |copy: &str| {
+        let machine = format!(
+            "
+    _immutable_fields_ = ['items[*]']
+    def __init__(self):
+        items = [1]
+        items.append(2)
+        self.items = items{copy}
+    def step(self, i):
+        assert self.items[i & 1]"
+        );
+        let sandbox = Sandbox::with(python, program(&machine, 1, GREEN));
+        sandbox.keelback(&["check", "-Ojit", "program.py"]).exits(0)
+    };
+    check("").says("`items[*]` of `Machine` has no effect");
+    assert_eq!(check("[:]").stderr, "");
+}
+
+fn a_slice_of_a_constant_string_folds(python: &Path) {
+    let machine = "
+    _immutable_fields_ = ['word']
+    def __init__(self):
+        self.total = 0
+        self.word = '+%d' % (self.total + 1234567)
+    def step(self, i):
+        self.total += int(self.word[1:])";
+    let sandbox = built(python, program(machine, 1, GREEN));
+    let log = logged(&sandbox, "jit-log-opt", "").exits(0).says(", 1234567").stderr;
+    assert!(!log.contains("new_array"), "{log}");
 }
 
 fn settings_come_from_the_environment(python: &Path) {
