@@ -12,6 +12,7 @@ mod launcher;
 mod random;
 mod sandbox;
 mod tracing;
+mod tutorial;
 mod variants;
 
 use std::path::Path;
@@ -42,6 +43,7 @@ fn main() {
         ("jit_control", jit::TESTS, &pythons[..1]),
         ("tracing", tracing::TESTS, &pythons[..1]),
         ("example", example::TESTS, &pythons[..1]),
+        ("tutorial", tutorial::TESTS, &pythons[..1]),
         ("extension", extension::TESTS, &pythons[..1]),
     ];
     for (group, tests, pythons) in groups {
