@@ -245,7 +245,7 @@ fn the_stack_is_checked_before_the_first_recursive_call() {
             b5:
                 return
             b3: cold
-                call kb_fail(10)
+                call kb_fail(11)
                 unreachable
         "#]],
     );
