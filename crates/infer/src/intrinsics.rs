@@ -12,17 +12,7 @@ pub fn misuse<T>(name: &str) -> Typed<T> {
 }
 
 fn raw_storage(bits: i64, signed: bool) -> Option<Storage> {
-    Some(match (bits, signed) {
-        (0, _) => Storage::F64,
-        (8, true) => Storage::I8,
-        (8, false) => Storage::U8,
-        (16, true) => Storage::I16,
-        (16, false) => Storage::U16,
-        (32, true) => Storage::I32,
-        (32, false) => Storage::U32,
-        (64, _) => Storage::I64,
-        _ => return None,
-    })
+    if bits == 0 { Some(Storage::F64) } else { Storage::of_int(bits, signed) }
 }
 
 impl Engine<'_> {

@@ -2,16 +2,18 @@
 
 use keelback_abi::object::type_ids;
 
-macro_rules! entities {
+/// Declares typed indices, each with the prefix that it prints with.
+#[macro_export]
+macro_rules! entity_ids {
     ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(u32);
-        cranelift_entity::entity_impl!($name, $prefix);
+        $crate::entity_impl!($name, $prefix);
     )*};
 }
 
-entities! {
+entity_ids! {
     /// An SSA variable of one function.
     Value "v";
     BlockId "b";
@@ -64,6 +66,20 @@ pub enum Storage {
 }
 
 impl Storage {
+    /// That of an integer of this width, if there is one.
+    pub fn of_int(bits: i64, signed: bool) -> Option<Storage> {
+        Some(match (bits, signed) {
+            (8, true) => Storage::I8,
+            (8, false) => Storage::U8,
+            (16, true) => Storage::I16,
+            (16, false) => Storage::U16,
+            (32, true) => Storage::I32,
+            (32, false) => Storage::U32,
+            (64, _) => Storage::I64,
+            _ => return None,
+        })
+    }
+
     pub fn kind(self) -> Kind {
         match self {
             Storage::F64 => Kind::Float,

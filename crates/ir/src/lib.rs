@@ -16,7 +16,7 @@ pub mod text;
 mod verify;
 mod walk;
 
-pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 pub use entities::*;
 pub use function::*;
 pub use integers::IntFacts;

@@ -49,16 +49,7 @@ pub use op::*;
 pub use program::*;
 pub use trace::*;
 
-macro_rules! entities {
-    ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(u32);
-        cranelift_entity::entity_impl!($name, $prefix);
-    )*};
-}
-
-entities! {
+keelback_ir::entity_ids! {
     /// A portal with the values of its greens. Ids are dense.
     LoopId "loop";
     /// A compiled trace. Ids are dense, and used again once freed.

@@ -77,9 +77,10 @@ const CHECKED: &[(&str, CheckedOp)] = &[
     ("checked_mul", CheckedOp::Mul),
 ];
 
-const KINDS: &[(&str, Kind)] = &[("int", Kind::Int), ("float", Kind::Float), ("ref", Kind::Ref)];
+pub const KINDS: &[(&str, Kind)] =
+    &[("int", Kind::Int), ("float", Kind::Float), ("ref", Kind::Ref)];
 
-const STORAGES: &[(&str, Storage)] = &[
+pub const STORAGES: &[(&str, Storage)] = &[
     ("i8", Storage::I8),
     ("u8", Storage::U8),
     ("i16", Storage::I16),
@@ -91,10 +92,10 @@ const STORAGES: &[(&str, Storage)] = &[
     ("ref", Storage::Ref),
 ];
 
-fn spelling<T: PartialEq>(words: &[(&'static str, T)], value: T) -> Option<&'static str> {
+pub fn spelling<T: PartialEq>(words: &[(&'static str, T)], value: T) -> Option<&'static str> {
     words.iter().find(|(_, other)| *other == value).map(|(word, _)| *word)
 }
 
-fn meaning<T: Copy>(words: &[(&str, T)], word: &str) -> Option<T> {
+pub fn meaning<T: Copy>(words: &[(&str, T)], word: &str) -> Option<T> {
     words.iter().find(|(other, _)| *other == word).map(|(_, value)| *value)
 }

@@ -34,21 +34,9 @@ mod parse;
 mod print;
 mod words;
 
-use crate::{CheckedOp, Kind, Op, Storage, Test};
+use keelback_ir::text::{KINDS, STORAGES};
 
-const KINDS: &[(&str, Kind)] = &[("int", Kind::Int), ("float", Kind::Float), ("ref", Kind::Ref)];
-
-const STORAGES: &[(&str, Storage)] = &[
-    ("i8", Storage::I8),
-    ("u8", Storage::U8),
-    ("i16", Storage::I16),
-    ("u16", Storage::U16),
-    ("i32", Storage::I32),
-    ("u32", Storage::U32),
-    ("i64", Storage::I64),
-    ("f64", Storage::F64),
-    ("ref", Storage::Ref),
-];
+use crate::{CheckedOp, Op, Test};
 
 /// Spells each operation once, for the printer and the parser alike.
 macro_rules! spellings {
@@ -125,10 +113,9 @@ spellings! {
 }
 
 fn spelling<T: PartialEq>(table: &[(&'static str, T)], meaning: T) -> &'static str {
-    table.iter().find(|row| row.1 == meaning).expect("the table is complete").0
+    keelback_ir::text::spelling(table, meaning).expect("the table is complete")
 }
 
 fn meaning<T: Copy>(table: &[(&str, T)], word: &str) -> Result<T, String> {
-    let row = table.iter().find(|row| row.0 == word);
-    row.map(|row| row.1).ok_or_else(|| format!("unexpected `{word}`"))
+    keelback_ir::text::meaning(table, word).ok_or_else(|| format!("unexpected `{word}`"))
 }
