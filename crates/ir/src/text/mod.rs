@@ -39,12 +39,11 @@ mod names;
 mod parse;
 mod parse_function;
 mod print;
-mod tokens;
+pub mod tokens;
 
-pub(crate) use names::{Immediate, Names};
+pub(crate) use names::{Immediate, Line, Names};
 pub use parse::{ParseError, parse};
 pub use print::Listing;
-pub(crate) use tokens::Line;
 
 use crate::*;
 

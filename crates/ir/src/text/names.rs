@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::tokens::{Key, Token, is_name_byte};
-use super::{KINDS, Line, ParseError, STORAGES, meaning, spelling};
+use super::tokens::{Cursor, Key, Token, is_name_byte};
+use super::{KINDS, ParseError, STORAGES, meaning, spelling};
 use crate::*;
 
 /// The printed names of a module's entities.
@@ -211,5 +211,22 @@ impl Immediate for Operand {
                 .one_of(&[("null", Operand::Null)])
                 .map_or_else(|| line.expected("a constant"), Ok),
         }
+    }
+}
+
+pub type Line<'a> = Cursor<'a, &'a Scope>;
+
+impl Line<'_> {
+    /// `word(items)`, which may be left out.
+    pub fn group<T: Immediate>(&mut self, word: &str) -> Result<Vec<T>, ParseError> {
+        if self.eat_word(word) && self.eat('(') {
+            self.list(')', Line::read)
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    pub fn read<T: Immediate>(&mut self) -> Result<T, ParseError> {
+        T::read(self)
     }
 }

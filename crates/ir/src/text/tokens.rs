@@ -1,7 +1,7 @@
-//! Splits text into lines of tokens, and reads one line from left to right.
+//! Splits a line into tokens, and reads them from left to right. The text formats of the IR and of
+//! traces share it.
 
-use super::names::Scope;
-use super::{Flag, Immediate, ParseError, meaning};
+use super::{Flag, ParseError, meaning};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
@@ -19,11 +19,11 @@ pub enum Token {
 /// A name as written, which means one entity.
 pub type Key = (String, u32);
 
-pub fn is_name_byte(byte: u8) -> bool {
+pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-pub fn tokenize(line: &str) -> Result<Vec<Token>, String> {
+pub(super) fn tokenize(line: &str) -> Result<Vec<Token>, String> {
     let mut tokens = Vec::new();
     let mut rest = line.trim_start();
     while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
@@ -101,14 +101,31 @@ fn unquote(rest: &mut &str) -> Option<Vec<u8>> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Line<'a> {
-    pub number: usize,
-    pub tokens: &'a [Token],
-    pub scope: &'a Scope,
+/// Gives `read` each line that has tokens, and fails if it leaves some.
+pub fn each_line(
+    text: &str,
+    mut read: impl FnMut(&mut Cursor) -> Result<(), ParseError>,
+) -> Result<(), ParseError> {
+    for (number, text) in (1..).zip(text.lines()) {
+        let tokens = tokenize(text).map_err(|message| ParseError { line: number, message })?;
+        if !tokens.is_empty() {
+            let mut line = Cursor { number, tokens: &tokens, scope: () };
+            read(&mut line)?;
+            line.end()?;
+        }
+    }
+    Ok(())
 }
 
-impl<'a> Line<'a> {
+/// The rest of a line. The scope is what a parser needs to know what its names mean.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a, Scope = ()> {
+    pub number: usize,
+    pub tokens: &'a [Token],
+    pub scope: Scope,
+}
+
+impl<'a, Scope> Cursor<'a, Scope> {
     pub fn error(&self, message: String) -> ParseError {
         ParseError { line: self.number, message }
     }
@@ -172,19 +189,6 @@ impl<'a> Line<'a> {
             _ => None,
         });
         bytes.map_or_else(|| self.expected("a string"), Ok)
-    }
-
-    /// `word(items)`, which may be left out.
-    pub fn group<T: Immediate>(&mut self, word: &str) -> Result<Vec<T>, ParseError> {
-        if self.eat_word(word) && self.eat('(') {
-            self.list(')', Line::read)
-        } else {
-            Ok(Vec::new())
-        }
-    }
-
-    pub fn read<T: Immediate>(&mut self) -> Result<T, ParseError> {
-        T::read(self)
     }
 
     /// Items with commas between them, up to and including `close`.

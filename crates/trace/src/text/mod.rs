@@ -32,8 +32,9 @@
 mod declarations;
 mod parse;
 mod print;
-mod words;
 
+use keelback_ir::ParseError;
+use keelback_ir::text::tokens::Cursor;
 use keelback_ir::text::{KINDS, STORAGES};
 
 use crate::{CheckedOp, Op, Test};
@@ -41,6 +42,11 @@ use crate::{CheckedOp, Op, Test};
 /// Spells each operation once, for the printer and the parser alike.
 macro_rules! spellings {
     ($($name:literal [$($op:tt)*] $($immediate:ident)*;)*) => {
+        /// The word that begins each kind of operation.
+        pub fn operation_names() -> impl Iterator<Item = &'static str> {
+            [$($name),*].into_iter().chain(crate::Scalar::ALL.iter().map(|scalar| scalar.name()))
+        }
+
         fn write_op(op: Op, printer: &mut print::Printer) -> std::fmt::Result {
             match op {
                 Op::Scalar(scalar) => printer.word(scalar.name()),
@@ -52,15 +58,15 @@ macro_rules! spellings {
             }
         }
 
-        fn read_op(words: &mut words::Words, program: &crate::Program) -> Result<Op, String> {
-            match words.next()? {
+        fn read_op(line: &mut Cursor, program: &crate::Program) -> Result<Op, ParseError> {
+            match line.word()? {
                 $($name => {
-                    $(let $immediate = parse::Named::named(words.next()?, program)?;)*
+                    $(let $immediate = parse::Named::read(line, program)?;)*
                     Ok($($op)*)
                 })*
                 name => crate::Scalar::named(name)
                     .map(Op::Scalar)
-                    .ok_or_else(|| format!("`{name}` is no operation")),
+                    .ok_or_else(|| line.error(format!("`{name}` is no operation"))),
             }
         }
     };
@@ -116,6 +122,7 @@ fn spelling<T: PartialEq>(table: &[(&'static str, T)], meaning: T) -> &'static s
     keelback_ir::text::spelling(table, meaning).expect("the table is complete")
 }
 
-fn meaning<T: Copy>(table: &[(&str, T)], word: &str) -> Result<T, String> {
-    keelback_ir::text::meaning(table, word).ok_or_else(|| format!("unexpected `{word}`"))
+fn read_one_of<T: Copy>(line: &mut Cursor, table: &[(&str, T)]) -> Result<T, ParseError> {
+    let words = || Vec::from_iter(table.iter().map(|row| row.0)).join(", ");
+    line.one_of(table).ok_or_else(|| line.error(format!("expected one of {}", words())))
 }
