@@ -26,8 +26,9 @@ EXEC_HOOK = "__keelback_exec__"
 CACHE_SLOTS = 16381
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
-# The source and code of each file that was loaded, by path.
-loaded = {}  # type: dict[str, tuple[bytes, CodeType]]
+# The source and code of each file that was loaded, by path. One that Python's own importer
+# loaded has no code.
+loaded = {}  # type: dict[str, tuple[bytes, CodeType | None]]
 _cache = ""
 
 
@@ -173,3 +174,17 @@ if sys.version_info[0] == 2:
         def load_module(self, name):
             # type: (str) -> Any
             return run_module(name, self.path, self.package_path)
+
+        # `python -m` asks these of a loader.
+
+        def is_package(self, name):
+            # type: (str) -> bool
+            return self.package_path is not None
+
+        def get_code(self, name):
+            # type: (str) -> CodeType
+            return load_code(self.path)
+
+        def get_filename(self, name):
+            # type: (str) -> str
+            return self.path

@@ -31,10 +31,15 @@ class Recorded(object):
 
 # By the file name that the source was compiled under, which many may share.
 recorded = {}  # type: dict[str, list[Recorded]]
+_is_installed = False
 
 
 def install():
     # type: () -> None
+    global _is_installed
+    if _is_installed:
+        return
+    _is_installed = True
     if sys.version_info[0] == 2:
         vars(sys.modules["__builtin__"]).update(
             {importer.EXEC_HOOK: _exec, "compile": _compile, "eval": _eval, "execfile": _execfile}

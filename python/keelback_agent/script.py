@@ -1,4 +1,4 @@
-"""Runs a script untranslated, as `python SCRIPT` would."""
+"""Runs a script untranslated, as `python SCRIPT` or `python -m MODULE` would."""
 
 from __future__ import absolute_import
 
@@ -15,6 +15,25 @@ def run(argv):
     # type: (list[str]) -> None
     if sys.version_info[0] == 2:
         setattr(sys.modules["__builtin__"], importer.EXEC_HOOK, lambda operand: operand)
+    if argv[0] == "-m":
+        _run_module(argv[1:])
+    else:
+        _run_file(argv)
+
+
+def _run_module(argv):
+    # type: (list[str]) -> None
+    import runpy
+
+    sys.argv[:] = argv
+    sys.path[0] = os.getcwd()
+    shadowing.protect(sys.path[0])
+    # It is what `python -m` calls, and reports a missing module as that does.
+    getattr(runpy, "_run_module_as_main")(argv[0])
+
+
+def _run_file(argv):
+    # type: (list[str]) -> None
     path = os.path.abspath(argv[0])
     sys.argv[:] = argv
     sys.path[0] = os.path.dirname(os.path.realpath(path))

@@ -1,7 +1,7 @@
 """Answers the compiler's questions, one at a time.
 
 A message is a little-endian length of four bytes, then a value in version 2 of the `marshal`
-format. A question is a name from `_QUESTIONS` and its arguments. An answer is two messages:
+format. A question is a name from `QUESTIONS` and its arguments. An answer is two messages:
 `("Ok", result)` or `("Err", exception)`, then whether the program's code may have run, with the
 descriptions that the compiler will probably ask for next.
 """
@@ -116,7 +116,7 @@ def _launch(command_line, opt, settings):
     return True
 
 
-_QUESTIONS = {
+QUESTIONS = {
     "launch": _launch,
     "load": _load,
     "describe": _describe,
@@ -138,7 +138,7 @@ def _answer(question):
     runs_program = question[0] in ("call", "import", "module")
     try:
         runs_program |= asked is not None and objects.has_hooks(handles.objects[asked])
-        result = marshal.dumps(("Ok", _QUESTIONS[question[0]](*question[1:])), 2)
+        result = marshal.dumps(("Ok", QUESTIONS[question[0]](*question[1:])), 2)
     except BaseException as error:
         result = marshal.dumps(("Err", target.describe_error(error)), 2)
     return [result, marshal.dumps((runs_program, _describe_ahead(first_new, asked)), 2)]

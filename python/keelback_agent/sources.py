@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 CodeType = type((lambda: None).__code__)
 ROOT = os.path.dirname(os.path.dirname(__file__)) + os.sep
+# An installed `ROOT` holds the packages of others too.
+_LIBRARY = tuple(ROOT + name + os.sep for name in ("rpython", "keelback_agent", "fallback"))
 _WORKING_DIRECTORY = os.path.join(os.getcwd(), "")
 _CO_OPTIMIZED = 1
 _LATIN_1 = ("latin-1", "latin_1", "iso-8859-1")
@@ -149,7 +151,7 @@ def _read_file(path):
                 content, code = file.read(), None
         except (EnvironmentError, ValueError):
             return None
-    return Source(display_name(path), content, 0, code, path.startswith(ROOT))
+    return Source(display_name(path), content, 0, code, path.startswith(_LIBRARY))
 
 
 def of_code(code):

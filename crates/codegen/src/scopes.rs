@@ -25,7 +25,7 @@ impl<'a> Scope<'a> {
         };
         let mut positions =
             function.insts().map(|inst| inst.pos).chain(exits).filter_map(outermost);
-        match positions.find(|at| at.line != 0 && *at.function == function.name) {
+        match positions.find(|at| at.line != 0 && function.is_named(&at.function)) {
             Some(position) => (Scope::of(position), position.line),
             None => (Scope { file: LIBRARY_FILE, name: &function.name, call: None }, 0),
         }

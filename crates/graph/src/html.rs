@@ -30,6 +30,8 @@ pub fn write(out: &mut String, views: &[View], sources: &Sources, title: &str) -
         out,
         "<!doctype html>\n<html lang=en><meta charset=utf-8>\n\
          <meta name=viewport content='width=device-width, initial-scale=1'>\n\
+         <meta http-equiv=Content-Security-Policy \
+         content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <title>{title}</title><style>\n{style}</style>\n<h1>{title}</h1>\n"
     )?;
     let shown = views.iter().map(|view| view.id).collect();

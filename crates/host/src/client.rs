@@ -32,7 +32,15 @@ pub struct Python {
 
 impl Python {
     pub fn start(python: &OsStr) -> Result<Python, Diagnostic> {
-        let mut process = Process::spawn(python)?;
+        Python::greet(Process::spawn(python)?, python)
+    }
+
+    /// Talks over standard input, a socket, to an agent that a test has forked from itself.
+    pub fn attach() -> Result<Python, Diagnostic> {
+        Python::greet(Process::attach()?, OsStr::new("standard input"))
+    }
+
+    fn greet(mut process: Process, python: &OsStr) -> Result<Python, Diagnostic> {
         let greeting = process.receive().ok();
         let version = greeting.and_then(|bytes| marshal::from_bytes::<(u32, u32)>(&bytes).ok());
         let dialect = match version {

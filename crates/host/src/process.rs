@@ -2,10 +2,9 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufReader, Read, Write};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use keelback_diagnostics::Diagnostic;
@@ -13,11 +12,13 @@ use keelback_diagnostics::Diagnostic;
 use crate::package;
 
 /// Replaces this process with a Python that runs the script, with `rpython` importable.
-/// It returns only if that fails.
-pub fn run_script(python: &OsStr, script: &Path, args: &[OsString]) -> Diagnostic {
+/// The script may be `-m` and a module. It returns only if that fails.
+pub fn run_script(python: &OsStr, script_and_args: &[OsString]) -> Diagnostic {
     match launcher(python, &[]) {
         Ok(mut command) => {
-            cannot_start(python, command.arg("script").arg(script).args(args).exec())
+            // Tests of traces build with the keelback that runs them.
+            command.envs(std::env::current_exe().map(|path| ("KEELBACK", path)));
+            cannot_start(python, command.arg("script").args(script_and_args).exec())
         }
         Err(diagnostic) => diagnostic,
     }
@@ -45,7 +46,8 @@ fn cannot_start(python: &OsStr, error: io::Error) -> Diagnostic {
 pub(crate) const SUPPORTED: &str = "give the path of Python 2.7, or of 3.9 or later, with --python";
 
 pub(crate) struct Process {
-    child: Child,
+    /// `None` if another process started the agent.
+    child: Option<Child>,
     channel: BufReader<UnixStream>,
 }
 
@@ -59,12 +61,21 @@ impl Process {
             // The order of a set, and so the executable, is the same in every build.
             command.env("PYTHONHASHSEED", "0");
             end_with_this_thread(&mut command);
-            Ok(Process {
-                child: command.spawn()?,
-                channel: BufReader::with_capacity(1 << 16, ours),
-            })
+            Ok(Process::new(Some(command.spawn()?), ours))
         };
         spawn().map_err(|error| cannot_start(python, error))
+    }
+
+    /// The agent that is already at the other end of standard input.
+    pub fn attach() -> Result<Process, Diagnostic> {
+        let channel = io::stdin().as_fd().try_clone_to_owned().map_err(|error| {
+            Diagnostic::error("missing-python", format!("cannot use standard input: {error}"))
+        })?;
+        Ok(Process::new(None, channel.into()))
+    }
+
+    fn new(child: Option<Child>, channel: UnixStream) -> Process {
+        Process { child, channel: BufReader::with_capacity(1 << 16, channel) }
     }
 
     pub fn send(&mut self, message: &[u8]) -> io::Result<()> {
@@ -82,8 +93,9 @@ impl Process {
 
     /// How the process ended. If it is still running, this ends it.
     pub fn stop(&mut self) -> io::Result<ExitStatus> {
-        self.child.kill()?;
-        self.child.wait()
+        let child = self.child.as_mut().ok_or(io::ErrorKind::NotFound)?;
+        child.kill()?;
+        child.wait()
     }
 }
 

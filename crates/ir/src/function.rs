@@ -103,6 +103,15 @@ pub enum Exit {
 }
 
 impl Function {
+    /// Whether it is called `wanted`, with or without its class and its specialisation.
+    pub fn is_named(&self, wanted: &str) -> bool {
+        let is_word = |character: char| character.is_alphanumeric() || character == '_';
+        self.name.match_indices(wanted).any(|(start, _)| {
+            let (before, after) = (&self.name[..start], &self.name[start + wanted.len()..]);
+            (before.is_empty() || before.ends_with('.')) && !after.starts_with(is_word)
+        })
+    }
+
     /// A function with an entry block that is yet to be filled.
     pub fn new(name: String, params: &[Kind], result: Option<Kind>) -> Function {
         let mut function = Function {

@@ -53,8 +53,15 @@ pub enum Command {
     Python {
         #[command(flatten)]
         host: HostOptions,
+        /// Run a module such as pytest, with the arguments that follow
+        #[arg(short, value_name = "MODULE", num_args = 1.., allow_hyphen_values = true)]
+        module: Vec<OsString>,
         /// The script, then its arguments
-        #[arg(value_name = "SCRIPT.py", required = true, trailing_var_arg = true)]
+        #[arg(
+            value_name = "SCRIPT.py",
+            required_unless_present = "module",
+            trailing_var_arg = true
+        )]
         command: Vec<OsString>,
     },
     /// Print the program's flow graphs
@@ -75,6 +82,9 @@ pub enum Command {
         /// Write a page with every trace, in place of the summary
         #[arg(short = 'o', long = "output", value_name = "REPORT.html")]
         out: Option<PathBuf>,
+        /// Print every trace and the advice as JSON, in place of the summary
+        #[arg(long, conflicts_with = "out")]
+        json: bool,
     },
 }
 
@@ -110,6 +120,9 @@ pub struct TargetOptions {
     /// Print how long each stage took
     #[arg(long)]
     pub timings: bool,
+    /// Start no Python: `rpython.jit.testing` has an agent waiting on standard input
+    #[arg(long, hide = true)]
+    pub attach: bool,
     #[arg(skip)]
     pub launch: Option<keelback_host::Launch>,
 }
@@ -132,6 +145,7 @@ pub struct GraphOptions {
     /// Stop after this pass [default: the last]
     #[arg(long, value_name = "PASS", value_parser = pass_parser(), hide_possible_values = true)]
     pub after: Option<Pass>,
+    /// How to show the graphs
     #[arg(long, value_enum, default_value = "text")]
     pub format: GraphFormat,
 }
@@ -162,8 +176,11 @@ pub enum Backend {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Emit {
+    /// An executable
     Exe,
+    /// The text of LLVM's IR
     LlvmIr,
+    /// An extension module for CPython
     Extension,
 }
 

@@ -1,5 +1,6 @@
 //! What each subcommand does.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
@@ -10,10 +11,12 @@ use std::time::Instant;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
 use keelback_diagnostics::Diagnostic;
+use keelback_trace::text::operation_names;
 
 use crate::cli::*;
 use crate::console::Console;
 use crate::pipeline::Pipeline;
+use crate::tracing::cannot_run;
 use crate::{Failed, output, tracing};
 
 pub fn execute(command: Command) -> Result<(), Failed> {
@@ -24,25 +27,28 @@ pub fn execute(command: Command) -> Result<(), Failed> {
         Command::Check { target, output } => {
             pipeline_for(&target, &output).analyse(&target.args).map(std::mem::forget)
         }
-        Command::Graph { target, graph: options, .. } => graph(&target, &options),
-        Command::Python { host, command } => {
-            let script = Path::new(&command[0]);
-            let error = match File::open(script) {
-                Ok(_) => keelback_host::run_script(&host.python, script, &command[1..]),
-                Err(error) => {
-                    let message = format!("cannot read {}: {error}", script.display());
-                    Diagnostic::error("missing-target", message)
-                }
-            };
-            Err(Console::new(MessageFormat::Human, false).fail(error))
-        }
+        Command::Graph { target, graph: options, output } => graph(&target, &options, &output),
+        Command::Python { host, module, command } => Err(python(&host, module, command)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "keelback", &mut script);
-            print(&Console::new(MessageFormat::Human, false), &script)
+            print(&Console::plain(), &script)
         }
-        Command::Trace { log, out } => trace(&log, out.as_deref()),
+        Command::Trace { log, out, json } => trace(&log, out.as_deref(), json),
     }
+}
+
+/// It returns only if Python cannot be started.
+fn python(host: &HostOptions, module: Vec<OsString>, script: Vec<OsString>) -> Failed {
+    let command = match script.first() {
+        None => [vec!["-m".into()], module].concat(),
+        Some(path) if let Err(error) = File::open(path) => {
+            let message = format!("cannot read {}: {error}", path.display());
+            return Console::plain().fail(Diagnostic::error("missing-target", message));
+        }
+        Some(_) => script,
+    };
+    Console::plain().fail(keelback_host::run_script(&host.python, &command))
 }
 
 fn pipeline_for<'a>(target: &'a TargetOptions, options: &OutputOptions) -> Pipeline<'a> {
@@ -73,12 +79,7 @@ fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> 
         }
         name
     });
-    if path.canonicalize().ok() == target.path.canonicalize().ok() {
-        bad_usage(format!(
-            "the output {} is the target itself: name another with -o",
-            path.display()
-        ));
-    }
+    refuse_to_replace(&target.path, "target", &path);
     pipeline.optimize(&mut program.module, None);
     let code = pipeline.generate(&program.module, options.emit)?;
     // Freeing a large module takes longer than ending the process does.
@@ -87,9 +88,7 @@ fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> 
         .map_err(|error| pipeline.console.fail(error))?;
     if let Some((name, stubs)) = pipeline.extension.as_ref().zip(program.stubs) {
         let path = path.with_file_name(format!("{name}.pyi"));
-        let write =
-            |made: &Path| std::fs::write(made, stubs).map_err(|it| output::cannot_write(&path, it));
-        output::replace(&path, write).map_err(|error| pipeline.console.fail(error))?;
+        output::write(&path, &stubs).map_err(|error| pipeline.console.fail(error))?;
     }
     let seconds = start.elapsed().as_secs_f64();
     pipeline.console.progress(&format!("Built {} in {seconds:.2} s\n", path.display()));
@@ -100,12 +99,14 @@ fn run(target: &TargetOptions, report: Option<Option<PathBuf>>) -> Result<(), Fa
     if report.is_some() && target.level != Level::Jit {
         bad_usage("--trace explains what the JIT did: add -Ojit".into());
     }
+    if let Some(Some(page)) = &report {
+        refuse_to_replace(&target.path, "target", page);
+    }
     let pipeline = Pipeline::new(target);
     let mut module = pipeline.analyse(&[])?.module;
     pipeline.optimize(&mut module, None);
     let code = pipeline.generate(&module, Emit::Exe)?;
     let write = |made: &Path| pipeline.write(&code, made);
-    let cannot_run = |error| Diagnostic::error("run", format!("cannot run the program: {error}"));
     let open = |made: &Path| File::open(made).map_err(cannot_run);
     let executable = output::in_scratch(&std::env::temp_dir(), write, open)
         .map_err(|error| pipeline.console.fail(error))?;
@@ -124,18 +125,20 @@ fn run(target: &TargetOptions, report: Option<Option<PathBuf>>) -> Result<(), Fa
     std::process::exit(status)
 }
 
-fn trace(log: &Path, page: Option<&Path>) -> Result<(), Failed> {
-    if page.is_some_and(|page| {
-        page.canonicalize().is_ok_and(|it| log.canonicalize().is_ok_and(|log| log == it))
-    }) {
-        bad_usage("the report would replace the log: name another with -o".into());
+fn trace(log: &Path, page: Option<&Path>, is_json: bool) -> Result<(), Failed> {
+    if let Some(page) = page {
+        refuse_to_replace(log, "log", page);
     }
-    let console = Console::new(MessageFormat::Human, false);
+    let console = Console::plain();
     let profile = tracing::read(log).map_err(|error| console.fail(error))?;
-    match page {
-        Some(page) => tracing::write_page(&profile, log, page).map_err(|error| console.fail(error)),
-        None => print(&console, keelback_report::summary(&profile).to_string().as_bytes()),
+    if let Some(page) = page {
+        return tracing::write_page(&profile, log, page).map_err(|error| console.fail(error));
     }
+    let text = match is_json {
+        true => keelback_report::json(&profile, &Vec::from_iter(operation_names())),
+        false => keelback_report::summary(&profile).to_string(),
+    };
+    print(&console, text.as_bytes())
 }
 
 fn interpret(target: &TargetOptions) -> Result<(), Failed> {
@@ -156,14 +159,21 @@ fn interpret(target: &TargetOptions) -> Result<(), Failed> {
     }
 }
 
-fn graph(target: &TargetOptions, options: &GraphOptions) -> Result<(), Failed> {
-    let pipeline = Pipeline::new(target);
+fn graph(
+    target: &TargetOptions,
+    options: &GraphOptions,
+    output: &OutputOptions,
+) -> Result<(), Failed> {
+    if let Some(path) = &output.out {
+        refuse_to_replace(&target.path, "target", path);
+    }
+    let pipeline = pipeline_for(target, output);
     let mut module = pipeline.analyse(&target.args)?.module;
     pipeline.optimize(&mut module, options.after);
     let functions = match &options.function {
         None => module.functions.keys().collect(),
         Some(name) => {
-            let named = module.functions.iter().filter(|(_, it)| is_named(&it.name, name));
+            let named = module.functions.iter().filter(|(_, it)| it.is_named(name));
             let found: Vec<_> = named.map(|(function, _)| function).collect();
             if found.is_empty() {
                 let error =
@@ -182,7 +192,10 @@ fn graph(target: &TargetOptions, options: &GraphOptions) -> Result<(), Failed> {
     let read = |file: &str| std::fs::read(file).ok().map(|it| String::from_utf8_lossy(&it).into());
     let title = target.path.display().to_string();
     let text = keelback_graph::render(&module, &functions, format, &title, read);
-    print(&pipeline.console, text.as_bytes())
+    match &output.out {
+        Some(path) => output::write(path, &text).map_err(|error| pipeline.console.fail(error)),
+        None => print(&pipeline.console, text.as_bytes()),
+    }
 }
 
 fn print(console: &Console, text: &[u8]) -> Result<(), Failed> {
@@ -194,17 +207,14 @@ fn print(console: &Console, text: &[u8]) -> Result<(), Failed> {
     }
 }
 
-/// Whether a function is called `wanted`, with or without its class and its specialisation.
-fn is_named(name: &str, wanted: &str) -> bool {
-    let is_word = |character: char| character.is_alphanumeric() || character == '_';
-    name.match_indices(wanted).any(|(start, _)| {
-        let (before, after) = (&name[..start], &name[start + wanted.len()..]);
-        (before.is_empty() || before.ends_with('.')) && !after.starts_with(is_word)
-    })
-}
-
 fn stem(target: &TargetOptions) -> &Path {
     Path::new(target.path.file_stem().unwrap_or_default())
+}
+
+fn refuse_to_replace(input: &Path, role: &str, output: &Path) {
+    if output.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|it| it == path)) {
+        bad_usage(format!("the output {} is the {role} itself: name another", output.display()));
+    }
 }
 
 fn bad_usage(message: String) -> ! {

@@ -22,6 +22,11 @@ impl Console {
         Console { format, shows_timings, is_terminal: io::stderr().is_terminal() && !is_dumb }
     }
 
+    /// For a command that has no options about its messages.
+    pub fn plain() -> Console {
+        Console::new(MessageFormat::Human, false)
+    }
+
     pub fn stage<T>(&self, name: &str, work: impl FnOnce() -> T) -> T {
         self.progress(&format!("{name}... "));
         let start = Instant::now();
@@ -46,7 +51,8 @@ impl Console {
         diagnostics: &[Diagnostic],
         source: impl FnMut(&str) -> Option<String>,
     ) -> Result<(), Failed> {
-        let is_colored = self.is_terminal && std::env::var_os("NO_COLOR").is_none();
+        let allows_color = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let is_colored = self.is_terminal && allows_color;
         let sources = Sources::read(diagnostics, source);
         for diagnostic in diagnostics {
             match self.format {

@@ -194,6 +194,7 @@ pub fn parse() -> Command {
         host: HostOptions { python: flags.get_one("python").cloned().expect("it has a default") },
         message_format: MessageFormat::Human,
         timings: false,
+        attach: false,
         launch: Some(Launch { command_line, opt: opt.clone(), settings: settings(&flags) }),
     };
     let output = OutputOptions { out: None, emit: Emit::Exe };

@@ -24,6 +24,10 @@ pub fn replace(
     in_scratch(folder, write, |made| fs::rename(made, path).map_err(failed))
 }
 
+pub fn write(path: &Path, text: &str) -> Result<(), Diagnostic> {
+    replace(path, |made| fs::write(made, text).map_err(|error| cannot_write(path, error)))
+}
+
 /// Has `write` make the file in a scratch folder, and gives it to `take` before that is removed.
 pub fn in_scratch<T>(
     folder: &Path,

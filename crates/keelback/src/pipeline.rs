@@ -44,7 +44,10 @@ impl Pipeline<'_> {
     /// supply the source that their diagnostics show.
     pub fn analyse(&self, args: &[OsString]) -> Result<Program, Failed> {
         let Pipeline { options, console, .. } = self;
-        let host = console.stage("starting Python", || Python::start(&options.host.python));
+        let host = console.stage("starting Python", || match options.attach {
+            true => Python::attach(),
+            false => Python::start(&options.host.python),
+        });
         let mut host = host.map_err(|error| console.fail(error))?;
         if let Some(launch) = &options.launch {
             host.launch(launch);

@@ -2,12 +2,12 @@
 //!
 //! A finding's cost is how often it happened times a rough weight, in simple operations.
 
-use std::collections::BTreeSet;
-
 use keelback_profile::{Note, SourceId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::profile::{Op, Profile, Source, Unit, count};
+use crate::escape::Escape;
+use crate::finding::{Finding, Tally};
+use crate::profile::{Op, Profile, Source, Unit};
 
 /// An opaque call also makes its arguments escape, and hides all that it calls.
 const OPAQUE_CALL: u64 = 200;
@@ -30,37 +30,17 @@ pub struct Advice {
     pub cost: u64,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Finding {
-    Opaque { function: String },
-    SetOnce { field: String },
-    Unchanging { field: String },
-    UnchangingItems { field: String },
-    Lookup,
-    UnknownLength,
-    Escape,
-    Promotion,
-    Abandoned { reason: String, location: String },
-}
-
-#[derive(Default)]
-struct Tally {
-    times: u64,
-    cost: u64,
-    /// The values that a promotion saw, or the operations of an abandoned trace.
-    most: u64,
-    /// Of the objects that escape.
-    classes: BTreeSet<String>,
-}
-
 struct Adviser<'a> {
     profile: &'a Profile,
     tallies: FxHashMap<(Finding, Option<&'a Source>), Tally>,
+    /// A line that stores new objects in each place.
+    storing_lines: FxHashMap<Escape, SourceId>,
 }
 
 /// The costliest first.
 pub fn advise(profile: &Profile) -> Vec<Advice> {
-    let mut adviser = Adviser { profile, tallies: FxHashMap::default() };
+    let mut adviser =
+        Adviser { profile, tallies: FxHashMap::default(), storing_lines: FxHashMap::default() };
     for unit in &profile.units {
         for (index, op) in unit.ops.iter().enumerate().filter(|it| it.1.runs > 0) {
             adviser.examine(unit, index, op);
@@ -73,7 +53,7 @@ pub fn advise(profile: &Profile) -> Vec<Advice> {
         let tally = adviser.add(finding, abort.source, 1, length * RECORDED_OPERATION);
         tally.most = tally.most.max(length);
     }
-    let work = profile.units.iter().fold(0u64, |sum, unit| sum.saturating_add(unit.work()));
+    let work = profile.work();
     let mut tallies: Vec<_> =
         adviser.tallies.into_iter().filter(|it| it.1.cost > work / NOISE).collect();
     tallies.sort_by(|a, b| b.1.cost.cmp(&a.1.cost).then_with(|| a.0.cmp(&b.0)));
@@ -115,21 +95,13 @@ impl Adviser<'_> {
                 (Finding::Unchanging { field: field() }, op.other, LOAD_FROM_CONSTANT / 2)
             }
             ("get_field", _) if subject.starts_with("dict") && subject.ends_with("._index") => {
-                (Finding::Lookup, op.source, LOOKUP)
+                let function = self.profile.sources.get(&op.source).map(|it| it.function.clone());
+                (Finding::Lookup { function }, op.source, LOOKUP)
             }
             ("get_item", Note::Item) if on_constant && !is_stored("[*]") => {
                 (Finding::UnchangingItems { field: field() }, op.other, LOAD_FROM_CONSTANT)
             }
-            ("new" | "new_array", Note::Escapes) => {
-                let class = match (op.name(), subject) {
-                    ("new", _) => subject,
-                    (_, "text" | "bytes") => "string",
-                    _ => "list",
-                };
-                let tally = self.add(Finding::Escape, op.other, op.runs, ALLOCATION);
-                tally.classes.insert(format!("`{class}`"));
-                return;
-            }
+            ("new" | "new_array", Note::Escapes) => return self.examine_escape(unit, index),
             ("new_array", _) if operands.iter().any(|length| length.starts_with('v')) => {
                 (Finding::UnknownLength, op.source, 2 * ALLOCATION)
             }
@@ -137,6 +109,24 @@ impl Adviser<'_> {
             _ => return,
         };
         self.add(finding, source, op.runs, weight);
+    }
+
+    fn examine_escape(&mut self, unit: &Unit, index: usize) {
+        let (op, escape) = (&unit.ops[index], Escape::of(unit, index));
+        let class = match (op.name(), op.parts().0) {
+            ("new", class) => class,
+            (_, "text" | "bytes") => "string",
+            _ => "list",
+        };
+        // A bridge makes the stores that its parent put off, and does not know their lines.
+        let is_inherited = unit.parent.is_some() && op.source == op.other;
+        let mut source = op.other;
+        if matches!(escape, Escape::Stored { .. }) {
+            let known = self.storing_lines.entry(escape.clone()).or_insert(source);
+            source = if is_inherited { *known } else { source };
+        }
+        let tally = self.add(Finding::Escape(escape), source, op.runs, ALLOCATION);
+        tally.classes.insert(format!("`{class}`"));
     }
 
     /// Follows the bridges that each test the same promotion for one more value.
@@ -166,59 +156,5 @@ impl Adviser<'_> {
             tally.cost = tally.cost.saturating_add(cost);
             tally.most = tally.most.max(values.len() as u64 + 1);
         }
-    }
-}
-
-impl Finding {
-    /// The problem and its remedy, unless it is the JIT's own business.
-    fn explain(&self, tally: &Tally) -> Option<(String, String)> {
-        let hint = |field: &str, mark: &str| {
-            let (class, name) = field.rsplit_once('.').unwrap_or(("its class", field));
-            format!("add \"{name}{mark}\" to `_immutable_fields_` in `{class}`")
-        };
-        Some(match self {
-            Finding::Opaque { function } => (
-                format!("calls of `{function}` stayed opaque, because it has a loop"),
-                "if the guest's code and not its data decides how often the loop turns, decorate the function with `@jit.unroll_safe`".into(),
-            ),
-            Finding::SetOnce { field } => {
-                (format!("`{field}` is loaded again and again, but never written after `__init__`"), hint(field, ""))
-            }
-            Finding::Unchanging { field } => (
-                format!("`{field}` is loaded from a constant object, and no trace writes it"),
-                format!("if it rarely changes, {}", hint(field, "?")),
-            ),
-            Finding::UnchangingItems { field } => (
-                format!("the items of `{field}` are loaded from a constant object, and no trace writes them"),
-                format!("if the list never changes once it is made, {}", hint(field, "[*]")),
-            ),
-            Finding::Lookup => (
-                "a dictionary is searched here".into(),
-                "if a key's answer never changes, search in a function decorated with `@jit.elidable`, and `jit.promote` the object that holds the dictionary".into(),
-            ),
-            Finding::UnknownLength => (
-                "a list is allocated here, because the trace does not know its length".into(),
-                "if the length comes from an object that rarely varies, `jit.promote` that object".into(),
-            ),
-            Finding::Escape => (
-                format!("new objects escape here, and so are allocated: {}", Vec::from_iter(tally.classes.iter().cloned()).join(", ")),
-                "an object stays unallocated until it is stored in an older one, passed to a call that is not followed, or carried out of the trace".into(),
-            ),
-            Finding::Promotion => (
-                format!("this promotion saw {} values", count(tally.most)),
-                "each value needs a bridge of its own: promote something that varies less, or nothing".into(),
-            ),
-            Finding::Abandoned { reason, location } => {
-                let remedy = match reason.as_str() {
-                    "trace too long" => "look for an `unroll_safe` loop that turns many times, or raise `trace_limit`",
-                    "force quasi-immut" => "a field marked `?` changes too often: remove the mark",
-                    "bad loop" => "a hint is untrue, or a new object is promoted",
-                    "compiling" => "the memory for code is full, or the trace has too many live values",
-                    _ => return None,
-                };
-                let length = count(tally.most);
-                (format!("the trace of {location} was abandoned here after {length} operations: {reason}"), remedy.into())
-            }
-        })
     }
 }

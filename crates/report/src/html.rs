@@ -14,6 +14,8 @@ const MAX_LISTED_OPS: usize = 20_000;
 const MAX_LOOPS: usize = 200;
 const MAX_BRIDGES: usize = 100;
 const MAX_ADVICE: usize = 100;
+/// The rest is folded, so that the loops are near.
+const OPEN_ADVICE: usize = 4;
 /// Bridges below this depth are indented no further.
 const MAX_INDENT: usize = 8;
 const TIMELINE_COLUMNS: usize = 240;
@@ -24,6 +26,8 @@ struct Page<'a> {
     /// The operations that each unit ran, and that all did.
     work: Vec<u64>,
     total: u64,
+    /// The unit that is shown open.
+    busiest: Option<usize>,
     listed: FxHashSet<usize>,
 }
 
@@ -35,12 +39,12 @@ pub fn page(profile: &Profile, title: &str) -> impl Display {
     busiest.retain(|&unit| {
         room.checked_sub(profile.units[unit].ops.len()).inspect(|&left| room = left).is_some()
     });
-    let total = work.iter().fold(0u64, |sum, &work| sum.saturating_add(work));
     let page = Page {
         profile,
         files: Files::default(),
         work,
-        total,
+        total: profile.work(),
+        busiest: busiest.first().copied(),
         listed: busiest.into_iter().collect(),
     };
     fmt::from_fn(move |out| page.write(out, title))
@@ -115,17 +119,21 @@ impl Page<'_> {
             return writeln!(out, "<h2>Advice</h2><p>None.</p>");
         };
         writeln!(out, "<h2>Advice <small>the costliest first</small></h2><ol>")?;
-        for advice in advice.iter().take(MAX_ADVICE) {
+        for (rank, advice) in advice.iter().enumerate().take(MAX_ADVICE) {
+            if rank == OPEN_ADVICE {
+                let start = rank + 1;
+                writeln!(out, "</ol><details><summary>More advice</summary><ol start={start}>")?;
+            }
             let (problem, times) = (prose(&advice.problem), count(advice.times));
             let cost = percent(advice.cost, worst.cost);
-            write!(out, "<li><meter max=100 value={cost:.0} title='Estimated cost'></meter>")?;
-            write!(out, "<p><b>{problem}</b> <small>times: {times}</small>")?;
+            write!(out, "<li><p class=cost title='Estimated cost' style='--cost:{cost:.0}%'>")?;
+            write!(out, "<small>×{times}</small><p><b>{problem}</b>")?;
             if let Some(source) = &advice.source {
                 write!(out, "<p class=source>{}", self.source(source, &source.file))?;
             }
             writeln!(out, "<p>{}", prose(&advice.remedy))?;
         }
-        writeln!(out, "</ol>")
+        writeln!(out, "</ol>{}", if advice.len() > OPEN_ADVICE { "</details>" } else { "" })
     }
 
     fn source(&self, source: &Source, file: &str) -> String {
@@ -166,16 +174,24 @@ impl Page<'_> {
     fn unit(&self, out: &mut Formatter, index: usize, depth: usize) -> fmt::Result {
         let unit = &self.profile.units[index];
         let (share, indent) = (percent(self.work[index], self.total), depth.min(MAX_INDENT));
+        let open = if self.busiest == Some(index) { " open" } else { "" };
         write!(
             out,
-            "<details class=unit style='--depth:{indent}'><summary><span class=share>{share:.1}%</span> {} \
-             <small>entered: {} · turns: {} · operations: {} · bytes: {}</small></summary><div id=u{index}>",
+            "<details class=unit style='--depth:{indent}'{open}><summary>\
+             <span class=share>{share:.1}%</span> {} <small>entered ×{}",
             unit.title(),
             count(unit.entered),
-            count(unit.turns),
-            count(unit.ops.len() as u64),
-            count(unit.bytes.into()),
         )?;
+        if unit.turns > 0 {
+            write!(out, " · turned ×{}", count(unit.turns))?;
+        }
+        write!(out, " · {} operations", count(unit.ops.len() as u64))?;
+        write!(out, " · {} bytes", count(unit.bytes.into()))?;
+        let guard = unit.parent.map(|(parent, guard)| &self.profile.units[parent].ops[guard]);
+        if let Some(source) = guard.and_then(|guard| self.profile.sources.get(&guard.source)) {
+            write!(out, " · from {}:{}", escape(source.file_name()), source.line)?;
+        }
+        write!(out, "</small></summary><div id=u{index}>")?;
         if self.listed.contains(&index) {
             self.operations(out, unit)?;
         } else {
@@ -212,9 +228,7 @@ impl Page<'_> {
                 }
             }
             let source = self.profile.sources.get(&op.source);
-            let line = source.filter(|_| source != last).map(|source| {
-                self.source(source, source.file.rsplit('/').next().unwrap_or_default())
-            });
+            let line = source.filter(|_| source != last).map(|it| self.source(it, it.file_name()));
             writeln!(out, "<td>{}", line.unwrap_or_default())?;
             (guest, last) = (&op.guest, source);
         }

@@ -1,19 +1,23 @@
 //! Explains what the JIT did, from the log that `PYPYLOG=jit:FILE` writes.
 //!
 //! [`log`] reads the log into a [`Profile`], [`advice`] finds what the interpreter's author could
-//! change, and [`text`] and [`html`] show both. Text from the log or from a source file is never
-//! trusted to be markup.
+//! change, and [`text`], [`html`] and [`json`](mod@json) show both. Text from the log or from a
+//! source file is never trusted to be markup.
 //!
 //! Nothing here knows how traces are made: it sees only their text and the JIT's notes on it.
 
 mod advice;
+mod escape;
+mod finding;
 mod html;
+mod json;
 mod log;
 mod profile;
 mod sources;
 mod text;
 
 pub use html::page;
+pub use json::json;
 pub use log::{LogError, read};
 pub use profile::Profile;
 pub use text::summary;

@@ -27,6 +27,13 @@ pub struct Source {
     pub function: Rc<str>,
 }
 
+impl Source {
+    /// Without its folders.
+    pub fn file_name(&self) -> &str {
+        self.file.rsplit('/').next().unwrap_or_default()
+    }
+}
+
 #[derive(Default)]
 pub struct Unit {
     pub number: u32,
@@ -105,6 +112,11 @@ impl Op {
         self.text.starts_with("guard_") || self.text.contains(" = checked_")
     }
 
+    /// Whether it allocates an object that the optimiser had hoped not to.
+    pub fn was_virtual(&self) -> bool {
+        self.note == Note::Escapes
+    }
+
     /// The type, field or function that it names, and its operands.
     pub fn parts(&self) -> (&str, Vec<&str>) {
         let is_operand = |word: &str| {
@@ -128,7 +140,7 @@ impl Op {
 
 impl Unit {
     /// The operation whose result an operand is, unless it is a constant.
-    fn definition(&self, operand: &str) -> Option<&Op> {
+    pub fn definition(&self, operand: &str) -> Option<&Op> {
         self.ops.get(operand.strip_prefix('v')?.parse::<usize>().ok()?)
     }
 
@@ -143,10 +155,7 @@ impl Unit {
 
     /// How many operations it has run.
     pub fn work(&self) -> u64 {
-        self.ops
-            .iter()
-            .filter(|op| op.name() != "input")
-            .fold(0, |sum, op| sum.saturating_add(op.runs))
+        total(self.ops.iter().filter(|op| op.name() != "input").map(|op| op.runs))
     }
 
     pub fn title(&self) -> String {
@@ -179,6 +188,11 @@ impl Profile {
         }
     }
 
+    /// How many compiled operations ran.
+    pub(crate) fn work(&self) -> u64 {
+        total(self.units.iter().map(Unit::work))
+    }
+
     /// The busiest first.
     pub(crate) fn trees(&self) -> Vec<Tree> {
         let (mut trees, mut owners) = (Vec::new(), Vec::new());
@@ -199,17 +213,17 @@ impl Profile {
     pub(crate) fn figures(&self) -> Vec<(&'static str, String)> {
         let loops = self.units.iter().filter(|unit| unit.parent.is_none()).count();
         let exits = self.units.iter().flat_map(|unit| unit.exits.values());
-        let failures = exits.fold(0u64, |sum, exit| sum.saturating_add(exit.failures));
+        let failures = total(exits.map(|exit| exit.failures));
         let mut figures = vec![("run time", duration(self.end))];
         figures.extend(ACTIVITIES.map(|(activity, name)| {
             let spans = self.spans.iter().filter(|span| span.activity == activity);
-            (name, duration(spans.fold(0, |sum, span| sum.saturating_add(span.length))))
+            (name, duration(total(spans.map(|span| span.length))))
         }));
         figures.extend([
             ("loops", count(loops as u64)),
             ("bridges", count((self.units.len() - loops) as u64)),
             ("abandoned traces", count(self.aborts.len() as u64)),
-            ("exits to the interpreter", count(failures)),
+            ("exits to interpreter", count(failures)),
         ]);
         figures
     }
@@ -226,6 +240,11 @@ impl Profile {
             _ => None,
         }
     }
+}
+
+/// A damaged log may hold any numbers.
+fn total(numbers: impl Iterator<Item = u64>) -> u64 {
+    numbers.fold(0, u64::saturating_add)
 }
 
 pub fn duration(nanoseconds: u64) -> String {

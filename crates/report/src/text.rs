@@ -22,8 +22,7 @@ pub fn summary(profile: &Profile) -> impl Display {
         if let Some(caveat) = profile.caveat() {
             writeln!(out, "\n{caveat}")?;
         }
-        let trees = profile.trees();
-        let work = trees.iter().fold(0u64, |sum, tree| sum.saturating_add(tree.work));
+        let (trees, work) = (profile.trees(), profile.work());
         if !trees.is_empty() {
             writeln!(out, "\nLoops, by their share of the compiled operations that ran")?;
         }

@@ -46,7 +46,7 @@ fn the_summary_ranks_advice_by_what_ran() {
         loops                                1
         bridges                              1
         abandoned traces                     1
-        exits to the interpreter            40
+        exits to interpreter                40
 
         Loops, by their share of the compiled operations that ran
          100.0%  loop 0: main �[2J<script> (bridges: 1)
@@ -64,9 +64,9 @@ fn the_summary_ranks_advice_by_what_ran() {
          4. `Global.value` is loaded from a constant object, and no trace writes it (times: 100,000)
             no/such/vm.py:4
             help: if it rarely changes, add "value?" to `_immutable_fields_` in `Global`
-         5. new objects escape here, and so are allocated: `Box` (times: 9,960)
+         5. a new `Box` escapes here: the trace returns or raises it (times: 9,960)
             no/such/vm.py:10
-            help: an object stays unallocated until it is stored in an older one, passed to a call that is not followed, or carried out of the trace
+            help: calls that recur or loop get traces of their own, and objects that cross them may have to be allocated
     "#]].assert_eq(&summary(&read(log().as_bytes()).unwrap()).to_string());
 }
 

@@ -114,7 +114,7 @@ impl Case {
             let outcome = Outcome::of(command.envs(setting).env("PYPYLOG", "jit-summary:jit.log"));
             self.check_run(&outcome, &format!("with {setting:?}: {}", outcome.stderr));
             if has_jit && setting != Some(("KEELBACK_JIT", "off")) {
-                assert!(compiled_loops(&sandbox) > 0, "no loop was compiled with {setting:?}");
+                assert!(sandbox.compiled_loops() > 0, "no loop was compiled with {setting:?}");
             }
         }
     }
@@ -164,10 +164,4 @@ impl Case {
 
 fn leading_number(text: &str) -> Option<usize> {
     text.trim_start().split(|character: char| !character.is_ascii_digit()).next()?.parse().ok()
-}
-
-/// As `jit.log` has it.
-pub fn compiled_loops(sandbox: &Sandbox) -> usize {
-    let log = String::from_utf8(sandbox.read("jit.log")).unwrap();
-    leading_number(log.split_once("Total # of loops:").unwrap().1).unwrap()
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::sandbox::{KEELBACK, Outcome, Sandbox};
+use crate::sandbox::{Outcome, Sandbox};
 
 crate::tests![
     build_names_its_output,
@@ -67,6 +67,8 @@ sys.exit(helper.STATUS)
     let outcome = sandbox.keelback(&["python", "program.py", "--python", "-h"]);
     outcome.exits(5).prints("__main__ False ['program.py', '--python', '-h']\n");
     assert_eq!(sandbox.files(), ["helper.py", "program.py"]);
+    sandbox.keelback(&["python", "-m", "program", "-h"]).exits(5);
+    sandbox.keelback(&["python", "-m", "absent"]).exits(1).says("No module named absent");
     sandbox.write("program.py", "\nraise KeyError(1)");
     sandbox.keelback(&["python", "program.py"]).exits(1).says("line 2").says("KeyError");
 }
@@ -77,6 +79,8 @@ fn graph_prints_a_function(python: &Path) {
     let args = ["graph", "--function", "greeting", "--after", "join-blocks", "program.py"];
     let one = sandbox.keelback(&args).exits(0).printed();
     assert!(one.contains("greeting") && whole.contains("greeting") && one.len() < whole.len());
+    sandbox.keelback(&["graph", "-O0", "-o", "graphs", "program.py"]).exits(0).prints("");
+    assert_eq!(sandbox.read("graphs"), whole.as_bytes());
     sandbox.keelback(&["graph", "--function", "greet", "program.py"]).exits(1).says("`greet`");
 }
 
@@ -86,7 +90,7 @@ fn what_an_import_prints_stays_out_of_the_output(python: &Path) {
 }
 
 fn completions_know_the_passes(python: &Path) {
-    let outcome = Outcome::of(Sandbox::new(python).command(KEELBACK).args(["completions", "bash"]));
+    let outcome = Sandbox::new(python).keelback_alone(&["completions", "bash"]);
     assert!(outcome.exits(0).printed().contains("join-blocks"));
 }
 

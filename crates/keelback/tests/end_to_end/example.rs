@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::cases::compiled_loops;
 use crate::sandbox::{Outcome, Sandbox};
 
 crate::tests![pebble_runs_untranslated, pebble_runs_with_a_jit, lox_runs_both_ways];
@@ -42,7 +41,7 @@ fn pebble_runs_with_a_jit(python: &Path) {
     check_programs(&sandbox, run);
     let printed = run(&format!("{FOLDER}/collatz.pebble")).exits(0).printed();
     assert_eq!(printed.matches("77031 takes 350 steps").count(), 2, "{printed}");
-    assert!(compiled_loops(&sandbox) > 0);
+    assert!(sandbox.compiled_loops() > 0);
 }
 
 fn lox_runs_both_ways(python: &Path) {
@@ -54,7 +53,7 @@ fn lox_runs_both_ways(python: &Path) {
         Outcome::of(command.arg(program).env("PYPYLOG", "jit-summary:jit.log"))
     };
     run(&trees).exits(0).prints(&sandbox.keelback(&["python", &target, &trees]).exits(0).printed());
-    assert!(compiled_loops(&sandbox) > 0);
+    assert!(sandbox.compiled_loops() > 0);
     let failures = [
         ("print 1 +;", 65, "[line 1] Error at ';': Expect expression."),
         ("var a = 1;\na();", 70, "Can only call functions and classes.\n[line 2]"),

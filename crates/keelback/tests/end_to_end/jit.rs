@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::sandbox::{Outcome, Sandbox};
+use crate::sandbox::{Outcome, Sandbox, summary_figure};
 
 crate::tests![
     a_driver_that_is_never_reached_gets_a_warning,
@@ -61,8 +61,7 @@ fn logged(sandbox: &Sandbox, section: &str, settings: &str) -> Outcome {
 }
 
 pub fn count(summary: &Outcome, name: &str) -> usize {
-    let line = summary.stderr.lines().find_map(|line| line.strip_prefix(name)).expect(name);
-    line.trim_start_matches(':').trim().parse().unwrap()
+    summary_figure(&summary.stderr, name)
 }
 
 fn a_driver_that_is_never_reached_gets_a_warning(python: &Path) {

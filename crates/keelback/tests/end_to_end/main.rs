@@ -11,6 +11,7 @@ mod jit;
 mod launcher;
 mod random;
 mod sandbox;
+mod tools;
 mod tracing;
 mod tutorial;
 mod variants;
@@ -33,6 +34,7 @@ fn main() {
     let clang = Tool::program("clang");
     let mut trials = cases::trials(&pythons, &clang);
     trials.extend(random::trials(&pythons, &clang));
+    trials.extend(tools::trials(&pythons, &clang));
     let groups = [
         ("commands", commands::TESTS, &pythons[..]),
         ("failures", failures::TESTS, &pythons[..]),

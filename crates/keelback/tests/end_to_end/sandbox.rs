@@ -56,6 +56,11 @@ impl Sandbox {
         names
     }
 
+    /// As the `jit-summary` in `jit.log` has it.
+    pub fn compiled_loops(&self) -> usize {
+        summary_figure(&String::from_utf8_lossy(&self.read("jit.log")), "Total # of loops")
+    }
+
     /// A command with no time limit.
     pub fn bare_command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
@@ -81,9 +86,20 @@ impl Sandbox {
         Outcome::of(&mut self.keelback_command(args))
     }
 
+    /// For the subcommands that take no `--python`.
+    pub fn keelback_alone(&self, args: &[&str]) -> Outcome {
+        Outcome::of(self.command(KEELBACK).args(args))
+    }
+
     pub fn run(&self, executable: &str) -> Outcome {
         Outcome::of(&mut self.command(self.path(executable)))
     }
+}
+
+/// A line of a `jit-summary`.
+pub fn summary_figure(summary: &str, name: &str) -> usize {
+    let line = summary.lines().find_map(|line| line.strip_prefix(name)).expect(name);
+    line.trim_start_matches(':').trim().parse().unwrap()
 }
 
 impl Outcome {

@@ -1,0 +1,65 @@
+//! The traces and the advice, for programs. `docs/trace-report.md` describes the format.
+
+use keelback_profile::SourceId;
+use serde_json::{Value, json};
+
+use crate::advice::advise;
+use crate::profile::{Op, Profile, Source, Unit};
+
+/// It is given the names of all operations, by which a reader can tell one that did not occur from
+/// one that does not exist.
+pub fn json(profile: &Profile, operation_names: &[&str]) -> String {
+    let traces = profile.units.iter().map(|unit| trace(profile, unit));
+    let aborts = profile.aborts.iter().map(|abort| {
+        json!({
+            "reason": abort.reason,
+            "location": abort.location,
+            "source": source_of(profile, abort.source),
+        })
+    });
+    let advice = advise(profile).into_iter().map(|advice| {
+        json!({
+            "problem": advice.problem,
+            "remedy": advice.remedy,
+            "times": advice.times,
+            "source": advice.source.as_ref().map(source),
+        })
+    });
+    let report = json!({
+        "traces": Value::from_iter(traces),
+        "aborts": Value::from_iter(aborts),
+        "advice": Value::from_iter(advice),
+        "operation_names": operation_names,
+    });
+    format!("{report}\n")
+}
+
+fn trace(profile: &Profile, unit: &Unit) -> Value {
+    json!({
+        "title": unit.title(),
+        "parent": unit.parent.map(|(parent, _)| parent),
+        "location": unit.location,
+        "entered": unit.entered,
+        "turns": unit.turns,
+        "operations": Value::from_iter(unit.ops.iter().map(|op| operation(profile, op))),
+    })
+}
+
+fn operation(profile: &Profile, op: &Op) -> Value {
+    json!({
+        "name": op.name(),
+        "subject": op.parts().0,
+        "text": op.text,
+        "runs": op.runs,
+        "guest": op.guest.as_deref(),
+        "source": source_of(profile, op.source),
+    })
+}
+
+fn source_of(profile: &Profile, id: SourceId) -> Option<Value> {
+    profile.sources.get(&id).map(source)
+}
+
+fn source(source: &Source) -> Value {
+    json!({ "file": *source.file, "line": source.line, "function": *source.function })
+}

@@ -1,0 +1,1 @@
+"""The part of the original's JIT that interpreters' tests import."""

@@ -1,0 +1,1 @@
+"""The original's way to test traces, on `rpython.jit.testing`."""
