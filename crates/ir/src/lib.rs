@@ -3,6 +3,7 @@
 //! Nothing here knows Python. Every check that makes a program safe is explicit, so the memory
 //! operations themselves never test for null or for a bad index.
 
+pub mod algebra;
 pub mod analysis;
 mod entities;
 mod function;

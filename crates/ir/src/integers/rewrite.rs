@@ -4,12 +4,13 @@ use super::rules::{self, FIRST_CONSTANT, Fact, Term};
 use super::words::eval;
 use crate::{IntFacts, Scalar};
 
-/// What the rules may ask about integer values.
+/// What the rules may ask about values.
 pub trait Graph {
     type Value: Copy + Eq;
 
+    /// Of a float, the bits.
     fn constant(&self, value: Self::Value) -> Option<i64>;
-    /// The operation of two operands that made it.
+    /// The operation that made it, and its first two operands. Those that it lacks are arbitrary.
     fn definition(&self, value: Self::Value) -> Option<(Scalar, [Self::Value; 2])>;
     fn facts(&self, value: Self::Value) -> IntFacts;
 }
@@ -18,6 +19,8 @@ pub trait Graph {
 pub enum Atom<V> {
     Value(V),
     Constant(i64),
+    /// By its bits.
+    Float(u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

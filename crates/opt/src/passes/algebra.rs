@@ -1,8 +1,8 @@
-//! Simplifies scalar operations: those on integers by the IR's proved rules, and a few others here.
+//! Simplifies scalar operations: by the IR's identities, and by what is known of new objects.
 
 use keelback_ir::Operand::{Float, Int, Null, Object};
 use keelback_ir::Scalar::*;
-use keelback_ir::integers::{self, Atom, Graph, Rewritten};
+use keelback_ir::integers::{Atom, Graph, Rewritten};
 use keelback_ir::*;
 
 pub enum Rewrite {
@@ -18,8 +18,9 @@ pub fn by_rules(
     let operand = |atom| match atom {
         Atom::Value(operand) => operand,
         Atom::Constant(int) => Int(int),
+        Atom::Float(bits) => Float(bits),
     };
-    match integers::rewrite(graph, op, args.try_into().ok()?)? {
+    match algebra::simplify(graph, op, args)? {
         Rewritten::Is(atom) => is(operand(atom)),
         Rewritten::Into(op, [a, b]) => into(op, operand(a), operand(b)),
     }
@@ -37,7 +38,10 @@ impl Graph for Definitions {
     type Value = Operand;
 
     fn constant(&self, operand: Operand) -> Option<i64> {
-        operand.int()
+        match operand {
+            Float(bits) => Some(bits.cast_signed()),
+            _ => operand.int(),
+        }
     }
 
     fn definition(&self, operand: Operand) -> Option<(Scalar, [Operand; 2])> {
@@ -100,26 +104,9 @@ impl Definitions {
         }
         let is_fresh =
             |operand| matches!(self.get(operand), Some((Op::New(_) | Op::NewArray(_), _)));
-        match (op, args, self.definition(args[0])) {
-            (IntSelect, &[Int(test), a, b], _) => is(if test != 0 { a } else { b }),
-            (IntSelect, &[_, a, b], _) if a == b => is(a),
-            (_, &[a, b], _) if a.var().is_none() && op.commutes() => into(op, b, a),
-            (RefEq | RefNe, [a, b], _) if a == b => is(Int((op == RefEq).into())),
-            (RefEq | RefNe, &[a, Null | Object(_)], _) if is_fresh(a) => {
-                is(Int((op == RefNe).into()))
-            }
-            (IntXor, [_, Int(1)], Some((test, [a, b])))
-                if let Some((opposite, swaps)) = test.opposite() =>
-            {
-                if swaps {
-                    into(opposite, b, a)
-                } else {
-                    into(opposite, a, b)
-                }
-            }
-            (FloatNeg, _, Some((FloatNeg, [inner, _])))
-            | (FloatToBits, _, Some((BitsToFloat, [inner, _])))
-            | (BitsToFloat, _, Some((FloatToBits, [inner, _]))) => is(inner),
+        match (op, args) {
+            (_, &[a, b]) if a.var().is_none() && op.commutes() => into(op, b, a),
+            (RefEq | RefNe, &[a, Null | Object(_)]) if is_fresh(a) => is(Int((op == RefNe).into())),
             _ => by_rules(self, op, args),
         }
     }

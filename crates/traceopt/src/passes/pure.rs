@@ -5,11 +5,11 @@
 
 use std::hash::BuildHasher;
 
+use keelback_ir::algebra::opposite;
 use keelback_trace::{Op, Scalar, Shape, Val};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Pass;
-use super::algebra::opposite;
 use crate::Outcome;
 use crate::context::{Context, Ins, ONE, ZERO, extend, truth};
 use crate::resume::{Memo, MemoId, NEVER};

@@ -4,11 +4,11 @@
 //! one guard serves for the constant indices of an array, or for a run of neighbouring ones.
 
 use keelback_ir::IntFacts;
+use keelback_ir::algebra::opposite;
 use keelback_trace::{CheckedOp, Kind, Op, Scalar, Test, Val};
 use rustc_hash::FxHashMap;
 
 use super::Pass;
-use super::algebra::opposite;
 use crate::Outcome;
 use crate::context::{Context, Ins, ZERO};
 
