@@ -146,6 +146,10 @@ impl Scalar {
         })
     }
 
+    pub fn gives_remainder(self) -> bool {
+        matches!(self, Scalar::IntMod | Scalar::IntRem | Scalar::UintMod)
+    }
+
     /// Whether it may run only after a test that its second operand is not zero.
     pub fn divides(self) -> bool {
         use Scalar::*;

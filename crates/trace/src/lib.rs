@@ -44,6 +44,7 @@ mod trace;
 mod verify;
 
 pub use backend::*;
+pub use keelback_ir::integers::Reciprocal;
 pub use keelback_ir::{CheckedOp, EntityRef, FieldId, Kind, PrimaryMap, Scalar, Storage, TypeId};
 pub use op::*;
 pub use program::*;

@@ -1,9 +1,7 @@
 //! Division without the processor's traps, and by constants without a divide instruction.
-//!
-//! The multipliers are those of Granlund and Montgomery, "Division by invariant integers using
-//! multiplication", figure 4.1 and theorem 4.2.
 
 use Scalar::*;
+use keelback_ir::integers::Reciprocal;
 
 use crate::lir::*;
 
@@ -24,7 +22,7 @@ impl Builder {
             }
             _ => return self.divide_by_variable(op, a, b),
         };
-        if !gives_remainder(op) {
+        if !op.gives_remainder() {
             return quotient;
         }
         let product = self.with_constant(IntMul, quotient, divisor);
@@ -32,29 +30,27 @@ impl Builder {
     }
 
     fn unsigned_quotient(&mut self, a: Operand, divisor: i64) -> Operand {
-        let (divisor, bits) = divisor_and_bits(divisor);
-        if divisor.is_power_of_two() {
-            return self.with_constant(UintShr, a, bits);
+        if divisor.count_ones() == 1 {
+            return self.with_constant(UintShr, a, divisor.ilog2().into());
         }
-        let multiplier = (((1 << bits) - divisor) << 64) / divisor + 1;
-        let high = self.with_constant(UintMulHigh, a, multiplier as i64);
+        let Reciprocal { long, shift, .. } = Reciprocal::of(divisor.cast_unsigned());
+        let high = self.with_constant(UintMulHigh, a, long.cast_signed());
         let rest = self.scalar(IntSub, &[a, high]);
         let half = self.with_constant(UintShr, rest, 1);
         let sum = self.scalar(IntAdd, &[half, high]);
-        self.with_constant(UintShr, sum, bits - 1)
+        self.with_constant(UintShr, sum, shift.into())
     }
 
     /// For a negative `a`, the quotient is `!(!a / divisor)`, so the dividend has only 63 bits.
     fn floor_quotient(&mut self, a: Operand, divisor: i64) -> Operand {
-        let (divisor, bits) = divisor_and_bits(divisor);
-        if divisor.is_power_of_two() {
-            return self.with_constant(IntShr, a, bits);
+        if divisor.count_ones() == 1 {
+            return self.with_constant(IntShr, a, divisor.ilog2().into());
         }
         let sign = self.with_constant(IntShr, a, 63);
         let magnitude = self.scalar(IntXor, &[a, sign]);
-        let multiplier = (1 << (63 + bits)) / divisor + 1;
-        let high = self.with_constant(UintMulHigh, magnitude, multiplier as i64);
-        let quotient = self.with_constant(UintShr, high, bits - 1);
+        let Reciprocal { short, shift, .. } = Reciprocal::of(divisor.cast_unsigned());
+        let high = self.with_constant(UintMulHigh, magnitude, short.cast_signed());
+        let quotient = self.with_constant(UintShr, high, shift.into());
         self.scalar(IntXor, &[quotient, sign])
     }
 
@@ -68,7 +64,7 @@ impl Builder {
         let signs = self.scalar(IntOr, &[a, b]);
         let any_negative = self.with_constant(IntLt, signs, 0);
         self.branch_if(any_negative, signed);
-        let result = self.scalar(if gives_remainder(op) { UintMod } else { UintDiv }, &[a, b]);
+        let result = self.scalar(if op.gives_remainder() { UintMod } else { UintDiv }, &[a, b]);
         self.jump(done, &[result]);
         self.current = done;
         self.add_param(done, Type::Word)
@@ -93,15 +89,6 @@ impl Builder {
             let step = self.scalar(IntSelect, &[is_inexact, minus_one_if_unlike, Operand::Int(0)]);
             quotient = self.scalar(IntAdd, &[quotient, step]);
         }
-        if gives_remainder(op) { remainder_of(self, quotient) } else { quotient }
+        if op.gives_remainder() { remainder_of(self, quotient) } else { quotient }
     }
-}
-
-fn gives_remainder(op: Scalar) -> bool {
-    matches!(op, IntMod | IntRem | UintMod)
-}
-
-/// A positive divisor, and its logarithm rounded up.
-fn divisor_and_bits(divisor: i64) -> (u128, i64) {
-    (divisor as u128, (divisor as u128).next_power_of_two().ilog2().into())
 }

@@ -4,9 +4,11 @@
 
 mod bits;
 mod facts;
+mod reciprocal;
 mod rewrite;
 pub mod rules;
 mod words;
 
 pub use facts::IntFacts;
+pub use reciprocal::Reciprocal;
 pub use rewrite::{Atom, Graph, Rewritten, rewrite};

@@ -1,7 +1,7 @@
 //! Division and remainder. By a positive constant they are shifts, masks or a multiplication.
 
 use keelback_trace::Scalar::{self, *};
-use keelback_trace::Val;
+use keelback_trace::{Reciprocal, Val};
 
 use super::Compiler;
 use crate::instructions::{Alu, Cond, Shift, Src, Wide, immediate};
@@ -49,10 +49,7 @@ impl Compiler<'_> {
         self.reflect(Rdx, truncates);
         let shift = divisor.ilog2();
         if !divisor.is_power_of_two() {
-            // The reciprocal errs by less than 2^-(64+shift), which a factor of at most 2^63 leaves
-            // below 1/divisor. So the floor of the product is exact.
-            let reciprocal = (1u128 << (64 + shift)).div_ceil(divisor.into());
-            self.code.mov_bits(Rax, reciprocal as u64);
+            self.code.mov_bits(Rax, Reciprocal::of(divisor).short);
             self.code.wide(Wide::Mul, Rdx.into());
         }
         self.code.shift(Shift::Unsigned, Rdx, shift);
@@ -63,9 +60,8 @@ impl Compiler<'_> {
     /// The reciprocal has 65 bits. Its top one adds the dividend, halved so as not to overflow.
     fn divide_unsigned_by_constant(&mut self, op: Scalar, a: Val, divisor: u64) {
         self.claim(&[Rax, Rdx]);
-        let (dividend, shift) = (self.reg(a), divisor.ilog2());
-        let reciprocal = (1u128 << (65 + shift)).div_ceil(divisor.into());
-        self.code.mov_bits(Rax, reciprocal as u64);
+        let (dividend, Reciprocal { long, shift, .. }) = (self.reg(a), Reciprocal::of(divisor));
+        self.code.mov_bits(Rax, long);
         self.code.wide(Wide::Mul, dividend.into());
         self.code.mov(Rax, dividend);
         self.code.alu(Alu::Sub, Rax, Rdx);
@@ -77,7 +73,7 @@ impl Compiler<'_> {
 
     /// Gives the result, from the quotient in `rdx`.
     fn finish_division(&mut self, op: Scalar, dividend: Reg, divisor: u64) {
-        if matches!(op, IntMod | IntRem | UintMod) {
+        if op.gives_remainder() {
             match self.bits(divisor.wrapping_neg()) {
                 Src::Imm(factor) => self.code.multiply_immediate(Rdx, Rdx.into(), factor),
                 Src::Rm(factor) => self.code.multiply(Rdx, factor),
@@ -130,7 +126,7 @@ impl Compiler<'_> {
                 self.code.alu(Alu::Add, Rdx, SCRATCH);
             }
         }
-        let result = if matches!(op, IntMod | IntRem | UintMod) { Rdx } else { Rax };
+        let result = if op.gives_remainder() { Rdx } else { Rax };
         self.places.set_reg(self.result(), result);
     }
 }
