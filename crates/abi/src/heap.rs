@@ -26,6 +26,8 @@
 //! While it has [`flags::CARDS_DIRTY`], all that the item barrier does is
 //! `bytes[array - 1 - (index >> CARD_SHIFT)] = 1`.
 
+use crate::object::ITEMS_OFFSET;
+
 /// The bits of [`crate::object::Header::flags`]. Those that compiled code tests are in the low byte.
 pub mod flags {
     /// The collector must hear of the next store of a reference.
@@ -43,10 +45,25 @@ pub mod flags {
 
     /// What an object made at build time starts with.
     pub const PREBUILT: u32 = BARRIER | MARK_EVEN | MARK_ODD | PRISTINE;
+
+    /// No other object has both marks.
+    pub const fn is_prebuilt(flags: u32) -> bool {
+        flags & (MARK_EVEN | MARK_ODD) == MARK_EVEN | MARK_ODD
+    }
 }
 
 pub const MAX_INLINE_SIZE: usize = 16 << 10;
 pub const CARD_SHIFT: u32 = 7;
+
+/// The most items of an array that is allocated inline.
+pub const fn max_inline_length(item_size: usize) -> usize {
+    (MAX_INLINE_SIZE - ITEMS_OFFSET) / item_size
+}
+
+/// How many cards lie before a large array of references.
+pub const fn card_count(length: usize) -> usize {
+    length.div_ceil(1 << CARD_SHIFT)
+}
 
 macro_rules! helpers {
     ($($(#[$doc:meta])* $variant:ident $name:literal $params:literal $returns:literal $preserves:literal;)*) => {

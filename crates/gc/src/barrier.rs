@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use keelback_abi::heap::{CARD_SHIFT, flags};
+use keelback_abi::heap::{CARD_SHIFT, card_count, flags};
 use keelback_abi::object::{ITEMS_OFFSET, WORD};
 
 use crate::Ref;
@@ -46,10 +46,6 @@ fn remember(object: Ref) {
     note_if_prebuilt(object);
     object.change_flags(|bits| bits & !flags::BARRIER);
     heap().remembered.push(object);
-}
-
-pub(crate) fn card_count(length: usize) -> usize {
-    length.div_ceil(1 << CARD_SHIFT)
 }
 
 /// The cards of a range of items. They run backwards from the header.

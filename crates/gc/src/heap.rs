@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use keelback_abi::heap::{MAX_INLINE_SIZE, flags};
+use keelback_abi::heap::{MAX_INLINE_SIZE, card_count, flags};
 use keelback_abi::object::{HEADER_SIZE, LENGTH_OFFSET, WORD, array_size};
 use rustc_hash::FxHashMap;
 
@@ -185,7 +185,7 @@ impl Heap {
     pub fn cards_for(&self, type_id: u32, size: usize, length: usize) -> usize {
         let has_cards =
             size > MAX_INLINE_SIZE && self.types.infos()[type_id as usize].items_are_refs;
-        if has_cards { barrier::card_count(length) } else { 0 }
+        if has_cards { card_count(length) } else { 0 }
     }
 
     /// A new old object counts as reached by any marking that is under way.

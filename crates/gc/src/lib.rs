@@ -73,12 +73,6 @@ pub fn new_text(code_points: &[u32]) -> Ref {
     new_array(type_ids::TEXT, code_points)
 }
 
-/// As [`new_bytes`], for words.
-#[inline]
-pub fn new_words(words: &[u64]) -> Ref {
-    new_array(type_ids::WORDS, words)
-}
-
 #[inline]
 fn new_array<T: Copy>(type_id: u32, items: &[T]) -> Ref {
     let array = allocate_array(type_id, items.len());

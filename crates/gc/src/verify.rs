@@ -60,15 +60,11 @@ impl Heap {
         }
         let mark = self.marker.mark;
         let hidden = young.contains(target)
-            || (object.has(flags::PRISTINE) && !is_prebuilt(target))
+            || (object.has(flags::PRISTINE) && !flags::is_prebuilt(target.header().flags))
             || (self.phase == Phase::Marking
                 && object.has(mark)
                 && !grey.contains(&object)
                 && !target.has(mark));
         assert!(!hidden, "heap check: a store at offset {offset} of {object:x?} had no barrier");
     }
-}
-
-fn is_prebuilt(object: Ref) -> bool {
-    object.has(flags::MARK_EVEN) && object.has(flags::MARK_ODD)
 }

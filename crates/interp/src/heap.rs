@@ -182,9 +182,7 @@ pub unsafe fn load(address: *const u8, storage: Storage) -> u64 {
     let mut bytes = [0; 8];
     // SAFETY: the caller's promise.
     unsafe { address.copy_to(bytes.as_mut_ptr(), storage.size()) };
-    let (word, spare) = (u64::from_le_bytes(bytes), 64 - 8 * storage.size());
-    let is_signed = matches!(storage, Storage::I8 | Storage::I16 | Storage::I32);
-    if is_signed { ((word << spare).cast_signed() >> spare).cast_unsigned() } else { word }
+    storage.truncate(u64::from_le_bytes(bytes))
 }
 
 /// # Safety

@@ -88,6 +88,17 @@ impl Storage {
         }
     }
 
+    /// What a load gives after these bits are stored.
+    pub fn truncate(self, bits: u64) -> u64 {
+        let spare = 64 - 8 * self.size();
+        match self {
+            Storage::I8 | Storage::I16 | Storage::I32 => {
+                ((bits << spare).cast_signed() >> spare).cast_unsigned()
+            }
+            _ => bits << spare >> spare,
+        }
+    }
+
     pub fn size(self) -> usize {
         match self {
             Storage::I8 | Storage::U8 => 1,

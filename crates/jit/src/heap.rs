@@ -45,11 +45,6 @@ pub fn store(address: u64, storage: Storage, bits: u64) {
     }
 }
 
-/// What a load gives after these bits are stored.
-pub fn truncate(bits: u64, storage: Storage) -> u64 {
-    load((&raw const bits) as u64, storage)
-}
-
 pub fn type_of(object: u64) -> TypeId {
     TypeId::from_u32(load(object, Storage::U32) as u32)
 }

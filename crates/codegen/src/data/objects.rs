@@ -1,6 +1,6 @@
 //! The layout and contents of prebuilt objects and tables.
 
-use keelback_abi::heap::{CARD_SHIFT, MAX_INLINE_SIZE, flags};
+use keelback_abi::heap::{self, flags};
 use keelback_abi::object::{FLAGS_OFFSET, ITEMS_OFFSET, LENGTH_OFFSET, WORD};
 use keelback_ir::{self as ir, Contents, Entries, Layout, Module, Object, ObjectId, TableId};
 
@@ -82,10 +82,10 @@ fn length(object: &Object) -> Option<usize> {
 }
 
 fn card_count(module: &Module, object: &Object) -> usize {
-    let is_large = |length: &usize| ITEMS_OFFSET + length * WORD > MAX_INLINE_SIZE;
+    let is_large = |length: &usize| *length > heap::max_inline_length(WORD);
     length(object)
         .filter(|length| is_large(length) && module.item_storage(object.ty) == Storage::Ref)
-        .map_or(0, |length| length.div_ceil(1 << CARD_SHIFT))
+        .map_or(0, heap::card_count)
 }
 
 impl Data {

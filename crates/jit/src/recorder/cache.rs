@@ -7,7 +7,6 @@ use keelback_trace::*;
 use rustc_hash::FxHashMap;
 
 use super::Recorder;
-use crate::heap;
 use crate::slot::Slot;
 
 /// The most items of a copy or a fill that are followed one by one.
@@ -136,7 +135,7 @@ impl Recorder {
         }
         let truncated = match cell.storage.size() {
             8 => Some(value),
-            _ => value.is_constant().then(|| Slot::int(heap::truncate(value.bits, cell.storage))),
+            _ => value.is_constant().then(|| Slot::int(cell.storage.truncate(value.bits))),
         };
         self.remember(object, cell, truncated);
     }

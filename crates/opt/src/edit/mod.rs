@@ -173,10 +173,8 @@ impl<'a> Emitter<'a> {
 }
 
 pub fn truncate_constant(value: Operand, storage: Storage) -> Operand {
-    let (spare, range) = (64 - 8 * storage.size(), IntFacts::of_storage(storage));
     match value {
-        Operand::Int(int) if range.is_non_negative() => Operand::Int(int & range.max()),
-        Operand::Int(int) => Operand::Int(int << spare >> spare),
+        Operand::Int(int) => Operand::Int(storage.truncate(int.cast_unsigned()).cast_signed()),
         _ => value,
     }
 }

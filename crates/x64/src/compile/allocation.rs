@@ -1,6 +1,6 @@
 //! Allocation in the nursery, as [`keelback_abi::heap`] lays it down.
 
-use keelback_abi::heap::{Helper, MAX_INLINE_SIZE};
+use keelback_abi::heap::{Helper, max_inline_length};
 use keelback_abi::object::{ITEMS_OFFSET, LENGTH_OFFSET, WORD};
 use keelback_trace::{Kind, Op, TypeId, Val};
 
@@ -97,7 +97,7 @@ impl Compiler<'_> {
         let count = self.reg(length);
         let array = self.temporary_for(self.result());
         let slow = self.code.label();
-        let most = (MAX_INLINE_SIZE - ITEMS_OFFSET) / item_size;
+        let most = max_inline_length(item_size);
         self.code.alu(Alu::Cmp, count, Src::Imm(most as i32));
         self.code.jump_if(Cond::Above, slow);
         self.code.mov(array, addresses.nursery_free());

@@ -84,7 +84,6 @@ impl Compiler<'_> {
 }
 
 fn is_prebuilt(object: u64) -> bool {
-    const MARKS: u32 = flags::MARK_EVEN | flags::MARK_ODD;
     // SAFETY: a constant reference that is not null is a live object.
-    unsafe { (*(object as *const Header)).flags & MARKS == MARKS }
+    flags::is_prebuilt(unsafe { (*(object as *const Header)).flags })
 }
