@@ -4,11 +4,12 @@
 
 mod json;
 mod render;
+mod sources;
 
 use std::sync::Arc;
 
-pub use render::Sources;
 use serde::{Deserialize, Serialize};
+pub use sources::Sources;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 pub struct Location {

@@ -1,43 +1,21 @@
 //! A diagnostic as text, with an excerpt for its location and for each label.
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::{Diagnostic, Location, Severity};
-
-/// The lines of the files that some diagnostics name.
-pub struct Sources(HashMap<Arc<str>, Vec<String>>);
-
-impl Sources {
-    pub fn read(
-        diagnostics: &[Diagnostic],
-        mut text: impl FnMut(&str) -> Option<String>,
-    ) -> Sources {
-        let mut files = HashMap::new();
-        for (location, _) in diagnostics.iter().flat_map(Diagnostic::places) {
-            files.entry(location.file.clone()).or_insert_with(|| {
-                // Python ends a line at a lone carriage return too.
-                let text = text(&location.file).unwrap_or_default().replace("\r\n", "\n");
-                text.split_terminator(['\n', '\r']).map(str::to_owned).collect()
-            });
-        }
-        Sources(files)
-    }
-
-    fn line(&self, location: &Location) -> Option<&str> {
-        let index = (location.line as usize).checked_sub(1)?;
-        self.0.get(&location.file)?.get(index).map(String::as_str)
-    }
-}
+use crate::{Diagnostic, Location, Severity, Sources};
 
 impl Diagnostic {
     /// The location and each label, with its text.
     fn places(&self) -> impl Iterator<Item = (&Location, Option<&str>)> {
         let labels = self.labels.iter().map(|(location, text)| (location, Some(text.as_str())));
         self.location.iter().map(|location| (location, None)).chain(labels)
+    }
+
+    /// Those of which it would show excerpts.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.places().map(|(location, _)| &*location.file)
     }
 
     pub fn render(&self, sources: &Sources, colored: bool) -> String {
@@ -53,7 +31,7 @@ impl Diagnostic {
                 None => groups.pop().expect("the location follows the title"),
             };
             let (file, number) = (&*location.file, location.line as usize);
-            groups.push(match sources.line(location) {
+            groups.push(match sources.line(file, location.line) {
                 Some(line) => {
                     let mark = AnnotationKind::Primary.span(marked(line, location));
                     group.element(
@@ -93,12 +71,12 @@ mod tests {
 
     fn check(diagnostic: Diagnostic, expected: Expect) {
         let text = "x = 1\r\nif é:\r\n\ty = f(é) + 2\r\n";
-        let diagnostics = [diagnostic];
-        let sources = Sources::read(&diagnostics, |file| (file == "a.py").then(|| text.into()));
+        let sources =
+            Sources::read(diagnostic.files(), |file| (file == "a.py").then(|| text.into()));
         expected.assert_eq(&format!(
             "{}\n{}\n",
-            diagnostics[0].render(&sources, false),
-            diagnostics[0].to_json()
+            diagnostic.render(&sources, false),
+            diagnostic.to_json()
         ));
     }
 

@@ -2,7 +2,8 @@
 
 use std::fmt::{Result, Write};
 
-use crate::sources::Sources;
+use keelback_diagnostics::Sources;
+
 use crate::view::View;
 
 /// Graphviz refuses very wide nodes, and a long switch shows its cases on its edges anyway.

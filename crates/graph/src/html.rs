@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{Result, Write};
 
 use html_escape::encode_safe as escape;
+use keelback_diagnostics::Sources;
 use keelback_ir::FuncId;
 
-use crate::sources::{Place, Sources};
+use crate::place::Place;
 use crate::view::{Row, View};
 
 /// In pixels. The style sheet gives each row the same height.
@@ -95,7 +96,7 @@ impl Page<'_> {
                 write!(
                     self.out,
                     "<div class=source>  {link}  {}",
-                    escape(self.sources.quote(place))
+                    escape(place.quote(self.sources))
                 )
             }
             Row::Code { text, callee: Some(callee) } if self.shown.contains(callee) => {

@@ -6,13 +6,13 @@
 
 mod dot;
 mod html;
-mod sources;
+mod place;
 mod text;
 mod view;
 
+use keelback_diagnostics::Sources;
 use keelback_ir::text::Listing;
 use keelback_ir::{FuncId, Module};
-use sources::Sources;
 use view::View;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,9 @@ pub fn render(
     title: &str,
     read: impl Fn(&str) -> Option<String>,
 ) -> String {
-    let (listing, sources) = (Listing::new(module), Sources::of(module, read));
+    let positions = module.positions.values().filter(|position| position.line != 0);
+    let sources = Sources::read(positions.map(|position| &*position.file), read);
+    let listing = Listing::new(module);
     let views: Vec<View> = functions.iter().map(|&id| View::of(module, &listing, id)).collect();
     let mut out = String::new();
     match format {

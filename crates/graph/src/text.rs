@@ -2,7 +2,8 @@
 
 use std::fmt::{Result, Write};
 
-use crate::sources::Sources;
+use keelback_diagnostics::Sources;
+
 use crate::view::View;
 
 pub fn write(out: &mut String, views: &[View], sources: &Sources) -> Result {

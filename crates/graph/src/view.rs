@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use keelback_diagnostics::Sources;
 use keelback_ir::analysis::{Cfg, Dominators, Loops, cold_blocks};
 use keelback_ir::text::Listing;
 use keelback_ir::*;
 
-use crate::sources::Place;
+use crate::place::Place;
 
 pub struct View {
     pub id: FuncId,
@@ -113,9 +114,9 @@ impl BlockView {
 
 impl Row {
     /// As plain text, with all but code in comments.
-    pub fn plain(&self, sources: &crate::sources::Sources) -> String {
+    pub fn plain(&self, sources: &Sources) -> String {
         match self {
-            Row::Source(place) => format!("// {place}  {}", sources.quote(place)).trim_end().into(),
+            Row::Source(place) => format!("// {place}  {}", place.quote(sources)).trim_end().into(),
             Row::Code { text, .. } => text.clone(),
             Row::Reason { text, place: Some(place) } => format!("//   ^ {text} ({place})"),
             Row::Reason { text, place: None } => format!("//   ^ {text}"),

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use keelback_diagnostics::Diagnostic;
+use keelback_diagnostics::{Diagnostic, Sources};
 use keelback_trace::text::operation_names;
 
 use crate::cli::*;
@@ -189,9 +189,8 @@ fn graph(
         GraphFormat::Dot => keelback_graph::Format::Dot,
         GraphFormat::Html => keelback_graph::Format::Html,
     };
-    let read = |file: &str| std::fs::read(file).ok().map(|it| String::from_utf8_lossy(&it).into());
     let title = target.path.display().to_string();
-    let text = keelback_graph::render(&module, &functions, format, &title, read);
+    let text = keelback_graph::render(&module, &functions, format, &title, Sources::from_disk);
     match &output.out {
         Some(path) => output::write(path, &text).map_err(|error| pipeline.console.fail(error)),
         None => print(&pipeline.console, text.as_bytes()),

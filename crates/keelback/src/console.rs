@@ -53,7 +53,7 @@ impl Console {
     ) -> Result<(), Failed> {
         let allows_color = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let is_colored = self.is_terminal && allows_color;
-        let sources = Sources::read(diagnostics, source);
+        let sources = Sources::read(diagnostics.iter().flat_map(Diagnostic::files), source);
         for diagnostic in diagnostics {
             match self.format {
                 MessageFormat::Human => say(&(diagnostic.render(&sources, is_colored) + "\n\n")),

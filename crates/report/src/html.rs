@@ -3,11 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 
 use html_escape::encode_text as escape;
+use keelback_diagnostics::Sources;
 use rustc_hash::FxHashSet;
 
 use crate::advice::advise;
 use crate::profile::*;
-use crate::sources::Files;
 
 /// A browser is slow with more, so only the busiest traces are listed in full.
 const MAX_LISTED_OPS: usize = 20_000;
@@ -22,7 +22,7 @@ const TIMELINE_COLUMNS: usize = 240;
 
 struct Page<'a> {
     profile: &'a Profile,
-    files: Files,
+    files: Sources,
     /// The operations that each unit ran, and that all did.
     work: Vec<u64>,
     total: u64,
@@ -41,7 +41,7 @@ pub fn page(profile: &Profile, title: &str) -> impl Display {
     });
     let page = Page {
         profile,
-        files: Files::default(),
+        files: profile.read_files(),
         work,
         total: profile.work(),
         busiest: busiest.first().copied(),
@@ -137,8 +137,8 @@ impl Page<'_> {
     }
 
     fn source(&self, source: &Source, file: &str) -> String {
-        let line = self.files.line(source).unwrap_or_else(|| source.function.clone());
-        format!("<small>{}:{}</small> {}", escape(file), source.line, escape(&line))
+        let line = source.quote(&self.files).unwrap_or(&source.function);
+        format!("<small>{}:{}</small> {}", escape(file), source.line, escape(line))
     }
 
     fn loops(&self, out: &mut Formatter) -> fmt::Result {

@@ -13,7 +13,6 @@ mod html;
 mod json;
 mod log;
 mod profile;
-mod sources;
 mod text;
 
 pub use html::page;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use keelback_diagnostics::Sources;
 use keelback_profile::{Note, SourceId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -28,6 +29,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// Its line, without the indentation.
+    pub fn quote<'a>(&self, files: &'a Sources) -> Option<&'a str> {
+        files.line(&self.file, self.line).map(str::trim)
+    }
+
     /// Without its folders.
     pub fn file_name(&self) -> &str {
         self.file.rsplit('/').next().unwrap_or_default()
@@ -186,6 +192,11 @@ impl Profile {
                 }
             }
         }
+    }
+
+    /// The interpreter's source, where its files still are where the log says.
+    pub(crate) fn read_files(&self) -> Sources {
+        Sources::read(self.sources.values().map(|source| &*source.file), Sources::from_disk)
     }
 
     /// How many compiled operations ran.

@@ -4,7 +4,6 @@ use std::fmt::{self, Display};
 
 use crate::advice::advise;
 use crate::profile::{Profile, count, percent};
-use crate::sources::Files;
 
 const MAX_LOOPS: usize = 8;
 const MAX_ADVICE: usize = 20;
@@ -31,7 +30,7 @@ pub fn summary(profile: &Profile) -> impl Display {
             let (title, location) = (unit.title(), plain(&unit.location));
             writeln!(out, "{share:6.1}%  {title}: {location} (bridges: {})", tree.bridges)?;
         }
-        let (advice, files) = (advise(profile), Files::default());
+        let (advice, files) = (advise(profile), profile.read_files());
         writeln!(
             out,
             "\n{}",
@@ -40,7 +39,7 @@ pub fn summary(profile: &Profile) -> impl Display {
         for (rank, advice) in (1..).zip(advice.iter().take(MAX_ADVICE)) {
             writeln!(out, "{rank:2}. {} (times: {})", plain(&advice.problem), count(advice.times))?;
             if let Some(source) = &advice.source {
-                let line = files.line(source).map(|line| format!(": {}", plain(&line)));
+                let line = source.quote(&files).map(|line| format!(": {}", plain(line)));
                 writeln!(
                     out,
                     "    {}:{}{}",
