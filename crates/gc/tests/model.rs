@@ -212,9 +212,7 @@ impl World {
 
 #[test]
 fn the_heap_agrees_with_a_model() {
-    let seeds = std::env::var("KEELBACK_TEST_SEEDS").unwrap_or("0..4".into());
-    let (first, end) = seeds.split_once("..").expect("the seeds are a range");
-    for seed in first.parse().unwrap()..end.parse::<u64>().unwrap() {
+    for seed in keelback_testkit::seeds(4) {
         let _session = start(Settings {
             nursery_size: if seed % 4 < 2 { 1 << 20 } else { 64 << 10 },
             min_heap: 0,

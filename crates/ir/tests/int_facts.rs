@@ -2,12 +2,11 @@
 
 use keelback_ir::{CheckedOp, IntFacts, Kind, Scalar};
 
-struct Random(u64);
+struct Random(fastrand::Rng);
 
 impl Random {
     fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        self.0 ^ self.0 >> 31
+        self.0.u64(..)
     }
 
     /// Favours small numbers, powers of two and the extremes.
@@ -35,7 +34,7 @@ impl Random {
 
 #[test]
 fn transfer_functions_are_sound() {
-    let mut random = Random(1);
+    let mut random = Random(fastrand::Rng::with_seed(1));
     let on_ints = |op: &&Scalar| op.params().iter().all(|&kind| kind == Kind::Int);
     for _ in 0..5000 {
         let [(x, a), (y, b), (z, c)] = [(); 3].map(|()| random.member());

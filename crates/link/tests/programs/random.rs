@@ -148,9 +148,7 @@ fn dominates(above: usize, below: usize, others: &[usize]) -> bool {
 
 /// `KEELBACK_TEST_SEEDS=0..100` tries more programs.
 fn random_graphs_keep_their_roots(backend: Backend) {
-    let seeds = std::env::var("KEELBACK_TEST_SEEDS").unwrap_or("0..2".into());
-    let (first, end) = seeds.split_once("..").expect("the seeds are a range");
-    for seed in first.parse().unwrap()..end.parse::<u64>().unwrap() {
+    for seed in keelback_testkit::seeds(2) {
         let mut generator =
             Generator { rng: Rng::with_seed(seed), text: SUPPORT.into(), values: 0 };
         (0..FUNCTIONS).for_each(|index| generator.function(index));

@@ -28,7 +28,7 @@ const DECLARATIONS: &str = r#"
 "#;
 
 struct Generator {
-    state: u64,
+    rng: fastrand::Rng,
     text: String,
     names: usize,
     variables: Vec<String>,
@@ -37,10 +37,9 @@ struct Generator {
 }
 
 pub fn program(seed: u64) -> String {
-    let state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
     let text = DECLARATIONS.into();
     let mut it = Generator {
-        state,
+        rng: fastrand::Rng::with_seed(seed),
         text,
         names: 0,
         variables: Vec::new(),
@@ -72,8 +71,7 @@ fn returns_node(function: usize) -> bool {
 
 impl Generator {
     fn below(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) as usize % bound
+        self.rng.usize(..bound)
     }
 
     fn pick(&mut self, words: &str) -> String {

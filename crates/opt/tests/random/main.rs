@@ -17,10 +17,8 @@ fn run(module: &Module, arguments: usize) -> Outcome {
 
 #[test]
 fn optimizing_keeps_behaviour() {
-    let seeds = std::env::var("KEELBACK_TEST_SEEDS").unwrap_or("0..60".into());
-    let (first, end) = seeds.split_once("..").unwrap();
     let (mut steps_before, mut steps_after) = (0, 0);
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in keelback_testkit::seeds(60) {
         let text = generator::program(seed);
         let original = parse(&text).unwrap();
         verify(&original).unwrap();

@@ -1,7 +1,7 @@
 //! Runs random programs twice: interpreted, and under a toy JIT that optimises their loops and
 //! bridges and leaves guards for no reason now and then. Both runs must print and leave the same.
 //!
-//! `TRACEOPT_SEEDS=A..B` chooses the programs. One that fails is shrunk, and its traces printed.
+//! `KEELBACK_TEST_SEEDS=A..B` chooses the programs. One that fails is shrunk, and its traces printed.
 
 mod machine;
 mod statements;
@@ -252,14 +252,12 @@ fn shrink_and_show(program: &Program, seed: u64, mut statements: Vec<(usize, u64
         }
     }
     compare(program, seed, &statements, true);
-    panic!("TRACEOPT_SEEDS={seed}..{} fails with {} statements", seed + 1, statements.len());
+    panic!("KEELBACK_TEST_SEEDS={seed}..{} fails with {} statements", seed + 1, statements.len());
 }
 
 #[test]
 fn optimised_programs_do_what_interpreted_ones_do() {
-    let chosen = std::env::var("TRACEOPT_SEEDS").unwrap_or("0..500".into());
-    let (first, end) = chosen.split_once("..").expect("a range");
-    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
+    let seeds = keelback_testkit::seeds(500);
     let program = Program::parse(world::PROGRAM).unwrap();
     let (mut traces, mut joins) = (0, 0);
     for seed in seeds.clone() {

@@ -13,9 +13,4 @@ mod model;
 mod random;
 mod world;
 
-/// `KEELBACK_TEST_SEEDS=FIRST..END` tries other seeds than the first so many.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    let Ok(text) = std::env::var("KEELBACK_TEST_SEEDS") else { return 0..count };
-    let (first, end) = text.split_once("..").unwrap();
-    first.parse().unwrap()..end.parse().unwrap()
-}
+use keelback_testkit::seeds;
