@@ -14,7 +14,7 @@ use crate::nursery::Nursery;
 use crate::old::SmallSpace;
 use crate::roots::Roots;
 use crate::types::size_of_object;
-use crate::{Ref, Settings, Types, barrier, memory};
+use crate::{Ref, Settings, Types, memory};
 
 const MIN_NURSERY_SIZE: usize = 4 * MAX_INLINE_SIZE;
 

@@ -1,7 +1,7 @@
 //! Links a program's object files with the runtime, which this crate carries inside it.
 //!
-//! The executable needs only the C library and those that the program names. It appears whole or not at all, and the same input
-//! gives the same bytes. Nothing here looks inside an object file.
+//! The executable needs only the C library and those that the program names. It appears whole or
+//! not at all, and the same input gives the same bytes. Nothing here looks inside an object file.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
