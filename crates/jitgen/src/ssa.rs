@@ -1,4 +1,7 @@
 //! Restores SSA form for a variable that has gained definitions.
+//!
+//! It adds no parameter that is not needed, since no pass tidies a portal afterwards. The
+//! optimiser's own repair takes many variables at once, and leaves that to `identical-vars`.
 
 use keelback_ir::analysis::Cfg;
 use keelback_ir::*;

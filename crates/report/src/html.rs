@@ -157,13 +157,9 @@ impl Page<'_> {
                  <small>bridges: {}</small></summary>",
                 tree.bridges
             )?;
-            let mut pending = vec![(tree.root, 0)];
-            for _ in 0..=MAX_BRIDGES {
-                let Some((unit, depth)) = pending.pop() else { break };
-                self.unit(out, unit, depth)?;
-                let mut bridges = self.profile.units[unit].bridges.clone();
-                bridges.sort_by_key(|&bridge| self.profile.units[bridge].entered);
-                pending.extend(bridges.into_iter().map(|bridge| (bridge, depth + 1)));
+            let shown = self.units_of(tree);
+            for &(unit, depth) in &shown {
+                self.unit(out, unit, depth, &shown)?;
             }
             omitted(out, tree.bridges.saturating_sub(MAX_BRIDGES), "bridges")?;
             writeln!(out, "</details>")?;
@@ -171,7 +167,25 @@ impl Page<'_> {
         omitted(out, trees.len().saturating_sub(MAX_LOOPS), "loops")
     }
 
-    fn unit(&self, out: &mut Formatter, index: usize, depth: usize) -> fmt::Result {
+    /// Those that the page has room for, in preorder with their depths. Busier bridges come first.
+    fn units_of(&self, tree: &Tree) -> Vec<(usize, usize)> {
+        let (mut shown, mut pending) = (Vec::new(), vec![(tree.root, 0)]);
+        while let Some((unit, depth)) = pending.pop().filter(|_| shown.len() <= MAX_BRIDGES) {
+            shown.push((unit, depth));
+            let mut bridges = self.profile.units[unit].bridges.clone();
+            bridges.sort_by_key(|&bridge| self.profile.units[bridge].entered);
+            pending.extend(bridges.into_iter().map(|bridge| (bridge, depth + 1)));
+        }
+        shown
+    }
+
+    fn unit(
+        &self,
+        out: &mut Formatter,
+        index: usize,
+        depth: usize,
+        shown: &[(usize, usize)],
+    ) -> fmt::Result {
         let unit = &self.profile.units[index];
         let (share, indent) = (percent(self.work[index], self.total), depth.min(MAX_INDENT));
         let open = if self.busiest == Some(index) { " open" } else { "" };
@@ -193,46 +207,66 @@ impl Page<'_> {
         }
         write!(out, "</small></summary><div id=u{index}>")?;
         if self.listed.contains(&index) {
-            self.operations(out, unit)?;
+            self.operations(out, unit, shown)?;
         } else {
             omitted(out, unit.ops.len(), "operations")?;
         }
         writeln!(out, "</div></details>")
     }
 
-    fn operations(&self, out: &mut Formatter, unit: &Unit) -> fmt::Result {
+    fn operations(
+        &self,
+        out: &mut Formatter,
+        unit: &Unit,
+        shown: &[(usize, usize)],
+    ) -> fmt::Result {
         writeln!(out, "<table><tr><th>runs<th>operation<th>interpreter")?;
-        let (mut guest, mut last) = (&None, None);
+        let (mut last_guest, mut last_source) = (None, None);
         for (at, op) in unit.ops.iter().enumerate() {
-            if let Some(location) = op.guest.as_ref().filter(|_| op.guest != *guest) {
-                writeln!(out, "<tr class=guest><td><td colspan=2>{}", escape(location))?;
+            let is_input = op.name() == "input";
+            let guest = op.guest.as_deref().filter(|_| !is_input);
+            if let Some(remark) = guest.filter(|_| guest != last_guest) {
+                writeln!(out, "<tr class=guest><td><td colspan=2>{}", guest_location(remark))?;
             }
             let class = match op.name() {
                 "new" | "new_array" | "call" | "call_if" | "call_if_zero" | "call_loop" => "costly",
                 "label" | "goto" | "jump" => "flow",
-                name if name == "input" || op.is_guard() => "quiet",
+                _ if is_input || op.is_guard() => "quiet",
                 _ => "plain",
             };
             write!(out, "<tr class={class}><td>{}<td>{}", count(op.runs), escape(&op.text))?;
             if let Some(exit) = unit.exits.get(&at) {
-                match exit.bridge.map(|index| (index, &self.profile.units[index])) {
-                    Some((index, bridge)) => {
-                        write!(
-                            out,
-                            " <a href=#u{index}>{} ×{}</a>",
-                            bridge.title(),
-                            count(bridge.entered)
-                        )?;
-                    }
-                    None => write!(out, " <em>failed ×{}</em>", count(exit.failures))?,
-                }
+                self.exit(out, exit, shown)?;
             }
-            let source = self.profile.sources.get(&op.source);
-            let line = source.filter(|_| source != last).map(|it| self.source(it, it.file_name()));
-            writeln!(out, "<td>{}", line.unwrap_or_default())?;
-            (guest, last) = (&op.guest, source);
+            let source = self.profile.sources.get(&op.source).filter(|_| !is_input);
+            let line = source.filter(|_| source != last_source);
+            let line = line.map(|source| self.source(source, source.file_name()));
+            write!(out, "<td>{}</td>", line.unwrap_or_default())?;
+            (last_guest, last_source) = (guest, source);
         }
         writeln!(out, "</table>")
+    }
+
+    fn exit(&self, out: &mut Formatter, exit: &Exit, shown: &[(usize, usize)]) -> fmt::Result {
+        let Some(index) = exit.bridge else {
+            return write!(out, " <em>failed ×{}</em>", count(exit.failures));
+        };
+        let bridge = &self.profile.units[index];
+        let label = format!("{} ×{}", bridge.title(), count(bridge.entered));
+        match shown.iter().any(|&(unit, _)| unit == index) {
+            true => write!(out, " <a href=#u{index}>{label}</a>"),
+            false => write!(out, " <em>{label}</em>"),
+        }
+    }
+}
+
+/// The remark of a merge point starts with how deep the guest's calls are.
+fn guest_location(remark: &str) -> String {
+    match remark.split_once(' ').filter(|(depth, _)| depth.parse::<u32>().is_ok()) {
+        Some((depth, location)) => {
+            format!("{} <small>call depth {depth}</small>", escape(location))
+        }
+        None => escape(remark).into(),
     }
 }
 
