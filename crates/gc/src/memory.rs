@@ -45,6 +45,14 @@ pub(crate) fn release(range: Range<usize>) {
     unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_DONTNEED) };
 }
 
+pub(crate) const HUGE_PAGE_SIZE: usize = 2 << 20;
+
+/// Asks for huge pages, each of which saves 511 faults. It is for memory that is likely to fill.
+pub(crate) fn prefer_huge_pages(range: Range<usize>) {
+    // SAFETY: the advice changes no contents.
+    unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_HUGEPAGE) };
+}
+
 #[inline]
 pub(crate) fn fill(range: Range<usize>, byte: u8) {
     // SAFETY: callers pass only memory of the heap's that holds no live object.

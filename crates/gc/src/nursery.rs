@@ -1,7 +1,7 @@
 //! The space that new objects are bump-allocated from.
 
 use crate::Ref;
-use crate::memory::{self, Mapping};
+use crate::memory::{self, HUGE_PAGE_SIZE, Mapping};
 use crate::session::shared;
 
 /// Zeroing a little at a time brings each piece into the first-level cache just before its use.
@@ -16,6 +16,8 @@ pub(crate) struct Nursery {
     /// How much of it is in use. Little stays in the cache; much gives objects more time to die.
     room: usize,
     least_room: usize,
+    /// It has grown enough to be given huge pages.
+    is_huge: bool,
     /// Where allocation started after the last collection.
     first_object: usize,
     /// Every allocation takes the slow path, and freed memory is poisoned and long left unused.
@@ -39,8 +41,14 @@ impl Nursery {
     pub fn new(least_room: usize, size: usize, stressed: bool) -> Option<Nursery> {
         let mapping = Mapping::low(size)?;
         let least_room = if stressed { size } else { least_room };
-        let mut nursery =
-            Nursery { mapping, room: least_room, least_room, first_object: 0, stressed };
+        let mut nursery = Nursery {
+            mapping,
+            room: least_room,
+            least_room,
+            is_huge: false,
+            first_object: 0,
+            stressed,
+        };
         nursery.restart_at(nursery.mapping.range().start);
         Some(nursery)
     }
@@ -104,6 +112,11 @@ impl Nursery {
     pub fn empty(&mut self, work: usize) {
         if work > self.room / COSTLY_FRACTION {
             self.room = self.size().min(2 * self.room);
+            if self.room >= HUGE_PAGE_SIZE && !std::mem::replace(&mut self.is_huge, true) {
+                // Small pages that are in the way must go first.
+                memory::release(self.mapping.range());
+                memory::prefer_huge_pages(self.mapping.range());
+            }
         } else if work < self.used() / (8 * COSTLY_FRACTION) {
             self.room = self.least_room.max((self.room / 2) & !63);
         }

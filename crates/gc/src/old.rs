@@ -87,6 +87,9 @@ impl SmallSpace {
     fn untouched_page(&mut self) -> Option<usize> {
         if self.untouched_pages.is_empty() {
             let chunk = Mapping::low(CHUNK_SIZE)?;
+            if !self.chunks.is_empty() {
+                memory::prefer_huge_pages(chunk.range());
+            }
             self.untouched_pages.extend(chunk.range().step_by(PAGE_SIZE).rev());
             self.chunks.push(chunk);
         }
