@@ -14,6 +14,8 @@ const PAGE: usize = 4096;
 const BLOCK_ALIGNMENT: usize = 64;
 /// The distance between the places where an arena is tried.
 const STEP: usize = 1 << 28;
+/// Up to this much, one change of protection is cheaper than two.
+const NEAR: usize = 32 * PAGE;
 
 pub struct Arena {
     code: Range<usize>,
@@ -94,6 +96,27 @@ impl Arena {
         // SAFETY: the bytes are mapped and writable, and nothing else refers to them.
         edit(unsafe { std::slice::from_raw_parts_mut(range.start as *mut u8, range.len()) });
         protect(&pages, libc::PROT_READ | libc::PROT_EXEC)
+    }
+
+    /// Like [`Arena::write`] for each of the ranges, whose index `edit` is given too. Changing the
+    /// protection costs more than compiling a short trace, so ranges that are near share that.
+    pub fn write_each(
+        &mut self,
+        ranges: &[Range<usize>],
+        mut edit: impl FnMut(usize, &mut [u8]),
+    ) -> io::Result<()> {
+        let start = ranges.iter().map(|range| range.start).min().unwrap_or(self.code.start);
+        let end = ranges.iter().map(|range| range.end).max().unwrap_or(start);
+        let mut ranges = ranges.iter().cloned().enumerate();
+        if end - start > NEAR {
+            return ranges
+                .try_for_each(|(index, range)| self.write(range, |bytes| edit(index, bytes)));
+        }
+        self.write(start..end, |bytes| {
+            for (index, range) in ranges {
+                edit(index, &mut bytes[range.start - start..range.end - start]);
+            }
+        })
     }
 
     fn add_free(&mut self, start: usize, size: usize) {

@@ -102,14 +102,10 @@ impl X64 {
         }
     }
 
-    /// Makes the guard jump to `target`.
-    fn patch_guard(&mut self, exit: ExitId, target: usize) -> io::Result<()> {
-        let unit = self.units[exit.unit.index()].as_ref().expect("the unit has code");
-        unit.jumps_of(exit.snapshot).try_for_each(|jump| {
-            let end = unit.address(jump.end);
-            let distance = target.wrapping_sub(end) as i32;
-            self.arena.write(end - 4..end, |field| field.copy_from_slice(&distance.to_le_bytes()))
-        })
+    /// Where the displacements of the guard's jumps are.
+    fn jump_fields(&self, exit: ExitId) -> impl Iterator<Item = Range<usize>> {
+        let unit = self.unit(exit.unit);
+        unit.jumps_of(exit.snapshot).map(|jump| unit.address(jump.end) - 4..unit.address(jump.end))
     }
 
     fn walk(&self, mut visit: impl FnMut(Frame, &Unit, &Site)) {
@@ -145,9 +141,21 @@ impl Backend for X64 {
         let compiled =
             compile::compile(&self.environment, &self.units, program, trace, id, origin)?;
         let block = self.arena.allocate(compiled.code.size()).ok_or(TooLarge)?;
-        self.arena.write(block.clone(), |bytes| compiled.code.link(bytes)).expect(PATCH);
         let size = compiled.code.size();
-        let (unit, entry) = compiled.place_at(block);
+        let entry = compiled.entry_at(block.start);
+        let mut ranges = vec![block.clone()];
+        if let Origin::Bridge(exit) = origin {
+            ranges.extend(self.jump_fields(exit));
+        }
+        let install = |index: usize, bytes: &mut [u8]| match index {
+            0 => compiled.code.link(bytes),
+            _ => {
+                let distance = entry.jump.wrapping_sub(ranges[index].end) as i32;
+                bytes.copy_from_slice(&distance.to_le_bytes());
+            }
+        };
+        self.arena.write_each(&ranges, install).expect(PATCH);
+        let unit = compiled.place_at(block);
         for (index, &(offset, _)) in unit.sites.iter().enumerate() {
             self.sites.insert(unit.address(offset), (id, index as u32));
         }
@@ -155,9 +163,8 @@ impl Backend for X64 {
             self.units.resize_with(id.index() + 1, || None);
         }
         self.units[id.index()] = Some(unit);
-        match origin {
-            Origin::Entry(target) => self.set_entry(target, entry),
-            Origin::Bridge(exit) => self.patch_guard(exit, entry.jump).expect(PATCH),
+        if let Origin::Entry(target) = origin {
+            self.set_entry(target, entry);
         }
         Ok(size)
     }

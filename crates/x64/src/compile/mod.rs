@@ -73,13 +73,17 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn place_at(self, block: Range<usize>) -> (Unit, Entry) {
-        let Compiled { code, jump_entry, exits, tables } = self;
+    pub fn entry_at(&self, start: usize) -> Entry {
+        Entry { call: start, jump: start + self.code.offset_of(self.jump_entry) }
+    }
+
+    pub fn place_at(self, block: Range<usize>) -> Unit {
+        let Compiled { code, exits, tables, .. } = self;
         let offset = |label| code.offset_of(label) as u32;
-        let entry = Entry { call: block.start, jump: block.start + code.offset_of(jump_entry) };
+
         let guard_jumps = tables.guard_jumps.into_iter();
         let invalidations = tables.invalidations.into_iter();
-        let unit = Unit {
+        Unit {
             code: block,
             frame_size: tables.frame_size,
             exits,
@@ -98,8 +102,7 @@ impl Compiled {
             sites: tables.sites.into_iter().map(|(label, site)| (offset(label), site)).collect(),
             root_slots: tables.root_slots,
             counts: tables.counts,
-        };
-        (unit, entry)
+        }
     }
 }
 
