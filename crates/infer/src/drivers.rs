@@ -16,11 +16,20 @@ pub struct Driver {
     /// Calls that take the greens as their `Param`s.
     pub get_printable_location: Option<Term>,
     pub should_unroll_one_iteration: Option<Term>,
+    pub can_never_inline: Option<Term>,
+    /// A call that takes all the variables.
+    pub confirm_enter_jit: Option<Term>,
 }
 
 impl Driver {
     pub fn callbacks(&self) -> impl Iterator<Item = &Term> {
-        self.get_printable_location.iter().chain(&self.should_unroll_one_iteration)
+        let callbacks = [
+            &self.get_printable_location,
+            &self.should_unroll_one_iteration,
+            &self.can_never_inline,
+            &self.confirm_enter_jit,
+        ];
+        callbacks.into_iter().flatten()
     }
 }
 
@@ -60,6 +69,8 @@ impl Engine<'_> {
             variables: Vec::new(),
             get_printable_location: None,
             should_unroll_one_iteration: None,
+            can_never_inline: None,
+            confirm_enter_jit: None,
         });
         Ok(self.drivers.len() - 1)
     }
@@ -97,25 +108,36 @@ impl Engine<'_> {
         }
         let variables: Vec<_> = values.iter().map(|value| value.ty).collect();
         let greens = &variables[..declared.greens.len()];
-        let [location, unroll] = ["get_printable_location", "should_unroll_one_iteration"]
-            .map(|name| self.callback(index, name, greens));
-        let (location, unroll) = (location?, unroll?);
-        let unroll =
-            unroll.map(|call| settled(call.alive().and_then(|x| self.truth(x)))).transpose()?;
+        // Each is tried before any is waited for, so that all are typed in the same round.
+        let location = self.callback(index, "get_printable_location", greens);
+        let unroll = self.predicate(index, "should_unroll_one_iteration", greens);
+        let never_inline = self.predicate(index, "can_never_inline", greens);
+        let confirm = self.predicate(index, "confirm_enter_jit", &variables);
+        let callbacks = (location?, unroll?, never_inline?, confirm?);
         let driver = &mut self.drivers[index];
         driver.variables = variables;
-        (driver.get_printable_location, driver.should_unroll_one_iteration) = (location, unroll);
+        (
+            driver.get_printable_location,
+            driver.should_unroll_one_iteration,
+            driver.can_never_inline,
+            driver.confirm_enter_jit,
+        ) = callbacks;
         Ok(Term::prim(Prim::MergePoint(index), Type::NONE, values))
     }
 
+    fn predicate(&mut self, driver: usize, name: &str, params: &[Type]) -> Typed<Option<Term>> {
+        let call = self.callback(driver, name, params)?;
+        call.map(|call| settled(call.alive().and_then(|result| self.truth(result)))).transpose()
+    }
+
     /// Only a program with a JIT calls these, and only then need they be RPython.
-    fn callback(&mut self, driver: usize, name: &str, greens: &[Type]) -> Typed<Option<Term>> {
+    fn callback(&mut self, driver: usize, name: &str, params: &[Type]) -> Typed<Option<Term>> {
         let function = self.setting(self.drivers[driver].handle, name);
         if function == Value::None || !self.has_jit {
             return Ok(None);
         }
         let param = |(index, &ty)| Term { ty, form: Form::Param(index) }.into();
-        settled(self.call_constant(&function, greens.iter().enumerate().map(param).collect()))
+        settled(self.call_constant(&function, params.iter().enumerate().map(param).collect()))
             .map(Some)
     }
 }

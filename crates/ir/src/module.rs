@@ -158,6 +158,34 @@ pub struct Driver {
     pub get_printable_location: Option<FuncId>,
     /// Returns a boolean.
     pub should_unroll_one_iteration: Option<FuncId>,
+    /// Returns a boolean.
+    pub can_never_inline: Option<FuncId>,
+    /// Takes the declared reds after the greens, and returns a boolean.
+    pub confirm_enter_jit: Option<FuncId>,
+    /// The indices of the greens that are strings, and so are compared by value.
+    pub string_greens: Vec<usize>,
+}
+
+impl Driver {
+    pub fn callbacks(&self) -> impl Iterator<Item = FuncId> {
+        let callbacks = [
+            self.get_printable_location,
+            self.should_unroll_one_iteration,
+            self.can_never_inline,
+            self.confirm_enter_jit,
+        ];
+        callbacks.into_iter().flatten()
+    }
+
+    pub fn callbacks_mut(&mut self) -> impl Iterator<Item = &mut FuncId> {
+        let callbacks = [
+            &mut self.get_printable_location,
+            &mut self.should_unroll_one_iteration,
+            &mut self.can_never_inline,
+            &mut self.confirm_enter_jit,
+        ];
+        callbacks.into_iter().flatten()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

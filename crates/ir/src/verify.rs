@@ -76,11 +76,7 @@ fn verify_declarations(module: &Module) -> Verdict {
         verify_table(module, table).map_err(|why| format!("in {id}: {why}"))?;
     }
     for driver in module.drivers.values() {
-        let callbacks = [driver.get_printable_location, driver.should_unroll_one_iteration];
-        callbacks
-            .into_iter()
-            .flatten()
-            .try_for_each(|it| exists(&module.functions, it).map(drop))?;
+        driver.callbacks().try_for_each(|it| exists(&module.functions, it).map(drop))?;
     }
     for export in module.jit.iter().flat_map(|jit| &jit.exports) {
         match *export {

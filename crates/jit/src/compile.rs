@@ -1,5 +1,6 @@
 //! Turns a finished recording into code.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use keelback_trace::*;
@@ -7,23 +8,34 @@ use keelback_traceopt::{Optimized, Request};
 
 use crate::call::call;
 use crate::heap;
-use crate::params::COLD_TRACES;
+
 use crate::recorder::Recorder;
 use crate::report::Abort;
-use crate::roots::{self, Holder};
+use crate::roots;
 use crate::slot::{Slot, Slots};
 use crate::state::Engine;
 use crate::trees::{Exit, Unit};
 
-/// The heap as the optimiser sees it, with all that the trace refers to held as roots.
+/// The heap as the optimiser sees it, with the trace's constants held as roots.
 struct Folder<'a> {
     engine: &'a Engine,
     kept: Slots,
+    /// The collector may have run, so what the recorder observed may be no more.
+    is_stale: Cell<bool>,
 }
 
 impl Heap for Folder<'_> {
     fn load(&self, object: u64, offset: usize, storage: Storage) -> u64 {
-        heap::load(object.wrapping_add(offset as u64), storage)
+        let load = || heap::load(object.wrapping_add(offset as u64), storage);
+        if storage == Storage::Ref && heap::can_move(load()) {
+            self.is_stale.set(true);
+            keelback_gc::collect_young();
+        }
+        load()
+    }
+
+    fn observed_length(&self, array: u64) -> Option<u64> {
+        (!self.is_stale.get()).then(|| heap::length(array))
     }
 
     fn call(&mut self, id: CallId, args: &[u64]) -> Option<u64> {
@@ -32,12 +44,13 @@ impl Heap for Folder<'_> {
         if info.effects.runs_portals || info.effects.can_invalidate {
             return None;
         }
+        *self.is_stale.get_mut() |= info.effects.can_collect || info.result == Some(Kind::Ref);
         let outcome = roots::protect(&mut self.kept, || call(info, args));
         if info.result != Some(Kind::Ref) || outcome.exception != 0 {
             return (outcome.exception == 0).then_some(outcome.result);
         }
         self.kept.push(Slot::constant(Kind::Ref, outcome.result));
-        if keelback_gc::can_move(heap::object(outcome.result)) {
+        if heap::can_move(outcome.result) {
             roots::protect(&mut self.kept, keelback_gc::collect_young);
         }
         self.kept.last().map(|result| result.bits)
@@ -55,7 +68,9 @@ impl Engine {
             return Err(Abort::Unsettled);
         }
         let started = Instant::now();
-        roots::protect(recorder, keelback_gc::collect_young);
+        if recorder.constant_objects().any(heap::can_move) {
+            roots::protect(recorder, keelback_gc::collect_young);
+        }
         let (origin, target) = (recorder.origin, recorder.target);
         let id = self.trees.borrow().next_id();
         self.check_premises(recorder)?;
@@ -105,11 +120,10 @@ impl Engine {
         });
         drop(trees);
         self.loops.borrow_mut().now += 1;
-        if self.loops.borrow().now == COLD_TRACES {
-            self.jit.warm_up();
-        }
+
         if origin == Origin::Entry(target) {
             self.set_code(target, id);
+            self.jit.note_compiled_loop();
         }
         self.log_unit(recorder, &optimized.trace, id);
         self.profile_unit(recorder, &optimized, id, size);
@@ -129,10 +143,10 @@ impl Engine {
         }
     }
 
-    fn optimize(&self, recorder: &mut Recorder, unit: UnitId) -> Result<Optimized, Abort> {
-        let mut folder = Folder { engine: self, kept: Slots::new() };
-        recorder.for_each_reference(&mut |it| folder.kept.push(Slot::constant(Kind::Ref, *it)));
-        let Recorder { trace, observed, origin, target, .. } = &*recorder;
+    fn optimize(&self, recorder: &Recorder, unit: UnitId) -> Result<Optimized, Abort> {
+        let kept = recorder.constant_objects().map(|it| Slot::constant(Kind::Ref, it)).collect();
+        let mut folder = Folder { engine: self, kept, is_stale: Cell::new(false) };
+        let Recorder { trace, observed, origin, target, .. } = recorder;
         let passes = self.params(*target).enable_opts;
         let request = Request { trace, observed, unit, origin: *origin, passes };
         // Finalizers could re-enter the JIT from a call that is folded.

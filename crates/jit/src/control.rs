@@ -11,10 +11,10 @@ use keelback_trace::*;
 use crate::call::call;
 use crate::loops::Loop;
 use crate::machine::Machine;
-use crate::slot::{Slot, Words, bits_of};
+use crate::slot::{Words, bits_of};
 use crate::state::{Engine, jit};
 use crate::trees::Unit;
-use crate::{counters, entry};
+use crate::{counters, entry, roots};
 
 pub const CALLBACKS: Callbacks =
     Callbacks { exit: on_exit, interpret: on_interpret, stack_overflow };
@@ -113,6 +113,20 @@ impl Engine {
     #[inline]
     fn on_hot(&'static self, driver: u32, step_offset: usize, variables: &[u64]) -> Step {
         let is_pinned = self.jit.counters.borrow().reset(self.loaded.hash(driver, variables));
+        let confirmed;
+        let variables = match self.loaded.portal(driver).confirm_enter_jit {
+            None => variables,
+            Some(callback) => {
+                let mut slots = self.loaded.slots(driver, variables);
+                let info = &self.loaded.program.calls[callback];
+                let outcome = roots::protect(&mut slots, || call(info, variables));
+                confirmed = bits_of(&slots);
+                if outcome.exception != 0 || outcome.result == 0 {
+                    return at_head(driver, &confirmed, false);
+                }
+                &confirmed
+            }
+        };
         if !is_pinned {
             return self.trace(driver, step_offset, variables);
         }
@@ -136,9 +150,7 @@ impl Engine {
     #[cold]
     fn trace(&'static self, driver: u32, step_offset: usize, variables: &[u64]) -> Step {
         let is_header = step_offset == protocol::loop_step(driver as usize);
-        let kinds = self.loaded.portal(driver).variables.iter();
-        let mut slots =
-            kinds.zip(variables).map(|(&kind, &bits)| Slot::constant(kind, bits)).collect();
+        let mut slots = self.loaded.slots(driver, variables);
         let target = self.intern_loop(driver, &mut slots);
         if self.has_code(target) || !self.loops.borrow_mut()[target].backoff.begin() {
             return at_head(driver, &bits_of(&slots), true);
@@ -164,7 +176,10 @@ impl Engine {
                     protocol::function_step(driver as usize),
                     &self.handed_over(),
                 ),
-                Step::Head { driver, is_header: true } => {
+                // A program that wants to be asked is asked by its portal, at the next header.
+                Step::Head { driver, is_header: true }
+                    if self.loaded.portal(driver).confirm_enter_jit.is_none() =>
+                {
                     let variables = self.handed_over();
                     let Some(target) = self.find_code(driver, &variables) else { return step };
                     self.enter(target, &variables)
@@ -250,14 +265,15 @@ impl Engine {
         if self.logs.profile {
             self.profile_failure(exit, &self.jit.handover.borrow().words);
         }
+        let replay = self.replays.borrow_mut().of(exit, &self.optimizer.borrow());
         Machine::with(self, |machine| {
-            let snapshot = machine.load_exit(exit, &self.jit.handover.borrow().words);
+            machine.load_exit(&replay, &self.jit.handover.borrow().words);
             let target = self.trees.borrow().unit(exit.unit).target;
             let bridges = !spurious && self.wants_bridge(exit, target);
             if bridges {
                 self.prepare_to_record(target);
             }
-            machine.resume(snapshot, bridges.then_some((exit, target)))
+            machine.resume(&replay, bridges.then_some((exit, target)))
         })
     }
 

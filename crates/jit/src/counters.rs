@@ -78,6 +78,24 @@ impl Counters {
         self.reset(hash);
     }
 
+    /// Resets the shared counters that are hot, while none is pinned. Gives their number, and how
+    /// many times the others together would be hot.
+    pub fn take_census(&mut self) -> (u64, u64) {
+        let (mut hot, mut rest) = (0, 0);
+        for counter in self.shared_counters() {
+            if *counter >= HOT {
+                (hot, *counter) = (hot + 1, 0);
+            }
+            rest += *counter as u64;
+        }
+        (hot, rest / HOT as u64)
+    }
+
+    fn shared_counters(&mut self) -> &mut [i32] {
+        // SAFETY: the block starts with the counters, and no portal is running just now.
+        unsafe { std::slice::from_raw_parts_mut(self.shared as *mut i32, COUNTERS) }
+    }
+
     /// Lowers the counts, so that what is only lukewarm never gets compiled.
     pub fn decay(&mut self, thousandths: i64) {
         // Going over the tables takes as long as a short trace does, so small losses are saved up.
@@ -86,13 +104,10 @@ impl Counters {
             return;
         }
         let lost = (std::mem::take(&mut self.owed).min(1000) * 1024 / 1000) as i32;
-        // SAFETY: the block starts with the counters, and no portal is running just now.
-        let shared = unsafe { std::slice::from_raw_parts_mut(self.shared as *mut i32, COUNTERS) };
-        for counters in [shared, &mut self.spare] {
-            counters
-                .iter_mut()
-                .for_each(|it| *it -= if *it < HOT { (*it >> 10) * lost } else { 0 });
-        }
+        let lower =
+            |count: &mut i32| *count -= if *count < HOT { (*count >> 10) * lost } else { 0 };
+        self.shared_counters().iter_mut().for_each(lower);
+        self.spare.iter_mut().for_each(lower);
     }
 }
 

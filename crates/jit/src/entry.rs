@@ -28,6 +28,11 @@ unsafe extern "C" fn kb_jit_run(words: *const u64) -> Outcome {
     // SAFETY: a portal passes its driver, the offset of a step, and then its variables.
     unsafe {
         let (driver, step_offset) = (*words as u32, *words.add(1) as usize);
+        if jit().sleeps_on(driver) {
+            // The portal reads its variables back from where it put them.
+            jit().counters.borrow().set_word(protocol::CONTINUATION, words.add(2) as u64);
+            return Outcome { result: 0, exception: 0 };
+        }
         let count = jit().loaded().portal(driver).variables.len();
         control::hot(driver, step_offset, std::slice::from_raw_parts(words.add(2), count))
     }

@@ -13,6 +13,10 @@ pub fn object(address: u64) -> Ref {
     Ref::from_address(address as usize)
 }
 
+pub fn can_move(address: u64) -> bool {
+    keelback_gc::can_move(object(address))
+}
+
 #[inline]
 pub fn load(address: u64, storage: Storage) -> u64 {
     fn read<T>(address: u64) -> T {
@@ -100,6 +104,26 @@ pub fn set_watched(object: u64, watched: bool) {
     let address = object + FLAGS_OFFSET as u64;
     let others = load(address, Storage::U32) as u32 & !WATCHED;
     store(address, Storage::U32, (others | if watched { WATCHED } else { 0 }).into());
+}
+
+/// What [`keelback_jitcode::protocol::hash`] takes of a string.
+pub fn sample_string(string: u64) -> u64 {
+    if string == 0 {
+        return 0;
+    }
+    let middle = string + LENGTH_OFFSET as u64 + length(string) / 2;
+    load(middle, Storage::I64).wrapping_add(length(string))
+}
+
+/// They have the same type, unless one is null.
+pub fn are_equal_strings(a: u64, b: u64) -> bool {
+    let bytes = |string: u64| {
+        let item_size = if type_of(string).as_u32() == type_ids::BYTES { 1 } else { 4 };
+        let (items, size) = (string + ITEMS_OFFSET as u64, length(string) * item_size);
+        // SAFETY: see the module's comment.
+        unsafe { std::slice::from_raw_parts(items as *const u8, size as usize) }
+    };
+    a != 0 && b != 0 && bytes(a) == bytes(b)
 }
 
 /// The text of a string of either type, or of null.

@@ -58,11 +58,17 @@ impl Engine {
         !callee.banned && callee.cut_at.is_none()
     }
 
-    /// Whether an inner loop that has taken this many turns and guards may be about to end.
-    pub fn may_be_short(&self, target: LoopId, turns: u32, length: usize) -> bool {
+    /// Whether no trace has seen an inner loop go on for long.
+    pub fn may_be_short(&self, target: LoopId) -> bool {
+        !self.loops.borrow()[target].callee.runs_long
+    }
+
+    /// Notes that an inner loop has taken this many turns and guards, and says whether that is the
+    /// first sign of its being long.
+    pub fn proves_long(&self, target: LoopId, turns: u32, length: usize) -> bool {
         let callee = &mut self.loops.borrow_mut()[target].callee;
-        callee.runs_long |= turns >= SHORT_LOOP.0 || length >= SHORT_LOOP.1;
-        !callee.runs_long
+        let is_long = turns >= SHORT_LOOP.0 || length >= SHORT_LOOP.1;
+        is_long && !std::mem::replace(&mut callee.runs_long, true)
     }
 
     /// Learns from the calls that a trace has followed, and refuses it if it is a bridge in a tree

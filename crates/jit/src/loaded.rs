@@ -7,7 +7,8 @@ use keelback_jitcode::*;
 use keelback_trace::*;
 
 use crate::entry::{blob, export};
-use crate::slot::Slot;
+use crate::heap;
+use crate::slot::{Slot, Slots};
 
 pub struct Loaded {
     pub program: Program,
@@ -98,11 +99,30 @@ impl Loaded {
         self.portals[driver as usize].as_ref().expect("only a driver with a portal gets hot")
     }
 
+    /// A driver's variables, with their kinds.
+    pub fn slots(&self, driver: u32, variables: &[u64]) -> Slots {
+        let kinds = self.portal(driver).variables.iter();
+        kinds.zip(variables).map(|(&kind, &bits)| Slot::constant(kind, bits)).collect()
+    }
+
     /// The hash of the greens among a driver's variables.
     #[inline]
     pub fn hash(&self, driver: u32, variables: &[u64]) -> u64 {
-        let greens = &variables[..self.portal(driver).greens as usize];
-        protocol::hash(driver as usize, greens.iter().copied())
+        let portal = self.portal(driver);
+        let key = |(index, &green): (u32, &u64)| match portal.string_greens.contains(&index) {
+            true => heap::sample_string(green),
+            false => green,
+        };
+        protocol::hash(driver as usize, (0..portal.greens).zip(variables).map(key))
+    }
+
+    /// Whether a driver's variables start with these greens.
+    #[inline]
+    pub fn has_greens(&self, driver: u32, variables: &[u64], greens: &[Slot]) -> bool {
+        let is_string = |index| self.portal(driver).string_greens.contains(&index);
+        (0..).zip(greens.iter().zip(variables)).all(|(index, (green, &given))| {
+            green.bits == given || is_string(index) && heap::are_equal_strings(green.bits, given)
+        })
     }
 
     pub fn virtualizable_fields(&self, ty: TypeId) -> impl Iterator<Item = FieldId> {

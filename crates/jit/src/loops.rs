@@ -130,7 +130,7 @@ impl Engine {
         let id = candidates.iter().copied().find(|&id| {
             let candidate = &loops[id];
             candidate.driver == driver
-                && candidate.greens.iter().zip(variables).all(|(green, &given)| green.bits == given)
+                && self.loaded.has_greens(driver, variables, &candidate.greens)
                 && candidate.layout.as_deref() == layout.as_ref()
         })?;
         loops[id].last_used = loops.now;
@@ -144,8 +144,7 @@ impl Engine {
 
     /// Finds the loop or adds it. It can collect.
     pub fn intern_loop(&self, driver: u32, variables: &mut Slots) -> LoopId {
-        let can_move =
-            |it: &Slot| it.kind() == Kind::Ref && keelback_gc::can_move(heap::object(it.bits));
+        let can_move = |it: &Slot| it.kind() == Kind::Ref && heap::can_move(it.bits);
         if self.greens(driver, variables).iter().any(can_move) {
             roots::protect(variables, keelback_gc::collect_young);
         }

@@ -52,21 +52,11 @@ params! {
         pureop_historylength vec vec_all vec_cost
 }
 
-/// Until so many traces have been compiled the program may be a short one, with nothing to gain.
-pub const COLD_TRACES: u64 = 3;
-
 impl Params {
-    /// With the thresholds raised, unless someone has chosen them.
-    pub fn while_cold(self) -> Params {
-        let raise = |get: fn(&Params) -> i64| {
-            get(&self) * if get(&self) == get(&Params::DEFAULT) { 8 } else { 1 }
-        };
-        Params {
-            threshold: raise(|it| it.threshold),
-            function_threshold: raise(|it| it.function_threshold),
-            trace_eagerness: raise(|it| it.trace_eagerness),
-            ..self
-        }
+    /// The thresholds are still the defaults.
+    pub fn may_sleep(self) -> bool {
+        let thresholds = |params: Params| (params.threshold, params.function_threshold);
+        thresholds(self) == thresholds(Params::DEFAULT)
     }
 }
 

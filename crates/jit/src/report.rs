@@ -20,6 +20,8 @@ pub enum Abort {
     TooLong,
     /// It went round a loop that has no code, which is traced first.
     InnerLoop,
+    /// It followed turns of an inner loop that proved long, and is better called.
+    LongLoop,
     /// It began inside a call that its tree should not have followed, which is traced anew.
     Duplication,
     /// It began at the head of a loop on that loop's last turn.
@@ -36,9 +38,10 @@ impl Abort {
         Abort::NAMES[self as usize]
     }
 
-    const NAMES: [&str; 8] = [
+    const NAMES: [&str; 9] = [
         "trace too long",
         "inner loop first",
+        "long inner loop",
         "tail duplication",
         "left the loop",
         "unsettled",

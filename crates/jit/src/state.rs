@@ -15,8 +15,10 @@ use crate::loops::Loops;
 use crate::machine::Spares;
 use crate::params::{self, Params};
 use crate::profiler::{self, Profiler};
+use crate::replays::Replays;
 use crate::report::{self, Logs, Statistics};
 use crate::roots;
+use crate::sleep::Alertness;
 use crate::trees::Trees;
 
 pub struct Jit {
@@ -25,7 +27,7 @@ pub struct Jit {
     params: RefCell<Vec<Params>>,
     /// What the user set, which the program cannot change.
     overrides: Vec<(String, String)>,
-    is_cold: Cell<bool>,
+    alertness: Cell<Alertness>,
     pub statistics: RefCell<Statistics>,
     pub handover: RefCell<Handover>,
     loaded: OnceCell<Loaded>,
@@ -41,6 +43,7 @@ pub struct Engine {
     pub loops: RefCell<Loops>,
     pub trees: RefCell<Trees>,
     pub spares: RefCell<Spares>,
+    pub replays: RefCell<Replays>,
     /// How many traces are being recorded, one inside a call of another.
     pub recordings: Cell<usize>,
     pub logs: Logs,
@@ -74,7 +77,7 @@ fn start_afresh(shared: usize, drivers: usize) {
         counters: RefCell::new(Counters::new(shared)),
         params: RefCell::new(vec![Params::DEFAULT; drivers]),
         overrides,
-        is_cold: Cell::new(true),
+        alertness: Cell::new(Alertness::AT_START),
         statistics: RefCell::default(),
         handover: RefCell::default(),
         loaded: OnceCell::new(),
@@ -91,8 +94,7 @@ fn start_afresh(shared: usize, drivers: usize) {
 
 impl Jit {
     pub fn params(&self, driver: u32) -> Params {
-        let params = self.params.borrow()[driver as usize];
-        if self.is_cold.get() { params.while_cold() } else { params }
+        self.params.borrow()[driver as usize]
     }
 
     pub fn set_param(&self, driver: Option<usize>, name: &str, value: &str) {
@@ -110,15 +112,39 @@ impl Jit {
     }
 
     fn publish_thresholds(&self) {
-        for driver in 0..self.params.borrow().len() {
-            let Params { threshold, function_threshold, .. } = self.params(driver as u32);
-            self.counters.borrow().set_thresholds(driver, threshold, function_threshold);
+        for (driver, params) in self.params.borrow().iter().enumerate() {
+            let factor =
+                if params.may_sleep() { self.alertness.get().threshold_factor() } else { 1 };
+            let (loops, functions) =
+                (params.threshold * factor, params.function_threshold * factor);
+            self.counters.borrow().set_thresholds(driver, loops, functions);
         }
     }
 
-    /// The program has shown that it runs long enough for eager compilation to pay.
-    pub fn warm_up(&self) {
-        self.is_cold.set(false);
+    /// Called when one of the driver's counters is hot. Says whether the JIT ignores that.
+    #[inline]
+    pub fn sleeps_on(&self, driver: u32) -> bool {
+        self.alertness.get().is_asleep() && self.stir(driver)
+    }
+
+    #[cold]
+    fn stir(&self, driver: u32) -> bool {
+        let (hot, rest) = self.counters.borrow_mut().take_census();
+        let may_sleep = self.params(driver).may_sleep();
+        self.set_alertness(if may_sleep {
+            self.alertness.get().stirred(hot, rest)
+        } else {
+            Alertness::Awake
+        });
+        self.alertness.get().is_asleep()
+    }
+
+    pub fn note_compiled_loop(&self) {
+        self.set_alertness(self.alertness.get().after_a_loop());
+    }
+
+    fn set_alertness(&self, alertness: Alertness) {
+        self.alertness.set(alertness);
         self.publish_thresholds();
     }
 
@@ -163,6 +189,7 @@ impl Engine {
             loops: RefCell::default(),
             trees: RefCell::default(),
             spares: RefCell::default(),
+            replays: RefCell::default(),
             recordings: Cell::new(0),
             profiler: RefCell::default(),
             logs,

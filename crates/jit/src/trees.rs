@@ -201,6 +201,7 @@ impl Engine {
             }
             self.backend.borrow_mut().free(id);
             self.optimizer.borrow_mut().forget(id);
+            self.replays.borrow_mut().forget(id);
             trees.units[id.index()] = None;
             trees.free.push(id);
         }

@@ -154,10 +154,12 @@ pub enum Instr {
         dst: Option<Reg>,
         args: Vec<Src>,
     },
-    /// Jumps if [`EXCEPTION`] is not null. Its place is also where the frame waits during the call.
+    /// Jumps if [`EXCEPTION`] is not null.
     Catch {
         raised: Pc,
         place: PlaceIndex,
+        /// Where the frame waits during the call: the same, but for what the call is yet to write.
+        waiting: PlaceIndex,
     },
     Promote {
         value: Src,
@@ -224,6 +226,15 @@ pub enum Instr {
 }
 
 impl Instr {
+    /// Where a call leaves its result.
+    #[inline]
+    pub fn result_of_call(&self) -> Option<Reg> {
+        match *self {
+            Instr::Call { dst, .. } | Instr::Dispatch { dst, .. } => dst,
+            _ => None,
+        }
+    }
+
     /// Visits each place that the instruction may jump to.
     pub fn for_each_target(&mut self, mut visit: impl FnMut(&mut Pc)) {
         match self {
@@ -286,7 +297,7 @@ wire_enum!(Instr {
     Lookup { table, dst, key },
     Call { callee, dst, args },
     Dispatch { table, key, dst, args },
-    Catch { raised, place },
+    Catch { raised, place, waiting },
     Promote { value, place },
     Hint { hint, dst, args },
     Check { condition, failure, place },

@@ -72,6 +72,8 @@ pub struct Portal {
     /// The greens, then the reds.
     pub variables: Vec<Kind>,
     pub greens: u32,
+    /// The indices of the greens that are strings, and so are compared by value.
+    pub string_greens: Vec<u32>,
     pub result: Option<Kind>,
     /// An index into the reds.
     pub virtualizable: Option<u32>,
@@ -84,6 +86,8 @@ pub struct Portal {
     pub is_plain_loop: bool,
     pub get_printable_location: Option<CallId>,
     pub should_unroll_one_iteration: Option<CallId>,
+    pub can_never_inline: Option<CallId>,
+    pub confirm_enter_jit: Option<CallId>,
     /// The export to raise when the stack overflows here; without one the program stops.
     pub stack_overflow: Option<u32>,
 }
@@ -138,6 +142,7 @@ wire_struct!(Portal {
     name,
     variables,
     greens,
+    string_greens,
     result,
     virtualizable,
     code,
@@ -146,5 +151,7 @@ wire_struct!(Portal {
     is_plain_loop,
     get_printable_location,
     should_unroll_one_iteration,
+    can_never_inline,
+    confirm_enter_jit,
     stack_overflow
 });

@@ -48,6 +48,9 @@ pub const fn hash_seed(driver: usize) -> u64 {
 
 /// The top [`COUNTER_BITS`] of this choose the counter. A reference is hashed by its address: an
 /// object that moves loses its count, and the greens of compiled loops never move.
+///
+/// A string is hashed by a *sample*, which equal strings share: zero for null, and otherwise its
+/// length plus the eight bytes that start half its length past the start of its length.
 #[inline]
 pub fn hash(driver: usize, greens: impl IntoIterator<Item = u64>) -> u64 {
     let mix = |hash: u64, green: u64| (hash ^ green).wrapping_mul(HASH_MULTIPLIER);

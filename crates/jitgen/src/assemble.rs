@@ -118,7 +118,10 @@ impl Assembler<'_, '_> {
     fn catch(&mut self, raised: Pc, live: &[Value], pos: PosId) {
         let place = self.place(self.pc(), live, pos);
         self.code.places[place as usize].live.push(EXCEPTION);
-        self.emit(Instr::Catch { raised, place });
+        let result = self.code.instrs.last().and_then(Instr::result_of_call);
+        let waiting = self.place(self.pc(), live, pos);
+        self.code.places[waiting as usize].live.retain(|&register| Some(register) != result);
+        self.emit(Instr::Catch { raised, place, waiting });
     }
 
     fn block(&mut self, id: BlockId, next: Option<BlockId>) {

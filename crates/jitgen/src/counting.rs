@@ -1,6 +1,6 @@
 //! Makes the compiled portals count and call the JIT, as [`protocol`] describes.
 
-use keelback_abi::object::ITEMS_OFFSET;
+use keelback_abi::object::{ITEMS_OFFSET, LENGTH_OFFSET};
 use keelback_ir::analysis::Cfg;
 use keelback_ir::*;
 use keelback_jitcode::protocol;
@@ -57,7 +57,7 @@ impl Shared {
 
 fn instrument(module: &mut Module, portal: &Portal, shared: Shared) {
     let driver = portal.driver.index();
-    let greens = module.drivers[portal.driver].greens.len();
+    let Driver { greens, string_greens, .. } = module.drivers[portal.driver].clone();
     let owners = portal.loop_header_owners(module);
     let helpers: Vec<_> = owners.iter().filter(|&&owner| owner != portal.function).collect();
     for &&helper in &helpers {
@@ -72,7 +72,7 @@ fn instrument(module: &mut Module, portal: &Portal, shared: Shared) {
     let (entry, head) = (function.entry(), portal.head);
     function.blocks[head].insts.remove(0);
     let kinds: Vec<Kind> = function.params().iter().map(|&it| function.values[it]).collect();
-    let counter = Counter { portal, greens, kinds: &kinds, shared };
+    let counter = Counter { portal, greens: greens.len(), string_greens, kinds: &kinds, shared };
 
     let latch = function.add_block(&kinds);
     for edge in function.blocks.values_mut().skip(1).flat_map(|block| block.exit.edges_mut()) {
@@ -121,6 +121,7 @@ fn cut_out_loop_headers(function: &mut Function, driver: DriverId) -> Vec<(Block
 struct Counter<'a> {
     portal: &'a Portal,
     greens: usize,
+    string_greens: Vec<usize>,
     kinds: &'a [Kind],
     shared: Shared,
 }
@@ -153,10 +154,11 @@ impl Counter<'_> {
 
     fn hash(&self, builder: &mut Builder, greens: &[Operand]) -> Operand {
         let mut hash = Operand::Int(protocol::hash_seed(self.portal.driver.index()) as i64);
-        for (&green, kind) in greens.iter().zip(self.kinds) {
+        for (index, (&green, kind)) in greens.iter().zip(self.kinds).enumerate() {
             let bits = match kind {
                 Kind::Int => green,
                 Kind::Float => builder.scalar(Scalar::FloatToBits, &[green]),
+                Kind::Ref if self.string_greens.contains(&index) => sample_string(builder, green),
                 Kind::Ref => builder.value(Op::Jit(JitOp::Address), &[green], Kind::Int),
             };
             let mixed = builder.scalar(Scalar::IntXor, &[hash, bits]);
@@ -185,4 +187,20 @@ impl Counter<'_> {
         let variables = self.kinds.iter().enumerate().map(reload).collect();
         builder.jump(self.portal.head, variables);
     }
+}
+
+/// The sample by which [`protocol::hash`] takes a string.
+fn sample_string(builder: &mut Builder, string: Operand) -> Operand {
+    let done = builder.function.add_block(&[Kind::Int]);
+    let is_null = builder.scalar(Scalar::RefEq, &[string, Operand::Null]);
+    builder.leave_if(is_null, Edge { target: done, args: vec![int(0)] });
+    let length = builder.value(Op::Length, &[string], Kind::Int);
+    let half = builder.scalar(Scalar::UintShr, &[length, int(1)]);
+    let address = builder.value(Op::Jit(JitOp::Address), &[string], Kind::Int);
+    let middle = builder.scalar(Scalar::IntAdd, &[address, half]);
+    let word = builder.value(Op::RawLoad(Storage::I64), &[middle, int(LENGTH_OFFSET)], Kind::Int);
+    let sample = builder.scalar(Scalar::IntAdd, &[word, length]);
+    builder.jump(done, vec![sample]);
+    builder.block = done;
+    builder.params()[0]
 }

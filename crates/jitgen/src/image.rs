@@ -143,6 +143,7 @@ impl<'a> Writer<'a> {
             name: driver.name.clone(),
             variables,
             greens: driver.greens.len() as u32,
+            string_greens: driver.string_greens.iter().map(|&index| index as u32).collect(),
             result: function.result,
             virtualizable: driver.virtualizable.map(|index| index as u32),
             code: index_in(&mut self.codes, portal.function),
@@ -151,6 +152,8 @@ impl<'a> Writer<'a> {
             is_plain_loop: !has_loop_headers && portal.is_plain_loop(module),
             get_printable_location: driver.get_printable_location.map(|it| self.call(it)),
             should_unroll_one_iteration: driver.should_unroll_one_iteration.map(|it| self.call(it)),
+            can_never_inline: driver.can_never_inline.map(|it| self.call(it)),
+            confirm_enter_jit: driver.confirm_enter_jit.map(|it| self.call(it)),
             stack_overflow: overflow.map(|it| index_in(&mut self.exports, Export::Object(it))),
         }
     }

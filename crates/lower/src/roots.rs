@@ -33,11 +33,21 @@ impl Lowering<'_, '_> {
             let location = driver.get_printable_location.as_ref().and_then(|call| {
                 Some(self.wrap("location", greens, call, Type::of(Shape::Str(call.ty.alphabet()?))))
             });
-            let unroll = driver.should_unroll_one_iteration.as_ref();
+            let mut predicate = |name, params, call: &Option<Term>| {
+                call.as_ref().map(|call| self.wrap(name, params, call, Type::BOOL))
+            };
+            let is_string = |&index: &usize| matches!(greens[index].shape, Shape::Str(_));
+            let unroll = &driver.should_unroll_one_iteration;
             let declaration = ir::Driver {
                 get_printable_location: location,
-                should_unroll_one_iteration: unroll
-                    .map(|call| self.wrap("should_unroll", greens, call, Type::BOOL)),
+                should_unroll_one_iteration: predicate("should_unroll", greens, unroll),
+                can_never_inline: predicate("never_inline", greens, &driver.can_never_inline),
+                confirm_enter_jit: predicate(
+                    "confirm",
+                    &driver.variables,
+                    &driver.confirm_enter_jit,
+                ),
+                string_greens: (0..greens.len()).filter(is_string).collect(),
                 ..driver.declaration.clone()
             };
             self.module.drivers.push(declaration);

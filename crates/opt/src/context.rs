@@ -108,11 +108,10 @@ pub fn roots(module: &Module) -> impl Iterator<Item = FuncId> {
             Export::Function(function) => Some(*function),
             _ => None,
         });
-    let callbacks = (module.drivers.values())
-        .flat_map(|driver| [driver.get_printable_location, driver.should_unroll_one_iteration]);
+    let callbacks = module.drivers.values().flat_map(|driver| driver.callbacks());
     let finalizers = module.types.values().filter_map(Type::finalizer);
     let outer = module.entry.iter().chain(&module.c.callbacks).copied();
-    outer.chain(exports).chain(callbacks.flatten()).chain(finalizers)
+    outer.chain(exports).chain(callbacks).chain(finalizers)
 }
 
 pub fn call_counts(module: &Module) -> SecondaryMap<FuncId, Option<u32>> {

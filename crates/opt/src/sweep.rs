@@ -93,9 +93,8 @@ fn in_roots(module: &mut Module, visit: &mut impl FnMut(Mention)) {
         Shape::Struct { finalizer, .. } => finalizer.as_mut(),
         Shape::Array { .. } => None,
     });
-    let callbacks = (module.drivers.values_mut())
-        .flat_map(|it| [&mut it.get_printable_location, &mut it.should_unroll_one_iteration]);
-    let functions = module.entry.iter_mut().chain(finalizers).chain(callbacks.flatten());
+    let callbacks = module.drivers.values_mut().flat_map(Driver::callbacks_mut);
+    let functions = module.entry.iter_mut().chain(finalizers).chain(callbacks);
     functions.chain(&mut module.c.callbacks).map(Mention::Function).for_each(&mut *visit);
     module.stack_overflow.iter_mut().map(Mention::Object).for_each(&mut *visit);
     for export in module.jit.iter_mut().flat_map(|jit| &mut jit.exports) {

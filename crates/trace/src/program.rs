@@ -130,6 +130,11 @@ impl Program {
     }
 
     /// The storage of an array type's items.
+    pub fn is_string(&self, ty: TypeId) -> bool {
+        let shape = &self.types[ty].shape;
+        matches!(shape, Shape::Array { item, immutable: true } if item.kind() == Kind::Int)
+    }
+
     pub fn item_storage(&self, ty: TypeId) -> Storage {
         match self.types[ty].shape {
             Shape::Array { item, .. } => item,
@@ -143,6 +148,12 @@ impl Program {
 pub trait Heap {
     /// The value at an offset from a constant object's header, extended as its storage says.
     fn load(&self, object: u64, offset: usize, storage: Storage) -> u64;
+
+    /// The length of an array that was observed while the trace was recorded, unless it may have
+    /// moved or died since.
+    fn observed_length(&self, array: u64) -> Option<u64> {
+        Some(self.load(array, keelback_abi::object::LENGTH_OFFSET, Storage::I64))
+    }
 
     /// Makes an elidable call, and gives its result unless it raises.
     fn call(&mut self, call: CallId, args: &[u64]) -> Option<u64>;

@@ -131,7 +131,7 @@ impl Optimizer {
     }
 
     /// Writes to an empty trace the inputs of an exit and the operations that rebuild its state,
-    /// and gives the innermost frame.
+    /// and gives the innermost frame. Its frames are its only snapshots, outermost first.
     pub fn replay(&self, exit: ExitId, out: &mut Trace) -> SnapshotId {
         self.histories.of(exit).replay(exit.snapshot, &mut self.walker.borrow_mut(), out)
     }

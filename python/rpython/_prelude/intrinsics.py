@@ -98,8 +98,8 @@ scalar = _translated_only("scalar")
 # jit_hint("name", *args): a hint of the table in `ir`'s `op.rs`.
 jit_hint = _translated_only("jit_hint")
 # merge_point(driver, **variables) and can_enter(driver, **variables). The driver is frozen, with
-# `name`, `greens`, `reds` (a list, or "auto"), `virtualizables`, `is_recursive`,
-# `get_printable_location` and `should_unroll_one_iteration`. driver_index(driver) is its number.
+# `name`, `greens`, `reds` (a list, or "auto"), `virtualizables`, `is_recursive` and the callbacks
+# that `infer`'s `drivers.rs` names. driver_index(driver) is its number.
 merge_point = _translated_only("merge_point")
 can_enter = _translated_only("can_enter")
 driver_index = _translated_only("driver_index")

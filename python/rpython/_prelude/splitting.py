@@ -19,11 +19,12 @@ def _separator(string, separator):
 @per_site
 def method_split(string, sep=None, maxsplit=-1):
     # type: (Any, Any, int) -> Any
+    """Like the other splits it gives a copy, which is never resized unless the program does so."""
     source = whole(string)
     parts = []  # type: list[Any]
     if sep is None:
         _split_on_space(source, maxsplit, parts)
-        return parts
+        return parts[:]
     separator = _separator(source, sep)
     start = 0
     while len(parts) != maxsplit:
@@ -33,7 +34,7 @@ def method_split(string, sep=None, maxsplit=-1):
         parts.append(part(source, start, at - start))
         start = at + len(separator)
     parts.append(part(source, start, len(source) - start))
-    return parts
+    return parts[:]
 
 
 @generic
@@ -71,7 +72,7 @@ def method_rsplit(string, sep=None, maxsplit=-1):
             stop = at
         parts.append(part(source, 0, stop))
     parts.reverse()
-    return parts
+    return parts[:]
 
 
 @per_site
@@ -92,7 +93,7 @@ def method_splitlines(string, keepends=False):
             following += 1
         lines.append(part(source, start, (following if keepends else stop) - start))
         start = following
-    return lines
+    return lines[:]
 
 
 @generic

@@ -196,27 +196,12 @@ def op_getslice(string, start, stop, step):
     if step is None:
         first = bound(start, length, 0)
         count = distance(first, bound(stop, length, length))
-        if (
-            jit_hint("we_are_jitted")
-            and jit_hint("isconstant", source)
-            and jit_hint("isconstant", first)
-            and jit_hint("isconstant", count)
-        ):
-            return _constant_part(source, first, count)
         return part(source, first, count)
     first, count = stepped(start, stop, step, length)
     result = new_string(source, count)
     for i in range(count):
         init_item(result, i, item(source, first + i * step))
     return result
-
-
-@mark(_elidable_function_=True)
-@generic
-def _constant_part(string, start, count):
-    # type: (Any, int, int) -> Any
-    """A trace folds this to a constant, where it would copy the items each time it ran."""
-    return part(string, start, count)
 
 
 @generic

@@ -248,6 +248,9 @@ fn parse_driver(line: &mut Line) -> Result<Driver, ParseError> {
             "recursive" => driver.is_recursive = true,
             "location" => driver.get_printable_location = Some(line.read()?),
             "unroll" => driver.should_unroll_one_iteration = Some(line.read()?),
+            "never_inline" => driver.can_never_inline = Some(line.read()?),
+            "confirm" => driver.confirm_enter_jit = Some(line.read()?),
+            "string" => driver.string_greens.push(line.read::<i64>()? as usize),
             other => return Err(line.error(format!("a driver has no `{other}`"))),
         }
     }

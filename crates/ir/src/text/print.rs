@@ -232,7 +232,13 @@ impl<'a> Printer<'a> {
         self.optional(" virtualizable ", driver.virtualizable.map(|index| index as i64));
         self.word(driver.is_recursive.then_some("recursive"));
         self.optional(" location ", driver.get_printable_location);
-        self.optional(" unroll ", driver.should_unroll_one_iteration).text("\n");
+        self.optional(" unroll ", driver.should_unroll_one_iteration);
+        self.optional(" never_inline ", driver.can_never_inline);
+        self.optional(" confirm ", driver.confirm_enter_jit);
+        for &index in &driver.string_greens {
+            self.text(" string ").put(index as i64);
+        }
+        self.text("\n");
     }
 
     fn function(&mut self, id: FuncId) {

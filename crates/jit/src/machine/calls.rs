@@ -82,7 +82,7 @@ impl Machine {
     #[inline]
     pub(super) fn deliver(&mut self, (result, exception): Returned) {
         let frame = self.frame_mut();
-        let dst = frame.result_register();
+        let dst = frame.function.code.instrs[frame.pc - 1].result_of_call();
         frame.waiting = [None; 2];
         let is_quiet = exception.is_constant() && exception.bits == 0;
         frame.pc += usize::from(
@@ -149,11 +149,11 @@ impl Machine {
 
     pub(super) fn residual(&mut self, id: CallId, args: &[Slot]) -> Returned {
         let Some(recorder) = &mut self.recorder else { return self.execute(id, args) };
-        if !(self.loaded.folds[id] && args.iter().all(|arg| arg.is_constant())) {
+        if !(self.loaded.folds[id] && args.iter().all(|&arg| recorder.is_fixed(arg))) {
             return self.record_call(Op::Call(id), id, args, args);
         }
         let (operands, constants) = (recorder.trace.operands.len(), recorder.trace.constants.len());
-        let span = recorder.span(args.iter().copied());
+        let span = recorder.span(args.iter().map(|arg| arg.as_constant()));
         let returned = self.execute(id, args);
         if returned.1.bits != 0 {
             return self.record_outcome(Op::Call(id), span, true, returned);

@@ -1,7 +1,7 @@
 //! Decisions. Each goes the way that the values say, and leaves a guard in the trace.
 
 use keelback_abi::failure::Failure;
-use keelback_jitcode::{EXCEPTION, Instr, Pc, PlaceIndex, Reg};
+use keelback_jitcode::{Instr, Pc, PlaceIndex};
 use keelback_trace::*;
 
 use super::{Frame, Machine};
@@ -10,17 +10,9 @@ use crate::recorder::Recorder;
 use crate::slot::Slot;
 
 impl Frame {
-    /// Where the call that it waits for leaves its result.
-    pub(super) fn result_register(&self) -> Option<Reg> {
-        match self.function.code.instrs[self.pc - 1] {
-            Instr::Call { dst, .. } | Instr::Dispatch { dst, .. } => dst,
-            _ => unreachable!("a caller waits after its call"),
-        }
-    }
-
     pub(super) fn waiting_place(&self) -> PlaceIndex {
         match self.function.code.instrs[self.pc] {
-            Instr::Catch { place, .. } => place,
+            Instr::Catch { waiting, .. } => waiting,
             _ => unreachable!("a caller waits at a catch"),
         }
     }
@@ -40,11 +32,6 @@ impl Machine {
     ) -> SnapshotId {
         let Frame { function, base, .. } = self.frames[depth];
         let live = if fatal { &[][..] } else { &function.code.places[place as usize].live };
-        if depth + 1 < self.frames.len() {
-            // These are yet to be written, and their old values are dead.
-            let pending = self.frames[depth].result_register().into_iter().chain([EXCEPTION]);
-            pending.for_each(|register| self.slots[base + register as usize] = Slot::ZERO);
-        }
         let recorder = self.recorder.as_mut().expect("only a trace has guards");
         let values =
             recorder.span(live.iter().map(|&register| self.slots[base + register as usize]));
@@ -129,7 +116,9 @@ impl Machine {
     #[inline]
     pub(super) fn promote(&mut self, value: Slot, place: PlaceIndex) {
         if !value.is_constant() {
-            self.guard(Test::Value, &[value, value.as_constant()], place);
+            if !self.recorder().is_literal(value) {
+                self.guard(Test::Value, &[value, value.as_constant()], place);
+            }
             self.recorder().learn_constant(value);
         }
     }

@@ -36,8 +36,6 @@ pub struct Machine {
     header: Option<u32>,
     /// How many frames have been entered.
     serial: u32,
-    /// The exit that is being resumed.
-    replay: Trace,
 }
 
 struct Frame {
@@ -83,7 +81,6 @@ impl Machine {
             recorder: None,
             header: None,
             serial: 0,
-            replay: Trace::default(),
         });
         let step = action(&mut machine);
         machine.slots.clear();
@@ -200,7 +197,7 @@ impl Machine {
                     self.call(callee, args);
                     return None;
                 }
-                Instr::Catch { raised, place } => {
+                Instr::Catch { raised, place, .. } => {
                     if self.is_non_null(self.register(EXCEPTION), place) {
                         traceback::passed(function.code.places[place as usize].position);
                         pc = raised as usize;

@@ -90,10 +90,10 @@ impl Machine {
                 }
                 true
             }
-            Err(Abort::LeftLoop) => {
-                // The next turn is likely to be the first of many.
+            Err(reason @ (Abort::LeftLoop | Abort::LongLoop)) => {
+                // The next turn is likely to do better.
                 engine.jit.counters.borrow().reheat(engine.loops.borrow()[recorder.target].hash);
-                false
+                reason == Abort::LongLoop
             }
             _ => status.is_ok(),
         };
@@ -185,11 +185,12 @@ impl Machine {
         }
     }
 
-    fn should_unroll(&mut self) -> bool {
-        let ((driver, portal), variables) = (self.portal(), self.variables());
-        portal.should_unroll_one_iteration.is_some_and(|id| {
-            let (result, _) = self.execute(id, self.engine.greens(driver, &variables));
-            result.is_some_and(|result| result.bits != 0)
+    /// What one of the driver's callbacks says of the innermost frame's greens. It can collect.
+    fn ask(&mut self, callback: Option<CallId>) -> bool {
+        callback.is_some_and(|id| {
+            let (driver, variables) = (self.portal().0, self.variables());
+            let (result, exception) = self.execute(id, self.engine.greens(driver, &variables));
+            exception.bits == 0 && result.is_some_and(|result| result.bits != 0)
         })
     }
 
@@ -207,6 +208,7 @@ impl Machine {
         if !inlining
             || recursion as i64 > max_recursion
             || !engine.is_followed(target)
+            || self.ask(portal.can_never_inline)
             || portal.is_plain_loop && !self.follows_turn(target, 0)
         {
             self.call_loop();
@@ -293,6 +295,11 @@ impl Machine {
             0 => engine.find_code(driver, &self.words()).is_none(),
             _ => {
                 let target = self.intern_loop();
+                let length = self.recorder().guards - self.frame().entered_at.unwrap_or(0);
+                if engine.proves_long(target, turns, length) && self.frame().entered_at.is_some() {
+                    // The turns that it has followed would need bridges of their own.
+                    return self.finish_recording(Err(Abort::LongLoop));
+                }
                 self.follows_turn(target, turns)
             }
         };
@@ -301,9 +308,9 @@ impl Machine {
 
     /// Whether to follow one more turn of an inner loop, after that many.
     fn follows_turn(&mut self, target: LoopId, turns: u32) -> bool {
-        let length = self.recorder().guards - self.frame().entered_at.unwrap_or(0);
         let is_first = turns == u32::from(self.portal().1.has_loop_headers);
-        self.engine.may_be_short(target, turns, length) || is_first && self.should_unroll()
+        self.engine.may_be_short(target)
+            || is_first && self.ask(self.portal().1.should_unroll_one_iteration)
     }
 
     /// The arguments for a loop, from the innermost frame's variables.

@@ -2,7 +2,6 @@
 
 use keelback_jitcode::{ENTRY_LOOP, Instr};
 use keelback_trace::*;
-use smallvec::SmallVec;
 
 use super::Machine;
 use crate::control::{Step, at_head};
@@ -10,19 +9,17 @@ use crate::recorder::VIRTUALIZABLE_PLACE;
 use crate::slot::{Slot, Slots, bits_of};
 
 impl Machine {
-    /// Takes an exit's values and its replay, and gives the snapshot that the replay ends with.
-    pub fn load_exit(&mut self, exit: ExitId, values: &[u64]) -> SnapshotId {
-        self.replay.clear();
-        let snapshot = self.engine.optimizer.borrow().replay(exit, &mut self.replay);
-        if self.replay.snapshots[snapshot].fatal {
-            self.fail_check(snapshot);
+    /// Takes an exit's replay and its values.
+    pub fn load_exit(&mut self, replay: &Trace, values: &[u64]) {
+        if let Some((_, innermost)) = replay.snapshots.last().filter(|(_, frame)| frame.fatal) {
+            replay.snapshots.values().for_each(|frame| self.restore_frame(frame.place, []));
+            self.fail_check(innermost.place);
         }
-        self.load_inputs(values);
-        snapshot
+        self.load_inputs(replay, values);
     }
 
     /// Runs on from the loaded exit, recording a bridge from it in the given loop's tree if asked.
-    pub fn resume(&mut self, snapshot: SnapshotId, bridge: Option<(ExitId, LoopId)>) -> Step {
+    pub fn resume(&mut self, replay: &Trace, bridge: Option<(ExitId, LoopId)>) -> Step {
         if let Some((exit, target)) = bridge {
             self.start_recording(Origin::Bridge(exit), target);
             for index in 0..self.slots.len() {
@@ -30,18 +27,16 @@ impl Machine {
                 self.slots[index] = self.recorder().value(Op::Input, &[], value);
             }
         }
-        let replay = std::mem::take(&mut self.replay);
-        self.redo_all(&replay);
+        self.redo_all(replay);
         let replayed = self.slots.len();
-        for frame in outermost_first(&replay, snapshot) {
-            let values = self.replayed(&replay, frame.values);
+        for frame in replay.snapshots.values() {
+            let values = replay.values(frame.values).iter().map(|&val| slot_of(replay, val));
             match frame.place {
-                VIRTUALIZABLE_PLACE => self.restore_standard(&values),
-                place => self.restore_frame(place, &values),
+                VIRTUALIZABLE_PLACE => self.restore_standard(&self.replayed(replay, frame.values)),
+                place => self.restore_frame(place, values),
             }
         }
         self.slots[..replayed].fill(Slot::ZERO);
-        self.replay = replay;
         self.run()
     }
 
@@ -49,28 +44,25 @@ impl Machine {
     /// recording the variant's entry if asked.
     pub fn run_variant(&mut self, target: LoopId, args: &[u64], traces: bool) -> Step {
         let (engine, base) = (self.engine, self.engine.base_of(target));
-        self.replay.clear();
-        engine.optimizer.borrow().expand_variant(target, &mut self.replay, |_| {});
-        self.load_inputs(args);
-        let mut replay = std::mem::take(&mut self.replay);
+        let mut replay = Trace::default();
+        engine.optimizer.borrow().expand_variant(target, &mut replay, |_| {});
+        self.load_inputs(&replay, args);
         let jump = replay.insts.pop().expect("the trace ends in a jump");
         self.redo_all(&replay);
         let args = bits_of(&self.replayed(&replay, jump.args));
         self.slots.clear();
-        self.replay = replay;
+
         let (driver, variables) = engine.variables_from_arguments(base, &args);
         if !traces {
             return at_head(driver, &variables, true);
         }
-        let kinds = self.loaded.portal(driver).variables.iter();
-        let slots: Slots =
-            kinds.zip(variables).map(|(&kind, bits)| Slot::constant(kind, bits)).collect();
+        let slots = self.loaded.slots(driver, &variables);
         let is_header = engine.optimizer.borrow().is_peeled(base);
         self.trace_loop(target, &slots, is_header)
     }
 
-    fn load_inputs(&mut self, values: &[u64]) {
-        let kinds = self.replay.insts.iter().map(|input| input.result.expect("it is an input"));
+    fn load_inputs(&mut self, replay: &Trace, values: &[u64]) {
+        let kinds = replay.insts.iter().map(|input| input.result.expect("it is an input"));
         self.slots.extend(values.iter().zip(kinds).map(|(&bits, kind)| Slot::constant(kind, bits)));
     }
 
@@ -80,29 +72,37 @@ impl Machine {
         self.slots.resize(replay.insts.len(), Slot::ZERO);
         self.slots.extend(replay.constants.iter().map(|it| Slot::constant(it.kind, it.bits)));
         for (index, inst) in replay.insts.iter().enumerate().skip(inputs) {
-            self.slots[index] = self.redo(inst.op, &self.replayed(replay, inst.args));
+            self.slots[index] = self.redo(replay, inst);
         }
     }
 
     fn replayed(&self, replay: &Trace, span: Span) -> Slots {
-        let first = |val: Val| if val.is_constant() { replay.insts.len() } else { 0 };
-        replay.values(span).iter().map(|&val| self.slots[first(val) + val.index()]).collect()
+        replay.values(span).iter().map(|&val| self.slots[slot_of(replay, val)]).collect()
     }
 
-    fn redo(&mut self, op: Op, args: &[Slot]) -> Slot {
-        let arg = |index| *args.get(index).unwrap_or(&args[0]);
-        match op {
-            Op::Scalar(op) => self.scalar(op, arg(0), arg(1), arg(2)),
-            Op::Call(id) => self.residual(id, args).0.unwrap_or(Slot::ZERO),
-            _ => self.memory(op, |_, index| args[index], None),
+    fn redo(&mut self, replay: &Trace, inst: &Inst) -> Slot {
+        let args = replay.values(inst.args);
+        let arg = |this: &Machine, index: usize| {
+            this.slots[slot_of(replay, *args.get(index).unwrap_or(&args[0]))]
+        };
+        match inst.op {
+            Op::Scalar(op) => self.scalar(op, arg(self, 0), arg(self, 1), arg(self, 2)),
+            Op::Call(id) => {
+                let (result, _) = self.residual(id, &self.replayed(replay, inst.args));
+                result.unwrap_or(Slot::ZERO)
+            }
+            op => self.memory(op, arg, None),
         }
     }
 
-    fn restore_frame(&mut self, place: u32, values: &[Slot]) {
+    /// Takes the indices of the slots that hold its values.
+    fn restore_frame(&mut self, place: u32, values: impl IntoIterator<Item = usize>) {
         let (function, place) = self.loaded.place(place);
         self.push_frame(function, place.pc as usize);
         self.frame_mut().entered_at = None;
-        place.live.iter().zip(values).for_each(|(&register, &value)| self.write(register, value));
+        for (&register, index) in place.live.iter().zip(values) {
+            self.write(register, self.slots[index]);
+        }
         let entry = self.register(ENTRY_LOOP);
         if let (Some(_), Some(recorder)) = (function.code.driver, &mut self.recorder) {
             recorder.mention(LoopId::new(entry.bits as usize));
@@ -125,11 +125,8 @@ impl Machine {
         }
     }
 
-    fn fail_check(&mut self, snapshot: SnapshotId) -> ! {
-        for frame in outermost_first(&self.replay, snapshot) {
-            self.restore_frame(frame.place, &[]);
-        }
-        let (function, place) = self.loaded.place(self.replay.snapshots[snapshot].place);
+    fn fail_check(&mut self, place: u32) -> ! {
+        let (function, place) = self.loaded.place(place);
         let failure =
             function.code.instrs[place.pc as usize..].iter().find_map(|instr| match instr {
                 Instr::Check { failure, .. } => Some(*failure),
@@ -139,10 +136,8 @@ impl Machine {
     }
 }
 
-fn outermost_first(trace: &Trace, innermost: SnapshotId) -> SmallVec<[Snapshot; 16]> {
-    let parent = |frame: &Snapshot| frame.parent.map(|parent| trace.snapshots[parent]);
-    let mut frames: SmallVec<_> =
-        std::iter::successors(Some(trace.snapshots[innermost]), parent).collect();
-    frames.reverse();
-    frames
+/// Where [`Machine::redo_all`] leaves an operand of a replay.
+#[inline]
+fn slot_of(replay: &Trace, val: Val) -> usize {
+    val.index() + if val.is_constant() { replay.insts.len() } else { 0 }
 }

@@ -60,6 +60,9 @@ struct Cell {
 impl Recorder {
     pub fn allocate(&mut self, op: Op, length: Option<Slot>, object: Slot) -> Slot {
         let object = self.value(op, length.as_slice(), object);
+        if let (Op::NewArray(ty), Some(length)) = (op, length) {
+            self.note_new_array(ty, length, object);
+        }
         let length = length.map(|length| self.val(length));
         self.learn_type(object);
         self.learn(object, |facts| (facts.fresh, facts.length) = (true, length));
@@ -88,6 +91,7 @@ impl Recorder {
     /// After a call that writes to the heap.
     pub fn forget_heap(&mut self) {
         self.cache.called = self.cache.tick();
+        self.literals.clear();
     }
 
     pub(super) fn forget(&mut self, location: Location) {
@@ -172,6 +176,9 @@ impl Recorder {
     }
 
     pub fn get_item(&mut self, ty: TypeId, array: Slot, index: Slot, loaded: Slot) -> Slot {
+        if index.is_constant() && self.is_literal(array) {
+            return loaded;
+        }
         let op = if array.is_frozen() { Op::GetFrozenItem(ty) } else { Op::GetItem(ty) };
         if let Some(cell) = self.item_cell(ty, index) {
             return self.load(op, &[array, index], cell, loaded);
@@ -182,6 +189,7 @@ impl Recorder {
 
     pub fn set_item(&mut self, ty: TypeId, array: Slot, index: Slot, value: Slot) {
         self.effect(Op::SetItem(ty), &[array, index, value]);
+        self.note_items(ty, array, index.is_constant() && value.is_constant());
         match self.item_cell(ty, index) {
             Some(cell) => self.note_store(array, cell, value),
             None => self.lose_items(ty, [array, value]),
@@ -211,6 +219,7 @@ impl Recorder {
 
     pub fn fill_items(&mut self, ty: TypeId, args @ [array, start, count, value]: [Slot; 4]) {
         self.effect(Op::FillItems(ty), &args);
+        self.note_items(ty, array, [start, count, value].iter().all(|it| it.is_constant()));
         match self.cells(ty, start, count) {
             Some(cells) => cells.for_each(|cell| self.note_store(array, cell, value)),
             None => self.lose_items(ty, [array, value]),
@@ -220,6 +229,10 @@ impl Recorder {
     pub fn copy_items(&mut self, source: TypeId, target: TypeId, args: [Slot; 5]) {
         self.effect(Op::CopyItems { source, target }, &args);
         let [from, from_start, to, to_start, count] = args;
+        let is_fixed = self.loaded.program.is_string(source)
+            && self.is_fixed(from)
+            && [from_start, to_start, count].iter().all(|it| it.is_constant());
+        self.note_items(target, to, is_fixed);
         let values = self.cells(source, from_start, count).and_then(|cells| {
             cells.map(|cell| self.cached(from, cell)).collect::<Option<Vec<Slot>>>()
         });

@@ -5,11 +5,13 @@
 //! rest, so nothing here needs to be thorough, only right.
 
 mod cache;
+mod literals;
 mod premises;
 mod virtualizable;
 
 use std::time::{Duration, Instant};
 
+use keelback_jitcode::protocol::HASH_MULTIPLIER;
 use keelback_trace::*;
 use rustc_hash::FxHashMap;
 
@@ -25,6 +27,8 @@ use crate::params::Params;
 use crate::profiler::Sites;
 use crate::roots::Holder;
 use crate::slot::Slot;
+
+const RECENT_BITS: usize = 8;
 
 /// What the trace so far has established of a value.
 #[derive(Clone, Copy, Default)]
@@ -53,7 +57,11 @@ pub struct Recorder {
     /// The value that each instruction gave.
     pub observed: Vec<u64>,
     facts: Vec<Facts>,
+    /// By hash, a guess at where a constant is among the trace's.
+    recent_constants: [u32; 1 << RECENT_BITS],
     cache: Cache,
+    /// The latest [`literals`].
+    literals: Vec<Val>,
     pub standard: Option<Standard>,
     premises: Premises,
     /// Something may have invalidated the code since it last checked.
@@ -106,7 +114,9 @@ impl Recorder {
             trace,
             observed,
             facts,
+            recent_constants: [0; _],
             cache,
+            literals: Vec::new(),
             standard: None,
             premises: Premises::default(),
             may_be_invalid: true,
@@ -135,9 +145,25 @@ impl Recorder {
 
     #[inline]
     pub fn val(&mut self, slot: Slot) -> Val {
-        self.refresh(slot)
-            .source()
-            .unwrap_or_else(|| self.trace.add_constant(slot.kind(), slot.bits))
+        self.refresh(slot).source().unwrap_or_else(|| self.constant(slot))
+    }
+
+    /// Most constants come again soon, and each copy would cost the optimiser a lookup.
+    #[inline]
+    fn constant(&mut self, slot: Slot) -> Val {
+        let constant = Constant { kind: slot.kind(), bits: slot.bits };
+        let hash = (slot.bits ^ constant.kind as u64).wrapping_mul(HASH_MULTIPLIER);
+        let recent = &mut self.recent_constants[hash as usize >> (64 - RECENT_BITS)];
+        if self.trace.constants.get(*recent as usize) != Some(&constant) {
+            *recent = self.trace.constants.len() as u32;
+            self.trace.constants.push(constant);
+        }
+        Val::of_constant(*recent as usize)
+    }
+
+    pub fn constant_objects(&self) -> impl Iterator<Item = u64> {
+        let constants = self.trace.constants.iter();
+        constants.filter(|it| it.kind == Kind::Ref).map(|it| it.bits)
     }
 
     pub fn slot(&self, val: Val) -> Slot {

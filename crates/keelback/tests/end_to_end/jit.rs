@@ -7,7 +7,12 @@ use crate::sandbox::{Outcome, Sandbox, summary_figure};
 crate::tests![
     a_driver_that_is_never_reached_gets_a_warning,
     an_items_hint_on_a_resized_list_gets_a_warning,
-    a_slice_of_a_constant_string_folds,
+    strings_made_of_constants_fold,
+    equal_strings_are_the_same_green,
+    the_program_can_refuse_to_enter_the_jit,
+    the_program_can_keep_calls_out_of_traces,
+    a_short_flat_program_compiles_nothing,
+    no_turn_of_a_long_inner_loop_is_inlined,
     settings_come_from_the_environment,
     invalid_and_unused_code_is_freed,
     a_trace_that_is_always_too_long_backs_off,
@@ -93,17 +98,122 @@ fn an_items_hint_on_a_resized_list_gets_a_warning(python: &Path) {
     assert_eq!(check("[:]").stderr, "");
 }
 
-fn a_slice_of_a_constant_string_folds(python: &Path) {
+fn strings_made_of_constants_fold(python: &Path) {
     let machine = "
-    _immutable_fields_ = ['word']
+    _immutable_fields_ = ['word', 'words[*]']
     def __init__(self):
         self.total = 0
         self.word = '+%d' % (self.total + 1234567)
+        self.words = ('8,' + self.word).split(',')
     def step(self, i):
-        self.total += int(self.word[1:])";
+        self.total += int(self.word[1:] + self.words[0])
+        assert int(self.word[1:] + chr(48 + i % 10)) % 10 == i % 10 if i > 19990 else True";
     let sandbox = built(python, program(machine, 1, GREEN));
-    let log = logged(&sandbox, "jit-log-opt", "").exits(0).says(", 1234567").stderr;
+    let log = logged(&sandbox, "jit-log-opt", "").exits(0).says(", 12345678").stderr;
     assert!(!log.contains("new_array"), "{log}");
+    logged(&sandbox, "jit-summary", "threshold=2,trace_eagerness=2").exits(0);
+}
+
+fn equal_strings_are_the_same_green(python: &Path) {
+    let source = "
+from rpython.rlib import jit
+
+driver = jit.JitDriver(greens=['code'], reds=['turns', 'total'])
+
+def run(code):
+    turns = total = 0
+    while turns < 50:
+        driver.jit_merge_point(code=code, turns=turns, total=total)
+        total += 1 if code is None else len(code) and ord(code[-1])
+        turns += 1
+    return total
+
+def main(argv):
+    total = 0
+    for i in range(400):
+        text = 'a long program, number %d' % (i % 2)
+        total += run(text) + run(text[:0]) + run(None)
+    print(total)
+    return 0
+";
+    let summary = logged(&built(python, source.into()), "jit-summary", "");
+    let summary = summary.exits(0).prints(&format!("{}\n", 50 * (200 * (48 + 49) + 400)));
+    assert_eq!(count(&summary, "Total # of loops"), 4);
+}
+
+fn the_program_can_refuse_to_enter_the_jit(python: &Path) {
+    let machine = "
+    def step(self, i):
+        if jit.we_are_jitted() and i % 5000 == 100: print(i)";
+    let driver = format!("{GREEN}, confirm_enter_jit=lambda machine, i: i > 10000");
+    logged(&built(python, program(machine, 2, &driver)), "jit-summary", "threshold=5")
+        .exits(0)
+        .prints("10100\n15100\n10100\n15100\n");
+}
+
+/// A guest function that loops `turns` times, and calls the one at the next level on each turn.
+fn nested(turns: [usize; 2], options: &str) -> String {
+    format!(
+        "
+from rpython.rlib import jit
+
+driver = jit.JitDriver(greens=['level'], reds=['i', 'total'], {options})
+
+def run(level):
+    i = total = 0
+    while i < {turns:?}[level]:
+        driver.jit_merge_point(level=level, i=i, total=total)
+        total += run(1) if level == 0 else i * 7919
+        i += 1
+    return total
+
+def main(argv):
+    return run(len(argv) - 1) & 0
+"
+    )
+}
+
+/// The last trace of `nested`'s outer loop.
+fn outer_loop(sandbox: &Sandbox) -> String {
+    let log = logged(sandbox, "jit-log-noopt", "").exits(0).stderr;
+    let is_outer = |unit: &&str| unit.contains("entry of") && unit.contains("(jitdriver [0])");
+    log.rsplit("# unit").find(is_outer).expect("it is compiled").into()
+}
+
+fn the_program_can_keep_calls_out_of_traces(python: &Path) {
+    let calls =
+        |options| outer_loop(&built(python, nested([5000, 1], options))).contains("call_loop");
+    assert_eq!(["", "can_never_inline=lambda level: level == 1"].map(calls), [false, true]);
+}
+
+fn no_turn_of_a_long_inner_loop_is_inlined(python: &Path) {
+    let trace = outer_loop(&built(python, nested([5000, 50], "")));
+    assert!(trace.contains("call_loop") && !trace.contains("7919"), "{trace}");
+}
+
+fn a_short_flat_program_compiles_nothing(python: &Path) {
+    let source = "
+from rpython.rlib import jit
+
+driver = jit.JitDriver(greens=['place'], reds=['turns'])
+
+def run(place, turns):
+    while turns:
+        driver.jit_merge_point(place=place, turns=turns)
+        turns -= 1
+
+def main(argv):
+    for place in range(100):
+        run(place, 300)
+    run(100, int(argv[1]))
+    return 0
+";
+    let sandbox = built(python, source.into());
+    let loops = |turns| {
+        let mut command = sandbox.command(sandbox.path("program"));
+        count(&Outcome::of(command.arg(turns).env("PYPYLOG", "jit-summary:-")), "Total # of loops")
+    };
+    assert_eq!(["3000", "10000"].map(loops), [0, 1]);
 }
 
 fn settings_come_from_the_environment(python: &Path) {

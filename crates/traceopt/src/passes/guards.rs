@@ -3,7 +3,7 @@
 use keelback_trace::{Kind, Op, Scalar, Test, Val};
 
 use super::Pass;
-use crate::context::{Context, Ins, NOTHING, NULL, ZERO, truth};
+use crate::context::{Context, Ins, NOTHING, NULL, ONE, ZERO, truth};
 use crate::facts::Types;
 use crate::{Contradiction, Outcome};
 
@@ -24,6 +24,11 @@ impl Context<'_> {
                 }
                 self.learn_types(object, wanted)?;
             }
+            // An exit computes a comparison again, so a promoted one need not be kept.
+            Test::Value if self.is_comparison(ins.args[0]) && matches!(ins.args[1], ZERO | ONE) => {
+                let test = if ins.args[1] == ONE { Test::True } else { Test::False };
+                self.guard(test, Ins { op: Op::Guard(test), args: &ins.args[..1], ..ins })?;
+            }
             Test::Value => {
                 let (value, constant) = (ins.args[0], ins.args[1]);
                 match self.history.kind(value) {
@@ -43,6 +48,13 @@ impl Context<'_> {
             }
         }
         Ok(NOTHING)
+    }
+
+    pub fn is_comparison(&self, value: Val) -> bool {
+        self.definition(value).is_some_and(|(op, _)| match op {
+            Op::Scalar(scalar) => scalar.compares(),
+            _ => matches!(op, Op::IsInstance(_)),
+        })
     }
 
     fn guard_truth(&mut self, ins: Ins, wanted: bool) -> Outcome<()> {

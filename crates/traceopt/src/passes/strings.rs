@@ -2,8 +2,7 @@
 //! concatenation that is only measured, indexed or compared is never made, and `a + b + c` is made
 //! once. Short strings of a known length are ordinary virtual arrays.
 
-use keelback_abi::object::LENGTH_OFFSET;
-use keelback_trace::{Kind, Op, Scalar, Shape, Storage, TypeId, Val};
+use keelback_trace::{Op, Scalar, TypeId, Val};
 use smallvec::SmallVec;
 
 use super::Pass;
@@ -24,7 +23,7 @@ impl Context<'_> {
     pub(super) fn strings(&mut self, ins: Ins) -> Outcome {
         let in_pieces = |value| matches!(self.form(value), Some(Form::Pieces(_)));
         let result = match (ins.op, ins.args) {
-            (Op::NewArray(ty), &[length]) if self.is_string(ty) => {
+            (Op::NewArray(ty), &[length]) if self.program.is_string(ty) => {
                 let is_short = self.as_int(length).is_some_and(|it| it <= MAX_VIRTUAL_LENGTH);
                 self.force(length);
                 (!is_short).then(|| self.make_virtual(ins, Form::Pieces(ty)))
@@ -57,10 +56,6 @@ impl Context<'_> {
             self.force(ins.args[0]);
         }
         result.map_or_else(|| self.after(Pass::String, ins), Ok)
-    }
-
-    fn is_string(&self, ty: TypeId) -> bool {
-        matches!(self.program.types[ty].shape, Shape::Array { item, immutable: true } if item.kind() == Kind::Int)
     }
 
     fn pieces(&self, string: Val) -> Pieces {
@@ -110,7 +105,7 @@ impl Context<'_> {
                     pieces.push(Piece { at: self.sum(at, piece.at)?, ..piece });
                 }
             }
-            _ if !self.is_string(ty) => return Ok(None),
+            _ if !self.program.is_string(ty) => return Ok(None),
             _ => pieces.push(match self.as_slice(source) {
                 Some((source, ty, base)) => {
                     Piece { source, from: Some((ty, self.sum(base, start)?)), at, count }
@@ -196,7 +191,10 @@ impl Context<'_> {
         if string.is_constant() || !constant.is_constant() || self.node(string).observed == 0 {
             return Ok(());
         }
-        let seen = self.heap.load(self.node(string).observed, LENGTH_OFFSET, Storage::I64) as i64;
+        let Some(seen) = self.heap.observed_length(self.node(string).observed) else {
+            return Ok(());
+        };
+        let seen = seen.cast_signed();
         let lengths = [self.emit(Op::Length, &[string])?, self.emit(Op::Length, &[constant])?];
         let is_open = !lengths[0].is_constant() && self.int_facts(lengths[0]).contains(seen);
         if is_open && seen <= MAX_GUESSED && self.as_int(lengths[1]) == Some(seen) {

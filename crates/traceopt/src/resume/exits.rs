@@ -100,9 +100,7 @@ impl Context<'_> {
 
     fn condition(&self, value: Val) -> Option<Condition> {
         let (op, args) = self.definition(value)?;
-        let is_test =
-            matches!(op, Op::IsInstance(_)) || matches!(op, Op::Scalar(it) if it.compares());
-        is_test.then_some(Condition { value, op, args })
+        self.is_comparison(value).then_some(Condition { value, op, args })
     }
 
     /// Stores a recorded frame and its callers, unless an earlier guard has.

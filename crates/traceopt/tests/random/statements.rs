@@ -227,7 +227,11 @@ impl Statement<'_, '_> {
 
     fn promote(&mut self) -> Option<Value> {
         self.machine.run(Op::Guard(Test::NotInvalidated), &[]);
-        let value = if self.random.below(2) == 0 { self.small() } else { self.operand(Kind::Ref) };
+        let value = match self.random.below(3) {
+            0 => self.small(),
+            1 => self.comparison()?,
+            _ => self.operand(Kind::Ref),
+        };
         let kind = self.machine.trace.kind(value.name);
         let is_stable = match kind {
             Kind::Ref => self.machine.world.globals.contains(&value.bits),

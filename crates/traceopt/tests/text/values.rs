@@ -473,3 +473,21 @@ fn one_guard_covers_a_run_of_neighbouring_indices() {
         "#]],
     );
 }
+
+#[test]
+fn a_promoted_comparison_is_not_kept_for_its_exit() {
+    check(
+        "
+            x: int = input
+            a = int_lt x, 100
+            guard_value a, 1 [a]
+            return a
+        ",
+        expect![[r#"
+            v0: int = input
+            v1 = int_lt v0, 100
+            guard_true v1 [v0]
+            return 1
+        "#]],
+    );
+}

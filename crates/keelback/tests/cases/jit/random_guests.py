@@ -230,12 +230,19 @@ def effect(op, world, left, right):
         jit.conditional_call(left.number() % 3 == 0, flush, world, right)
 
 
+def confirm(pc, code, world, frame):
+    """It allocates, so the variables may move."""
+    return len(str(pc * 37)) != 3
+
+
 def make_vm(virtualizable, marks_loops):
     driver = jit.JitDriver(
         greens=["pc", "code", "world"],
         reds=["frame"],
         virtualizables=["frame"] if virtualizable else [],
         should_unroll_one_iteration=lambda pc, code, world: pc % 4 == 0,
+        can_never_inline=lambda pc, code, world: len(code.ops) % 7 == 0,
+        confirm_enter_jit=confirm if virtualizable == marks_loops else None,
         is_recursive=True,
     )
 
