@@ -7,14 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::escape::Escape;
 use crate::finding::{Finding, Tally};
+use crate::folding::{Saving, savings};
 use crate::profile::{Op, Profile, Source, Unit};
 
 /// An opaque call also makes its arguments escape, and hides all that it calls.
 const OPAQUE_CALL: u64 = 200;
 const LOOKUP: u64 = 25;
 const ALLOCATION: u64 = 8;
-/// The load of a constant's field would fold, and so would much of what depends on it.
-const LOAD_FROM_CONSTANT: u64 = 6;
+/// More folds than the trace shows, such as allocations and whole branches.
+const FOLDED_OPERATION: u64 = 3;
 const EXIT_TO_INTERPRETER: u64 = 1500;
 const RECORDED_OPERATION: u64 = 500;
 /// A promotion that sees no more values than this is doing its job.
@@ -42,8 +43,9 @@ pub fn advise(profile: &Profile) -> Vec<Advice> {
     let mut adviser =
         Adviser { profile, tallies: FxHashMap::default(), storing_lines: FxHashMap::default() };
     for unit in &profile.units {
-        for (index, op) in unit.ops.iter().enumerate().filter(|it| it.1.runs > 0) {
-            adviser.examine(unit, index, op);
+        let savings = savings(profile, unit);
+        for index in (0..unit.ops.len()).filter(|&index| unit.ops[index].runs > 0) {
+            adviser.examine(unit, index, savings[index]);
         }
     }
     for abort in &profile.aborts {
@@ -78,28 +80,24 @@ impl Adviser<'_> {
         tally
     }
 
-    fn examine(&mut self, unit: &Unit, index: usize, op: &Op) {
+    fn examine(&mut self, unit: &Unit, index: usize, saving: Saving) {
+        let op = &unit.ops[index];
         let (subject, operands) = op.parts();
-        let on_constant = operands.first().is_some_and(|object| unit.stems_from_constant(object));
-        let is_stored = |suffix| self.profile.stored.contains(&format!("{}{suffix}", op.field));
+        let could_fold = saving.times > 0;
         let field = || op.field.to_string();
         let (finding, source, weight) = match (op.name(), op.note) {
             (_, Note::HasLoop) => {
                 (Finding::Opaque { function: subject.into() }, op.other, OPAQUE_CALL)
             }
-            (_, Note::SetOnce) => {
-                let weight = if on_constant { LOAD_FROM_CONSTANT } else { 1 };
-                (Finding::SetOnce { field: field() }, op.other, weight)
+            (_, Note::SetOnce) => (Finding::SetOnce { field: field() }, op.other, 1),
+            (_, Note::Mutable) if could_fold => {
+                (Finding::Unchanging { field: field() }, op.other, 1)
             }
-            (_, Note::Mutable) if on_constant && !is_stored("") => {
-                (Finding::Unchanging { field: field() }, op.other, LOAD_FROM_CONSTANT / 2)
+            (_, Note::Item) if could_fold => {
+                (Finding::UnchangingItems { field: field() }, op.other, 1)
             }
             ("get_field", _) if subject.starts_with("dict") && subject.ends_with("._index") => {
-                let function = self.profile.sources.get(&op.source).map(|it| it.function.clone());
-                (Finding::Lookup { function }, op.source, LOOKUP)
-            }
-            ("get_item", Note::Item) if on_constant && !is_stored("[*]") => {
-                (Finding::UnchangingItems { field: field() }, op.other, LOAD_FROM_CONSTANT)
+                return self.examine_lookup(unit, op);
             }
             ("new" | "new_array", Note::Escapes) => return self.examine_escape(unit, index),
             ("new_array", _) if operands.iter().any(|length| length.starts_with('v')) => {
@@ -108,7 +106,21 @@ impl Adviser<'_> {
             ("guard_value", _) => return self.examine_promotion(unit, index),
             _ => return,
         };
-        self.add(finding, source, op.runs, weight);
+        let tally = self.add(finding, source, op.runs.max(saving.times), weight);
+        tally.cost = tally.cost.saturating_add(saving.work.saturating_mul(FOLDED_OPERATION));
+    }
+
+    /// The load of a dictionary's index may have been hoisted out of a loop that still searches it,
+    /// so the busiest operation of the line counts.
+    fn examine_lookup(&mut self, unit: &Unit, load: &Op) {
+        let of_line = unit.ops.iter().filter(|op| op.source == load.source);
+        let is_repeated = |op: &Op| op.runs > load.runs && op.parts().0 == load.parts().0;
+        let times = match of_line.clone().any(is_repeated) {
+            true => load.runs,
+            false => of_line.map(|op| op.runs).max().unwrap_or_default(),
+        };
+        let function = self.profile.sources.get(&load.source).map(|it| it.function.clone());
+        self.add(Finding::Lookup { function }, load.source, times, LOOKUP);
     }
 
     fn examine_escape(&mut self, unit: &Unit, index: usize) {

@@ -9,6 +9,7 @@
 mod advice;
 mod escape;
 mod finding;
+mod folding;
 mod html;
 mod json;
 mod log;

@@ -147,16 +147,11 @@ impl Op {
 impl Unit {
     /// The operation whose result an operand is, unless it is a constant.
     pub fn definition(&self, operand: &str) -> Option<&Op> {
-        self.ops.get(operand.strip_prefix('v')?.parse::<usize>().ok()?)
+        self.ops.get(Unit::index_of(operand)?)
     }
 
-    /// Whether an operand is a constant object, or is loaded through fields from one.
-    pub fn stems_from_constant<'a>(&'a self, operand: &'a str) -> bool {
-        let loaded_from = |object: &&str| {
-            let load = self.definition(object).filter(|op| op.name() == "get_field")?;
-            load.parts().1.first().copied()
-        };
-        std::iter::successors(Some(operand), loaded_from).take(4).any(|it| it.starts_with('&'))
+    pub fn index_of(operand: &str) -> Option<usize> {
+        operand.strip_prefix('v')?.parse().ok()
     }
 
     /// How many operations it has run.
@@ -197,6 +192,15 @@ impl Profile {
     /// The interpreter's source, where its files still are where the log says.
     pub(crate) fn read_files(&self) -> Sources {
         Sources::read(self.sources.values().map(|source| &*source.file), Sources::from_disk)
+    }
+
+    /// Whether a trace has changed the field or the items that a load reads.
+    pub(crate) fn is_changed(&self, load: &Op) -> bool {
+        match load.note {
+            Note::Mutable => self.stored.contains(&*load.field),
+            Note::Item => self.stored.contains(&format!("{}[*]", load.field)),
+            _ => false,
+        }
     }
 
     /// How many compiled operations ran.

@@ -55,12 +55,12 @@ fn the_summary_ranks_advice_by_what_ran() {
          1. calls of `walk` stayed opaque, because it has a loop (times: 90,000)
             no/such/vm.py:10
             help: if the guest's code and not its data decides how often the loop turns, decorate the function with `@jit.unroll_safe`
-         2. the trace of main was abandoned here after 6,001 operations: trace too long (times: 1)
-            no/such/vm.py:10
-            help: look for an `unroll_safe` loop that turns many times, or raise `trace_limit`
-         3. `Node.child` is loaded again and again, but never written after `__init__` (times: 100,000)
+         2. `Node.child` is loaded again and again, but never written after `__init__` (times: 100,000)
             no/such/vm.py:4
             help: add "child" to `_immutable_fields_` in `Node`
+         3. the trace of main was abandoned here after 6,001 operations: trace too long (times: 1)
+            no/such/vm.py:10
+            help: look for an `unroll_safe` loop that turns many times, or raise `trace_limit`
          4. `Global.value` is loaded from a constant object, and no trace writes it (times: 100,000)
             no/such/vm.py:4
             help: if it rarely changes, add "value?" to `_immutable_fields_` in `Global`

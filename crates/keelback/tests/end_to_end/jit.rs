@@ -65,7 +65,7 @@ fn logged(sandbox: &Sandbox, section: &str, settings: &str) -> Outcome {
     Outcome::of(command.env("PYPYLOG", format!("{section}:-")).env("KEELBACK_JIT", settings))
 }
 
-pub fn count(summary: &Outcome, name: &str) -> usize {
+fn count(summary: &Outcome, name: &str) -> usize {
     summary_figure(&summary.stderr, name)
 }
 

@@ -7,6 +7,7 @@ use crate::sandbox::{Outcome, Sandbox};
 crate::tests![
     advice_names_the_missing_hints,
     an_abandoned_trace_is_explained,
+    any_guest_can_be_profiled,
     bad_logs_are_refused,
     the_perf_map_names_guest_locations
 ];
@@ -35,6 +36,12 @@ fn an_abandoned_trace_is_explained(python: &Path) {
     let mut command = sandbox.keelback_command(&["run", "-Ojit", "--trace", "program.py"]);
     let outcome = Outcome::of(command.env("KEELBACK_JIT", "trace_limit=2")).exits(3);
     outcome.says("was abandoned here").says("trace too long").says("raise `trace_limit`");
+}
+
+fn any_guest_can_be_profiled(python: &Path) {
+    let sandbox = Sandbox::with(python, include_str!("../cases/jit/random_guests.py"));
+    let outcome = sandbox.keelback(&["run", "-Ojit", "--trace", "program.py", "--", "0", "60"]);
+    outcome.exits(0).says("Advice, the costliest first");
 }
 
 fn bad_logs_are_refused(python: &Path) {
