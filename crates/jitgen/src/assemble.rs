@@ -248,7 +248,9 @@ impl Assembler<'_, '_> {
                 let keep = self.registers.is_used(*exception).then_some(keep);
                 let raised = label(self, raised, keep.clone());
                 self.catch(raised, &live[end], block.insts.last().map_or(pos, |call| call.pos));
-                self.code.instrs.extend(keep);
+                if let Some(keep) = keep {
+                    self.emit(keep);
+                }
                 falls_into = Some(returned);
             }
             Exit::Return(value) => {
@@ -269,7 +271,9 @@ impl Assembler<'_, '_> {
         }
         for (label, edge, first) in detours {
             self.bind(label);
-            self.code.instrs.extend(first);
+            if let Some(first) = first {
+                self.emit(first);
+            }
             self.follow(&edge, None);
         }
     }
