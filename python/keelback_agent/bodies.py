@@ -65,8 +65,25 @@ class Context(object):
         """What an annotation inside the function asks of a value, if anything."""
         from rpython._prelude import contracts
 
-        code = importer.compile_source(_ast.Expression(annotation), "<annotation>", "eval", 0)
-        return contracts.of_annotation(code, self.function.__globals__)
+        return contracts.of_annotation(_compiled(annotation), self.function.__globals__)
+
+    def annotations(self, node):
+        # type: (Any) -> dict[str, object]
+        """Those of a nested function, not yet evaluated."""
+        params = scopes.parameters(node) + [node.args.vararg]
+        found = {scopes.name_of(it): getattr(it, "annotation", None) for it in params if it}
+        found["return"] = getattr(node, "returns", None)
+        return {name: _compiled(found[name]) for name in found if found[name]}
+
+    def value_of(self, node):
+        # type: (Any) -> object
+        """The value of a constant expression, made as it is inside a function."""
+        return importer.python_eval(_compiled(node), {})
+
+
+def _compiled(expression):
+    # type: (Any) -> types.CodeType
+    return importer.compile_source(_ast.Expression(expression), "<annotation>", "eval", 0)
 
 
 def body_of(function):

@@ -59,6 +59,8 @@ def adapt(cls, members):
         _adapt_named_tuple(cls, members)
     elif "__dataclass_fields__" in members:
         _adapt_dataclass(cls, members)
+    if sys.version_info[0] > 2 and not is_transparent(cls):
+        _adapt_modern(cls, members)
     annotations = members.get("__annotations__") or {}
     final = [name for name in annotations if "Final" in str(annotations[name]).partition("[")[0]]
     if final:
@@ -66,10 +68,27 @@ def adapt(cls, members):
         members["_immutable_fields_"] = list(members.get("_immutable_fields_", [])) + final
 
 
+def _adapt_modern(cls, members):
+    # type: (Any, dict[str, Any]) -> None
+    from rpython._prelude import exceptions
+
+    for name, member in list(members.items()):
+        if type(member).__name__ in ("cached_property", "_lru_cache_wrapper"):
+            from rpython._prelude import caches
+
+            members.update(caches.class_members(name, member))
+    if issubclass(cls, BaseException):
+        members.update(exceptions.class_members(cls, members))
+    elif any(getattr(base, "__parameters__", None) for base in cls.__mro__):
+        members["_keelback_generic_"] = True
+
+
 def _is_generated(member):
     # type: (Any) -> bool
     """Whether the program did not write it."""
     code = getattr(getattr(member, "__wrapped__", member), "__code__", None)
+    if type(member) is classmethod:
+        return _is_generated(member.__func__)
     if code is None or code.co_filename.startswith("<"):
         return True
     return str(code.co_filename).endswith(
@@ -102,14 +121,20 @@ def _adapt_named_tuple(cls, members):
     for (_, default), value in zip(reversed(init.params), reversed(cls.__new__.__defaults__ or ())):
         default.append(encode(value))
 
-    params = [(name, [encode(synthetic.MISSING)]) for name in fields]
-    replace = members["_replace"] = synthetic.Function(
-        "_replace", init.file, 0, [(".self", [])] + params
-    )
-    values = [synthetic.or_else(name, attribute(_SELF, name)) for name in fields]
-    replace.statements = [(_SELF[0], ("Return", call(attribute(_SELF, "__class__"), *values)))]
+    members["_replace"] = _replacer("_replace", init.file, fields)
     members.update(_immutable_fields_=fields, _keelback_frozen_=True)
     _replace_generated(members, value_classes.named_tuple_members(fields))
+
+
+def _replacer(name, file, fields):
+    # type: (str, str, list[str]) -> synthetic.Function
+    """A method that makes a like instance, with the fields that it is given."""
+    params = [(field, [encode(synthetic.MISSING)]) for field in fields]
+    replace = synthetic.Function(name, file, 0, [(".self", [])] + params)
+    values = [("Keyword", it, synthetic.or_else(it, attribute(_SELF, it))) for it in fields]
+    made = (_SELF[0], ("Call", attribute(_SELF, "__class__"), values))
+    replace.statements = [(_SELF[0], ("Return", made))]
+    return replace
 
 
 def _adapt_dataclass(cls, members):
@@ -122,6 +147,9 @@ def _adapt_dataclass(cls, members):
     stand_ins["__init__"] = _dataclass_initialiser(cls, module)
     wanted = [name for name in stand_ins if members.get(name) is not None]
     _replace_generated(members, {name: stand_ins[name] for name in wanted})
+    given = [field.name for field in fields if field.init]
+    members["__replace__"] = _replacer("replace", "<%s>" % cls.__name__, given)
+    members.update(value_classes.dataclass_views(fields))
     if options.frozen:
         members["_keelback_frozen_"] = True
         members["_immutable_fields_"] = [field.name for field in fields]

@@ -4,8 +4,7 @@ from __future__ import absolute_import
 
 import sys
 
-from keelback_agent import c_classes, class_kinds
-from keelback_agent.handles import FunctionType
+from keelback_agent import c_classes, class_kinds, variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,9 +30,8 @@ _BOOKKEEPING = frozenset(
     "__dict__ __weakref__ __doc__ __module__ __firstlineno__ __static_attributes__".split()
 )
 
-# The copy of a mixin's function, by the `id` of the class that it was made for and of the function.
-_copies = {}  # type: dict[tuple[int, int], object]
 # The class is held so that its `id` stays its own.
+_own = {}  # type: dict[int, tuple[Any, dict[str, Any]]]
 _members = {}  # type: dict[int, tuple[Any, dict[str, Any]]]
 
 
@@ -62,16 +60,15 @@ def resolution_order(cls):
     return order
 
 
-def is_mixin(cls):
-    # type: (Any) -> bool
-    return bool(vars(cls).get("_mixin_"))
-
-
 def bases_of(cls):
     # type: (Any) -> list[Any]
+    from keelback_agent import mixins
+
+    if "_keelback_copy_" in vars(cls):
+        return []
     if c_classes.is_data(cls):
         return [c_classes.base_of(cls)]
-    bases = [base for base in cls.__bases__ if base is not object and not is_mixin(base)]
+    bases = mixins.real_bases(cls)
     if class_kinds.is_enum(cls) or class_kinds.is_named_tuple(cls):
         bases = [base for base in bases if not is_builtin(base)]
     return (
@@ -86,18 +83,25 @@ def members_of(cls):
     return _members[id(cls)][1]
 
 
+def own_members(cls):
+    # type: (Any) -> dict[str, Any]
+    """What the class itself defines, with stand-ins for what is not RPython."""
+    if id(cls) not in _own:
+        members = dict(vars(cls))
+        variables.put_in_cells(cls, members)
+        class_kinds.adapt(cls, members)
+        _own[id(cls)] = (cls, members)
+    return _own[id(cls)][1]
+
+
 def _collect_members(cls):
     # type: (Any) -> dict[str, Any]
-    members = dict(vars(cls))
-    if any(is_mixin(base) for base in cls.__bases__):
-        inherited = [ancestor for base in bases_of(cls) for ancestor in resolution_order(base)]
-        seen = set(members) | {"_mixin_"}
-        for ancestor in resolution_order(cls)[1:]:
-            if ancestor is not object and ancestor not in inherited:
-                for name in set(vars(ancestor)) - seen:
-                    members[name] = _copy_member(cls, vars(ancestor)[name])
-            seen.update(vars(ancestor))
-    class_kinds.adapt(cls, members)
+    from keelback_agent import mixins
+
+    members = dict(own_members(cls))
+    mixins.copy_into(cls, members)
+    if mixins.is_mixin(cls):
+        members["_mixin_"] = True
     return {
         name: value
         for name, value in members.items()
@@ -105,31 +109,14 @@ def _collect_members(cls):
     }
 
 
-def _copy_member(cls, member):
-    # type: (Any, Any) -> Any
-    kind = type(member)
-    if kind is property:
-        return property(_copy_member(cls, member.fget), _copy_member(cls, member.fset))
-    if kind is staticmethod or kind is classmethod:
-        return kind(_copy_member(cls, member.__func__))
-    if kind is not FunctionType:
-        return member
-    code, scope, name = member.__code__, member.__globals__, member.__name__
-    copy = FunctionType(code, scope, name, member.__defaults__, member.__closure__)
-    copy.__dict__.update(member.__dict__)
-    copy.__doc__ = member.__doc__
-    if sys.version_info[0] > 2:
-        copy.__kwdefaults__ = member.__kwdefaults__
-    return _copies.setdefault((id(cls), id(member)), copy)
-
-
-def function_for(cls, function):
-    # type: (Any, Any) -> Any
-    """The copy of a mixin's function that the class has or inherits, or else the function."""
-    order = resolution_order(cls)
-    if any(is_mixin(ancestor) for ancestor in order[1:]):
-        for ancestor in order:
-            members_of(ancestor)
-            if (id(ancestor), id(function)) in _copies:
-                return _copies[id(ancestor), id(function)]
-    return function
+def copy_of(cls, number):
+    # type: (Any, int) -> Any
+    """A class that the compiler sees with all the members of this one, and no base."""
+    names = {"_keelback_copy_": number, "__module__": cls.__module__, "__slots__": ()}
+    copy = type(cls)(cls.__name__, (cls,), names)
+    lineage = [cls]
+    while bases_of(lineage[-1]):
+        lineage.append(bases_of(lineage[-1])[0])
+    members = {name: it for base in reversed(lineage) for name, it in members_of(base).items()}
+    _members[id(copy)] = (copy, members)
+    return copy

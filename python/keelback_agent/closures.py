@@ -82,6 +82,8 @@ def function(outer, node):
     for name in map(outer.mangle, inner.captured):
         held.append((name, local(name, span)))
         prologue.append(assign(local(name, span), attribute(itself, name)))
+    made.__annotations__ = outer.context.annotations(node)
+    made.__globals__ = outer.context.function.__globals__
     made.statements = prologue + inner.function_body(node)
     made.is_generator = inner.has_yield
     made.outer = outer.context.outer_values(inner.names)

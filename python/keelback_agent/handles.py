@@ -22,6 +22,8 @@ Text = type(b"".decode())
 Long = type(1 << 64)
 _MIN, _MAX = -(1 << 63), (1 << 63) - 1
 _PLAIN = frozenset([type(None), bool, float, bytes, Text])
+# `Stack[int]` stands for `Stack`.
+_ALIASES = frozenset(["GenericAlias", "_GenericAlias", "_SpecialGenericAlias"])
 
 # Indexed by handle. Holding each object keeps its `id` its own.
 objects = []  # type: list[Any]
@@ -49,6 +51,8 @@ def encode(value):
     # A member of an enum is an object, whatever else it extends.
     if issubclass(kind, (int, Long, float, bytes, Text)) and not hasattr(kind, "_member_map_"):
         return _encode_subclass(value, kind)
+    if kind.__name__ in _ALIASES and isinstance(value.__origin__, type):
+        return (handle_of(value.__origin__),)
     return (handle_of(value),)
 
 

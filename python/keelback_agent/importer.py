@@ -64,9 +64,19 @@ def load_code(path):
     code = _read_entry(entry, key)
     if code is None:
         code = compile_source(source, path, "exec", 0)
-        _write_entry(entry, key, code)
+        if not _has_set_display(code):
+            _write_entry(entry, key, code)
     loaded[path] = (source, code)
     return code
+
+
+def _has_set_display(code):
+    # type: (CodeType) -> bool
+    """`marshal` changes the order in which such a set iterates."""
+    return any(
+        type(it) is frozenset or (type(it) is type(code) and _has_set_display(it))
+        for it in code.co_consts
+    )
 
 
 def _read_entry(entry, key):

@@ -5,7 +5,16 @@ from __future__ import absolute_import
 import _weakref
 import sys
 
-from keelback_agent import c_classes, class_kinds, classes, importer, protocol, sources, synthetic
+from keelback_agent import (
+    c_classes,
+    class_kinds,
+    classes,
+    importer,
+    mixins,
+    protocol,
+    sources,
+    synthetic,
+)
 from keelback_agent.handles import FunctionType, Long, MethodType, encode, handle_of
 from rpython import _prelude
 
@@ -227,7 +236,7 @@ def _method(method):
         return _opaque(method)
     is_class = issubclass(type(receiver), classes.CLASS_TYPES)
     cls = receiver if is_class else classes.class_of(receiver)
-    return ("BoundMethod", handle_of(classes.function_for(cls, method.__func__)), encode(receiver))
+    return ("BoundMethod", handle_of(mixins.function_for(cls, method.__func__)), encode(receiver))
 
 
 def _property(member):

@@ -107,10 +107,12 @@ class _Matcher(object):
 
     def MatchSequence(self, pattern, subject):
         # type: (Node, Wire) -> list[Wire]
+        from collections import deque
+
         count = len(pattern.patterns)
         stars = [n for n, it in enumerate(pattern.patterns) if type(it).__name__ == "MatchStar"]
         tests = [
-            _builtin(isinstance, subject, constant((list, tuple))),
+            _builtin(isinstance, subject, constant((list, tuple, range, deque))),
             compare(_builtin(len, subject), "Ge" if stars else "Eq", constant(count - len(stars))),
         ]
         for position, inner in enumerate(pattern.patterns):
@@ -125,9 +127,13 @@ class _Matcher(object):
 
     def MatchMapping(self, pattern, subject):
         # type: (Node, Wire) -> list[Wire]
-        if pattern.rest:
-            return [(subject[0], ("Unsupported", "`**` in a pattern"))]
+
         tests = [_builtin(isinstance, subject, constant(dict))]
         for key, inner in zip(map(self._converter.expr, pattern.keys), pattern.patterns):
             tests += [compare(key, "In", subject)] + self._part(inner, _item(subject, key))
+        if pattern.rest:
+            from rpython._prelude.dicts import without
+
+            rest = _builtin(without, subject, *map(self._converter.expr, pattern.keys))
+            tests += self._capture(pattern.rest, pattern, rest)
         return tests

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     Event = tuple[int, frozenset[int]]
 
 # They take every item of their first argument at once, so a generator expression there is a loop.
-_CONSUMERS = frozenset("list set dict sum min max sorted bytes join".split())
+_CONSUMERS = frozenset("list tuple set dict sum min max sorted bytes join".split())
 _COMPREHENSIONS = ("ListComp", "SetComp", "DictComp", "GeneratorExp")
 
 
@@ -43,6 +43,25 @@ def defaults(node):
 def _is_function(node):
     # type: (Node) -> bool
     return type(node) in (_ast.FunctionDef, _ast.Lambda)
+
+
+def own_nodes(function):
+    # type: (Node) -> list[Node]
+    """The nodes of its body, but for those inside the functions nested in it."""
+    nodes = list(function.body) if type(function.body) is list else [function.body]
+    for node in nodes:
+        nodes.extend([] if _is_function(node) else children(node))
+    return nodes
+
+
+def is_only_passed_on(function, name):
+    # type: (Node, str) -> bool
+    """Whether every use of a parameter is as `**name` in one of the function's own calls."""
+    uses = [it for it in walk(function) if type(it) is _ast.Name and it.id == name]
+    calls = [it for it in own_nodes(function) if type(it) is _ast.Call]
+    passed = [it.value for call in calls for it in call.keywords if it.arg is None]
+    passed += [getattr(call, "kwargs", None) for call in calls]
+    return all(use in passed for use in uses)
 
 
 def is_own_scope(node):

@@ -18,6 +18,7 @@ from keelback_agent import (
     classes,
     handles,
     importer,
+    mixins,
     objects,
     protocol,
     recording,
@@ -80,7 +81,13 @@ def _attribute(owner, name):
     value = getattr(owner, name)
     if issubclass(type(owner), classes.CLASS_TYPES):
         is_unbound = type(value) is handles.MethodType and value.__self__ is None
-        value = classes.function_for(owner, value.__func__ if is_unbound else value)
+        value = mixins.function_for(owner, value.__func__ if is_unbound else value)
+        definer = next((it for it in classes.resolution_order(owner) if name in vars(it)), None)
+        member = definer and classes.members_of(definer).get(name)
+        if hasattr(type(member), "_keelback_global_"):
+            value = member
+        elif type(member) is classmethod and member is not vars(definer)[name]:
+            value = mixins.function_for(owner, member.__func__).__get__(owner)
     return encode(value)
 
 

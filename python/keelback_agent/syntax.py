@@ -12,7 +12,7 @@ import sys
 from keelback_agent import closures, patterns, scopes
 from keelback_agent.handles import encode
 from keelback_agent.synthetic import assign, attribute, call, constant, local
-from rpython._prelude import intrinsics
+from rpython._prelude import exceptions, generators, intrinsics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ _NAMED_CONSTANTS = {"None": None, "True": True, "False": False}
 # `marshal` takes 2,000 levels, and an operator needs two.
 _DEPTH_LIMIT = 900
 _NUMBERS = (int, type(1 << 64), float)
+_CO_GENERATOR = 0x20
 
 
 class Converter(object):
@@ -66,6 +67,7 @@ class Converter(object):
         self._visible = (scope.locals if scope else set()).union(self.captured)  # type: set[str]
         self._cells = set(scope.cells if scope else ())  # type: set[str]
         self._cells.update(outer._cells.intersection(self.captured) if outer else ())
+        self._is_nested = outer is not None
         self._depth = 0
         self._name = ""
         # The contract of each local that is annotated.
@@ -73,6 +75,8 @@ class Converter(object):
         # Every variable that the body names.
         self.names = set()  # type: set[str]
         self.has_yield = False
+        # Whether it is a generator that takes part in `send`, `throw` and `close`.
+        self._has_mail = False
 
     def nested(self, node):
         # type: (Node) -> Converter
@@ -82,7 +86,8 @@ class Converter(object):
     def function_body(self, node):
         # type: (Node) -> list[Wire]
         self._name = getattr(node, "name", "")
-        body = closures.make_cells(self, self.span(node))
+        span = self.span(node)
+        body = self._keywords_as_dict(node) + closures.make_cells(self, span)
         for position, parameter in enumerate(node.args.args):
             if type(parameter) is _ast.Tuple:
                 body.append(
@@ -90,7 +95,29 @@ class Converter(object):
                 )
         if type(node) is _ast.Lambda:
             return body + [(self.span(node.body), ("Return", self.expr(node.body)))]
-        return body + self.block(node.body)
+        self._has_mail = not PYTHON_2 and not self.context.is_library and self._yields(node)
+        if not self._has_mail:
+            return body + self.block(node.body)
+        start = (span, ("Expr", _helper(generators.resume, constant(None, span))))
+        end = (span, ("Expr", _helper(generators.finish, constant(None, span))))
+        return body + [start] + self.block(node.body) + [end]
+
+    def _yields(self, node):
+        # type: (Node) -> bool
+        if self._is_nested:
+            return any(type(it).__name__.startswith("Yield") for it in scopes.own_nodes(node))
+        return bool(self.context.function.__code__.co_flags & _CO_GENERATOR)
+
+    def _keywords_as_dict(self, node):
+        # type: (Node) -> list[Wire]
+        """Makes the dict of a `**` parameter, unless the function only passes it on."""
+        name = node.args.kwarg and scopes.name_of(node.args.kwarg)
+        if not name or scopes.is_only_passed_on(node, name):
+            return []
+        span = self.span(node)
+        keywords = local(name, span)
+        made = (span, ("Call", constant(dict, span), [("DoubleStar", keywords)]))
+        return [assign(keywords, made)]
 
     def span(self, node):
         # type: (Node) -> tuple[int, int, int]
@@ -208,6 +235,9 @@ class Converter(object):
 
     def Return(self, node):
         # type: (Node) -> Wire
+        if self._has_mail:
+            value = self._optional(node.value) or constant(None, self.span(node))
+            return ("Return", _helper(generators.finish, value))
         if getattr(node.value, "id", "") != "NotImplemented":
             return ("Return", self._optional(node.value))
         # Python would try the other operand, then fall back on identity or raise.
@@ -256,8 +286,8 @@ class Converter(object):
     def Raise(self, node):
         # type: (Node) -> Wire
         if not PYTHON_2:
-            if node.cause and type(node.cause).__name__ not in ("Name", "Constant"):
-                return ("Unsupported", "`raise ... from` with a computed cause")
+            if node.cause:
+                return ("Raise", _helper(exceptions.caused, *self._exprs([node.exc, node.cause])))
             return ("Raise", self._optional(node.exc))
         if node.inst is None or node.tback is not None:
             has_value = node.inst is not None and getattr(node.inst, "id", "") != "None"
@@ -400,7 +430,7 @@ class Converter(object):
         # type: (Node) -> Wire
         operator = _OPERATORS.get(type(node.op))
         if operator is None:
-            return ("Unsupported", "the `@` operator")
+            return tuple(call(attribute(self.expr(node.left), "__matmul__"), self.expr(node.right))[1])
         return ("Binary", operator, self.expr(node.left), self.expr(node.right))
 
     def BoolOp(self, node):
@@ -421,13 +451,28 @@ class Converter(object):
         # type: (Node) -> Wire
         return (type(node).__name__, self._exprs(node.elts))
 
-    List = Set = Tuple
+    List = Tuple
+
+    def Set(self, node):
+        # type: (Node) -> Wire
+        if PYTHON_2 or len(node.elts) < 3 or not all(map(_is_literal, node.elts)):
+            return ("Set", self._exprs(node.elts))
+        # Python copies such a display from a frozen set, which decides its order.
+        made = self.context.value_of(node)
+        return tuple(call(constant(set, self.span(node)), constant(made))[1])
 
     def Dict(self, node):
         # type: (Node) -> Wire
-        if None in node.keys:
-            return ("Unsupported", "unpacking with `**`")
-        return ("Dict", list(zip(self._exprs(node.keys), self._exprs(node.values))))
+        if None not in node.keys:
+            return ("Dict", list(zip(self._exprs(node.keys), self._exprs(node.values))))
+        from rpython._prelude.dicts import merged
+
+        span = self.span(node)
+        parts = [
+            (span, ("Dict", [(self.expr(key), self.expr(value))])) if key else self.expr(value)
+            for key, value in zip(node.keys, node.values)
+        ]
+        return tuple(_helper(merged, *parts)[1])
 
     def ListComp(self, node):
         # type: (Node) -> Wire
@@ -465,12 +510,14 @@ class Converter(object):
     def Yield(self, node):
         # type: (Node) -> Wire
         self.has_yield = True
-        return ("Yield", self._optional(node.value))
+        kind = ("Yield", self._optional(node.value))
+        return _helper(generators.resume, (self.span(node), kind))[1] if self._has_mail else kind
 
     def YieldFrom(self, node):
         # type: (Node) -> Wire
         self.has_yield = True
-        return ("YieldFrom", self.expr(node.value))
+        delegation = (self.span(node), ("YieldFrom", self.expr(node.value)))
+        return tuple(_helper(generators.take_result, delegation)[1])
 
     def Starred(self, node):
         # type: (Node) -> Wire
@@ -488,6 +535,20 @@ class Converter(object):
         # type: (Node) -> Wire
         conversion = chr(node.conversion) if node.conversion > 0 else None
         return ("Formatted", self.expr(node.value), conversion, self._optional(node.format_spec))
+
+
+def _helper(function, *arguments):
+    # type: (object, *Wire) -> Wire
+    """A call of a function of the prelude, at the place of its first argument."""
+    return call(constant(function, arguments[0][0]), *arguments)
+
+
+def _is_literal(node):
+    # type: (Node) -> bool
+    if type(node) is _ast.Tuple:
+        return all(map(_is_literal, node.elts))
+    inner = node.operand if type(node) is _ast.UnaryOp else node
+    return type(inner).__name__ == "Constant"
 
 
 def _unsupported(converter, node):

@@ -111,4 +111,5 @@ def initialiser(name, fields):
 
 def new_class(name, fields, **members):
     # type: (str, list[str], **object) -> type
-    return type(name, (object,), dict(members, __init__=initialiser(name, fields)))
+    members.update(__init__=initialiser(name, fields), _keelback_generic_=True)
+    return type(name, (object,), members)

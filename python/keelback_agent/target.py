@@ -36,6 +36,7 @@ def load(path, args, jit, is_extension):
         if is_extension:
             return extension.prepare(module)
         scope = vars(module)
+        scope["_keelback_main_"] = True
         driver = build.configure(scope)
         if callable(scope.get("target")):
             found = scope["target"](driver, args)

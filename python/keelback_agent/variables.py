@@ -1,16 +1,19 @@
-"""The globals that a Python 3 module's functions assign. Each lives in a prebuilt cell."""
+"""The globals and class attributes that Python 3 functions assign. Each lives in a prebuilt cell."""
 
 from __future__ import absolute_import
 
 import sys
 
-from keelback_agent import sources
+from keelback_agent import importer, sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _names = {}  # type: dict[sources.Source, frozenset[str]]
+# The owner and the name in each indented `owner.name = ...`, by file.
+_stores = {}  # type: dict[str, set[tuple[str, str]]]
+_STORE = r"(?m)^[ \t]+(\w+|type\(\w+\)|\w+\.__class__)\.(\w+) *(?:[-+*/%&|^<>]*=)(?!=)"
 # By the `id` of the module's namespace, and the name.
 _cells = {}  # type: dict[tuple[int, str], object]
 
@@ -37,3 +40,39 @@ def cell(namespace, name):
         if name in namespace:
             made.value = namespace[name]
     return _cells[id(namespace), name]
+
+
+def _program_texts():
+    # type: () -> list[tuple[str, str]]
+    found = [(path, sources.of_file(path)) for path in list(importer.loaded)]
+    own = [path for path, source in found if source and not source.is_library]
+    return [(path, importer.loaded[path][0].decode("utf-8", "replace")) for path in own]
+
+
+def put_in_cells(cls, members):
+    # type: (Any, dict[str, Any]) -> None
+    """Replaces each plain attribute that the program seems to assign through the class."""
+    home = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    if sys.version_info[0] == 2 or home not in importer.loaded:
+        return
+    if not _stores:
+        import re
+
+        for path, text in _program_texts():
+            _stores[path] = {it for it in re.findall(_STORE, text) if it[0] != "self"}
+    for path, stores in _stores.items():
+        for owner, name in stores:
+            is_own_class = owner == "cls" or owner.endswith((")", ".__class__"))
+            is_named = owner == cls.__name__ or (is_own_class and path == home)
+            is_plain = name in vars(cls) and not hasattr(type(vars(cls)[name]), "__get__")
+            if is_named and is_plain and not name.endswith("_"):
+                members[name] = cell(members, name)
+
+
+def long_tuple_mention():
+    # type: () -> str | None
+    """A file of the program's that speaks of tuples whose length varies."""
+    import re
+
+    pattern = re.compile(r"[tT]uple\[.*, *\.\.\.\]|\btuple\(")
+    return next((path for path, text in _program_texts() if pattern.search(text)), None)

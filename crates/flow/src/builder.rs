@@ -12,13 +12,14 @@ use crate::assigned::Assigned;
 use crate::handlers::Frame;
 use crate::*;
 
-/// Builds a function's graph. `bound` has an entry for each parameter and each item of `*args`;
-/// those with a value are that constant.
+/// Builds a function's graph. `bound` has an entry for each parameter and each further argument;
+/// those with a value are that constant. `further` says how those arguments are passed.
 pub fn build(
     world: &mut World,
     (handle, function): (Handle, &Function),
     body: &Body,
     bound: &[Option<Value>],
+    further: &[Passing],
 ) -> Graph {
     let mut assigned = Assigned::new(world.dialect);
     assigned.statements(&body.statements);
@@ -27,6 +28,8 @@ pub fn build(
         world,
         function: handle,
         first_param: function.params.first().map(|param| param.name.clone()),
+        star_kwargs: function.star_kwargs.clone(),
+        keywords: Vec::new(),
         true_division: body.true_division,
         outer: body.outer.iter().map(|(name, value)| (&**name, value)).collect(),
         locals: locals.collect(),
@@ -55,7 +58,8 @@ pub fn build(
         values.push(constant.clone().map_or(param, Arg::Const));
     }
     let rest = values.split_off(function.params.len());
-    values.extend(function.star_args.is_some().then(|| builder.tuple(rest)));
+    let star_args = builder.gather(further, rest);
+    values.extend(function.star_args.is_some().then_some(star_args));
     let names = function.params.iter().map(|param| &param.name).chain(&function.star_args);
     for (name, value) in names.zip(values) {
         builder.locals.insert(name.clone());
@@ -105,6 +109,9 @@ pub struct Builder<'a, 'h> {
     pub world: &'a mut World<'h>,
     pub function: Handle,
     pub first_param: Option<Name>,
+    /// The `**` parameter, and the arguments that it stands for until it is assigned.
+    pub star_kwargs: Option<Name>,
+    pub keywords: Vec<(Passing, Arg)>,
     pub true_division: bool,
     pub outer: FxHashMap<&'a str, &'a Value>,
     pub locals: FxHashSet<Name>,
@@ -233,6 +240,20 @@ impl Builder<'_, '_> {
             |&slot: &Slot| changed.iter().any(|path| path.binding(slot).0 != first.binding(slot).0);
         let slots: Vec<_> = (0..self.slot_names.len()).map(Slot).filter(differs).collect();
         self.join(paths, &slots);
+    }
+
+    /// Merges the ends of some cases with the current path, on which none of them applied. The
+    /// cases usually cover every value, so what they all assign may be used afterwards.
+    pub fn merge_cases(&mut self, ends: Vec<Path>) {
+        let is_assigned =
+            |&slot: &Slot| ends.iter().all(|end| *end.binding(slot).0 != Arg::Unbound);
+        let assigned: Vec<_> = (0..self.slot_names.len()).map(Slot).filter(is_assigned).collect();
+        let is_join = self.here.is_some() && !ends.is_empty();
+        self.merge(ends);
+        if let Some(block) = self.here.as_ref().map(|path| path.block).filter(|_| is_join) {
+            let lenient = assigned.into_iter().filter_map(|slot| self.read(slot).var()).collect();
+            self.graph.blocks[block].lenient = lenient;
+        }
     }
 
     /// Merges paths that each bring a value.

@@ -32,8 +32,40 @@ impl<'a> Builder<'a, '_> {
             },
             _ => self.expression(callee),
         };
-        let (passing, args) = self.arguments(arguments);
+        if self.is_builtin(&function, "print") {
+            let (passing, args) = self.arguments_spread_by(arguments, ("printing", "spread"));
+            return self.call(function, passing, args);
+        }
+        let (passing, mut args) = self.arguments(arguments);
+        if self.is_builtin(&function, "dict") {
+            return self.dict_of(function, passing, args);
+        }
+        if let ([_, class], true) = (&mut args[..], self.is_builtin(&function, "isinstance")) {
+            *class = self.members_of_union(class).unwrap_or(class.clone());
+        }
         self.call(function, passing, args)
+    }
+
+    /// `A | B` as `(A, B)`.
+    fn members_of_union(&mut self, union: &Arg) -> Option<Arg> {
+        let object = self.world.object(union.constant()?)?;
+        matches!(*object, Object::Opaque { .. } | Object::Instance { .. }).then_some(())?;
+        self.world.host.attribute(union.constant()?, "__args__").ok().map(Arg::Const)
+    }
+
+    /// A call of `dict`, whose keywords are keys.
+    fn dict_of(&mut self, class: Arg, passing: Vec<Passing>, args: Vec<Arg>) -> Arg {
+        let (keywords, others): (Vec<_>, Vec<_>) =
+            passing.into_iter().zip(args).partition(|(how, _)| matches!(how, Passing::Keyword(_)));
+        let (passing, args) = others.into_iter().unzip();
+        let dict = self.call(class, passing, args);
+        for (how, value) in keywords {
+            if let Passing::Keyword(name) = how {
+                let key = Arg::Const(self.world.string(&name));
+                self.emit(Op::Operator("setitem"), vec![dict.clone(), key, value]);
+            }
+        }
+        dict
     }
 
     fn call_string_method(&mut self, string: Value, name: &Name, arguments: &'a [Argument]) -> Arg {
@@ -81,6 +113,15 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn arguments(&mut self, arguments: &'a [Argument]) -> (Vec<Passing>, Vec<Arg>) {
+        self.arguments_spread_by(arguments, ("builtin", "call_tuple"))
+    }
+
+    /// In Python 3, this function of the prelude makes a tuple of what follows a `*`.
+    fn arguments_spread_by(
+        &mut self,
+        arguments: &'a [Argument],
+        (module, spread): (&str, &str),
+    ) -> (Vec<Passing>, Vec<Arg>) {
         let mut all = Vec::new();
         for argument in arguments {
             match argument {
@@ -96,10 +137,22 @@ impl<'a> Builder<'a, '_> {
                         Some(items) => {
                             all.extend(items.into_iter().map(|x| (Passing::Positional, x)))
                         }
+                        None if self.world.is_python3() => all
+                            .push((Passing::Star, self.call_prelude(module, spread, vec![tuple]))),
                         None => all.push((Passing::Star, tuple)),
                     }
                 }
-                Argument::DoubleStar(_) => drop(self.unsupported("a call with `**`")),
+                Argument::DoubleStar(Expr { kind: ExprKind::Name(name), .. })
+                    if self.star_kwargs.as_ref() == Some(name)
+                        && self.lookup(name) == Arg::Unbound =>
+                {
+                    all.extend(self.keywords.clone());
+                }
+                Argument::DoubleStar(_) => {
+                    let message = "`**` can only pass on a `**` parameter that has no other use";
+                    let help = "name each argument";
+                    self.invalid(Diagnostic::error("unsupported", message).help(help));
+                }
             }
         }
         all.into_iter().unzip()

@@ -103,8 +103,8 @@ impl<'a> Builder<'a, '_> {
         };
         let mut parts = Vec::new();
         for piece in pieces {
-            let Some([key, conversion, spec]) =
-                self.world.items(&piece).and_then(|x| <[Value; 3]>::try_from(x).ok())
+            let Some([key, path, conversion, spec]) =
+                self.world.items(&piece).and_then(|x| <[Value; 4]>::try_from(x).ok())
             else {
                 parts.push(Arg::Const(piece));
                 continue;
@@ -127,10 +127,14 @@ impl<'a> Builder<'a, '_> {
             } else {
                 self.format_method(&spec, passing, args)
             };
+            let value = match path {
+                Value::None => args[index].clone(),
+                path => self.call_positional(Arg::Const(path), vec![args[index].clone()]),
+            };
             parts.push(self.call_prelude(
                 "formatting",
                 "field",
-                vec![args[index].clone(), Arg::Const(conversion), spec],
+                vec![value, Arg::Const(conversion), spec],
             ));
         }
         self.concatenate(parts, self.world.string(""))

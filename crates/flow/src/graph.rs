@@ -32,7 +32,9 @@ pub struct Graph {
 
 #[derive(Debug, Default)]
 pub struct Block {
-    pub is_loop_head: bool,
+    /// The parameters that may come unassigned on a path which the program probably never takes.
+    /// Using one is a check, not an error.
+    pub lenient: Vec<Var>,
     pub params: Vec<Var>,
     /// The last, and only the last, leaves the block.
     pub nodes: Vec<NodeId>,
@@ -125,7 +127,7 @@ pub enum Op {
     FailAssertion,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Passing {
     Positional,
     Keyword(Name),

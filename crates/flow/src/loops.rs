@@ -33,7 +33,8 @@ impl<'a, 'h> Builder<'a, 'h> {
         let before = self.here.take().into_iter().collect();
         self.join(before, &slots);
         if let Some(head) = &self.here {
-            self.graph.blocks[head.block].is_loop_head = true;
+            let head = &mut self.graph.blocks[head.block];
+            head.lenient = head.params.clone();
         }
         slots
     }
@@ -94,10 +95,19 @@ impl<'a, 'h> Builder<'a, 'h> {
     ) -> Vec<Path> {
         let mut state = Vec::new();
         self.span = iterable.span;
-        let source = match self.source(iterable, &mut state) {
-            Source::Unrolled(items) => return self.unroll(items, body),
-            source => source,
-        };
+        match self.source(iterable, &mut state) {
+            Source::Unrolled(items) => self.unroll(items, body),
+            source => self.repeat(source, state, assigned, body),
+        }
+    }
+
+    fn repeat(
+        &mut self,
+        source: Source,
+        state: Vec<Slot>,
+        assigned: Assigned,
+        body: ForItem<'_, 'a, 'h>,
+    ) -> Vec<Path> {
         let slots = self.open_loop(assigned, state);
         let Some(head) = self.here.as_ref().map(|path| path.block) else { return Vec::new() };
         let (finished, item) = self.next_item(&source);
@@ -111,9 +121,11 @@ impl<'a, 'h> Builder<'a, 'h> {
     }
 
     pub fn yield_from(&mut self, iterable: &'a Expr) {
-        let assigned = Assigned::new(self.world.dialect);
-        self.for_loop(iterable, assigned, &mut |builder, item| {
-            drop(builder.emit(Op::Yield, vec![item]))
+        let (iterable, mut state) = (self.expression(iterable), Vec::new());
+        let source = self.cursor(iterable.clone(), &mut state);
+        self.repeat(source, state, Assigned::new(self.world.dialect), &mut |builder, item| {
+            builder.emit(Op::Yield, vec![item]);
+            builder.call_prelude("generators", "resume_delegation", vec![iterable.clone()]);
         });
     }
 

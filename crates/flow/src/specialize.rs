@@ -11,6 +11,9 @@ pub enum Specialize {
     Types(Vec<usize>),
     /// By the type of every argument, and by the values of these.
     AllTypes(Vec<usize>),
+    /// By the type of every argument, but a recursive call with like types makes no further copy.
+    /// Annotations such as a `TypeVar` ask for this.
+    Polymorphic,
     Site,
     /// The function runs in the host, for each combination of constant arguments.
     Memo,

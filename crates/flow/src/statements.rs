@@ -50,7 +50,10 @@ impl<'a> Builder<'a, '_> {
                     self.merge(no);
                 }
                 self.statements(otherwise);
-                self.merge(ends);
+                match self.world.is_python3() && otherwise.is_empty() && arms.len() > 1 {
+                    true => self.merge_cases(ends),
+                    false => self.merge(ends),
+                }
             }
             StmtKind::While { test, body, otherwise } => self.while_loop(test, body, otherwise),
             StmtKind::For { target, iterable, body, otherwise } => {

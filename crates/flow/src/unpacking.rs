@@ -3,7 +3,7 @@
 use keelback_host::syntax::{BinaryOp, Expr, ExprKind};
 
 use crate::builder::Builder;
-use crate::{Arg, Op};
+use crate::{Arg, Op, Passing};
 
 pub fn starred(expression: &Expr) -> Option<&Expr> {
     match &expression.kind {
@@ -54,12 +54,29 @@ impl<'a> Builder<'a, '_> {
         container
     }
 
-    /// A tuple display in which each starred item is itself a tuple.
+    /// A tuple display with starred items.
     pub fn spliced_tuple(&mut self, items: &'a [Expr]) -> Arg {
         items.iter().fold(self.tuple(Vec::new()), |all, item| {
             let value = self.expression(starred(item).unwrap_or(item));
-            let part = if starred(item).is_some() { value } else { self.tuple(vec![value]) };
+            let part = match starred(item) {
+                Some(_) => self.call_builtin("tuple", vec![value]),
+                None => self.tuple(vec![value]),
+            };
             self.binary(BinaryOp::Add, all, part, false)
         })
+    }
+
+    /// Sorts the arguments that no parameter names: gives `*args`, and keeps the keywords.
+    pub fn gather(&mut self, passing: &[Passing], args: Vec<Arg>) -> Arg {
+        let (mut items, mut parts) = (Vec::new(), Vec::new());
+        for (passing, value) in passing.iter().zip(args) {
+            match passing {
+                Passing::Positional => items.push(value),
+                Passing::Keyword(_) => self.keywords.push((passing.clone(), value)),
+                Passing::Star => parts.extend([self.tuple(std::mem::take(&mut items)), value]),
+            }
+        }
+        let last = self.tuple(items);
+        parts.into_iter().rfold(last, |rest, part| self.binary(BinaryOp::Add, part, rest, false))
     }
 }

@@ -47,6 +47,12 @@ impl<'h> World<'h> {
         self.member(&format!("rpython._prelude{separator}{module}"), name)
     }
 
+    /// Calls a function of a module of the host's agent.
+    pub fn ask_agent(&mut self, module: &str, name: &str, args: &[Value]) -> Option<Value> {
+        let function = self.member(&format!("keelback_agent.{module}"), name)?;
+        self.host.call(&function, args).ok().filter(|answer| *answer != Value::None)
+    }
+
     pub fn builtin(&mut self, name: &str) -> Value {
         let module = if self.is_python3() { "builtins" } else { "__builtin__" };
         self.member(module, name).unwrap_or(Value::None)
@@ -111,16 +117,12 @@ impl<'h> World<'h> {
 
     /// What `super(class, ...)` finds, before it is bound.
     pub fn inherited(&mut self, class: &Value, name: &str) -> Option<Value> {
-        let Object::Class(info) = &*self.object(class)? else { return None };
-        // What follows a mixin depends on the class that uses it.
-        if info.member("_mixin_").is_some() {
-            return None;
+        let args = [class.clone(), self.string(name)];
+        if let Some(member) = self.ask_agent("mixins", "inherited", &args) {
+            return Some(member);
         }
-        let found = self.prelude("callables", "inherited_from_mixin")?;
-        match self.host.call(&found, &[class.clone(), self.string(name)]).ok()? {
-            Value::None => {}
-            member => return Some(member),
-        }
+        let owner = self.ask_agent("mixins", "owner_of", &args[..1])?;
+        let Object::Class(info) = &*self.object(&owner)? else { return None };
         let member = info.bases.first().and_then(|&base| self.class_member(base, name));
         let object = self.builtin("object");
         member.map(|(member, _)| member).or_else(|| self.class_attribute(&object, name).ok())

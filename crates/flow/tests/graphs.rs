@@ -15,7 +15,7 @@ fn check(source: &str, expected: Expect) {
     let main = world.host.entry_point();
     let (object, body) = (world.describe(main), world.host.body(main).unwrap());
     let Object::Function(function) = &*object else { panic!("`main` is {object:?}") };
-    let graph = keelback_flow::build(&mut world, (main, function), &body, &[None]);
+    let graph = keelback_flow::build(&mut world, (main, function), &body, &[None], &[]);
     expected.assert_eq(&graph.to_string());
 }
 

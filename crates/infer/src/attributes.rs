@@ -25,7 +25,7 @@ impl Engine<'_> {
     pub fn get_attribute(&mut self, object: Term, name: &Name) -> Typed {
         let object = self.present(object, Failure::NoneAttribute)?;
         match object.ty.shape {
-            Shape::Instance(_) if &**name == "__class__" => Ok(self.class_of(object)),
+            Shape::Instance(_) if &**name == "__class__" => self.class_of(object),
             Shape::Instance(class) => self.get_instance_attribute(object, class, name),
             Shape::Classes(_) | Shape::Constants(_) => self.get_constant_attribute(object, name),
             Shape::Record(record) if name.starts_with('_') && !name.ends_with("__") => {
@@ -99,10 +99,25 @@ impl Engine<'_> {
         Term::prim(Prim::Reinterpret, method, [receiver])
     }
 
-    pub fn class_of(&mut self, instance: Term) -> Term {
+    pub fn class_of(&mut self, instance: Term) -> Typed {
         let population = self.population(instance.ty);
-        let ty = self.types.one_of(Shape::Classes, self.classes.handles(&population));
-        Term::prim(Prim::ClassOf, ty, [instance])
+        if self.copy_in(instance.ty).is_none() {
+            let ty = self.types.one_of(Shape::Classes, self.classes.handles(&population));
+            return Ok(Term::prim(Prim::ClassOf, ty, [instance]));
+        }
+        let groups = dispatch::group(population.into_iter().map(|x| (x, self.copies.original(x))));
+        self.by_class(vec![instance], groups, &mut |this, _, &original, _| {
+            this.constant(&this.classes[original].handle.map_or(Value::None, Value::Object))
+        })
+    }
+
+    /// An attribute of a class or a module. One that the program assigns lives in a cell.
+    fn shared_attribute(&mut self, value: &Value) -> Typed {
+        let constant = self.constant(value)?;
+        match self.world.is_global_cell(value) {
+            true => self.get_attribute(constant, &"value".into()),
+            false => Ok(constant),
+        }
     }
 
     fn get_constant_attribute(&mut self, object: Term, name: &Name) -> Typed {
@@ -113,7 +128,7 @@ impl Engine<'_> {
         {
             Ok(value) => {
                 found = true;
-                this.constant(&value)
+                this.shared_attribute(&value)
             }
             Err(Raised(why)) => {
                 absence = why;
@@ -126,6 +141,12 @@ impl Engine<'_> {
     fn get_instance_attribute(&mut self, object: Term, class: ClassId, name: &Name) -> Typed {
         let groups = self.meanings(object.ty, name);
         if groups.iter().all(|(_, meaning)| *meaning == Meaning::Missing) {
+            if self.is_plain_value(object.ty) {
+                let (plain, ty) = (self.plain(object.clone())?, object.ty);
+                return self
+                    .get_attribute(plain, name)
+                    .map_err(|_| self.no_attribute(ty, name).into());
+            }
             // A subclass that has no instances may define it, or an error may hide its assignment.
             if groups.is_empty()
                 || self
@@ -154,7 +175,7 @@ impl Engine<'_> {
             match meaning {
                 Meaning::Field(_) => this.get_field(object, classes, name),
                 Meaning::Method(_) => Ok(this.bind_method(object, name)),
-                Meaning::Constant(value) | Meaning::Callable(value) => this.constant(value),
+                Meaning::Constant(value) | Meaning::Callable(value) => this.shared_attribute(value),
                 Meaning::Property(Some(getter)) => this.call_function(*getter, vec![object.into()]),
                 Meaning::Property(None) | Meaning::Missing => {
                     Ok(this.fail(Failure::MissingAttribute))

@@ -1,10 +1,23 @@
 //! Matches the arguments of a call with a function's parameters.
 
 use keelback_diagnostics::Diagnostic;
+use keelback_flow::Passing;
 use keelback_host::{Function, Name};
 
 use crate::Term;
 use crate::engine::{Engine, Typed};
+
+/// Names an argument that stands for its items, whose number is known only at run time.
+pub const STAR: &str = "*";
+
+/// The arguments of a call, in the order of the graph's parameters.
+#[derive(Clone)]
+pub struct Bound {
+    /// One for each parameter, then those that go to `*args` and `**kwargs`.
+    pub args: Vec<Term>,
+    /// How the latter are passed.
+    pub further: Vec<Passing>,
+}
 
 #[derive(Clone)]
 pub struct Argument {
@@ -19,8 +32,33 @@ impl From<Term> for Argument {
 }
 
 impl Engine<'_> {
-    /// One term for each parameter, then one for each item of `*args`.
-    pub fn bind(&mut self, function: &Function, args: Vec<Argument>) -> Typed<Vec<Term>> {
+    /// Replaces a starred argument with as many of its items as the function needs.
+    fn take_items(&mut self, function: &Function, args: &mut Vec<Argument>) -> Typed<()> {
+        let Some(star) = args.iter().position(|arg| arg.name.as_deref() == Some(STAR)) else {
+            return Ok(());
+        };
+        let is_named = |name: &Name| args.iter().any(|arg| arg.name.as_ref() == Some(name));
+        let params = function.params[..function.positional].iter();
+        let required = params.filter(|param| param.default.is_none() && !is_named(&param.name));
+        let given = args.iter().filter(|arg| arg.name.is_none()).count();
+        let count = required.count().saturating_sub(given);
+        if function.star_args.is_some() || count == 0 {
+            return Ok(());
+        }
+        let tuple = args[star].value.clone();
+        let mut items = Vec::new();
+        for index in 0..count {
+            let source =
+                if index == 0 { self.unpack(tuple.clone(), count, false)? } else { tuple.clone() };
+            let index = self.int(index as i64);
+            items.push(self.item(source, index)?.alive()?.into());
+        }
+        args.splice(star..=star, items);
+        Ok(())
+    }
+
+    pub fn bind(&mut self, function: &Function, mut args: Vec<Argument>) -> Typed<Bound> {
+        self.take_items(function, &mut args)?;
         let first = args.first().map(|arg| arg.value.ty);
         let mismatch = |this: &Self, problem: String| {
             let error = Diagnostic::error(
@@ -32,9 +70,6 @@ impl Engine<'_> {
                 false => error.label(function.location.clone(), "defined here").into(),
             })
         };
-        if function.star_kwargs.is_some() {
-            return mismatch(self, "takes `**` arguments, which cannot be compiled".into());
-        }
         let is_keyword_only = function.mark("_keelback_keyword_only_").is_some();
         let positional = if is_keyword_only { 0 } else { function.positional };
         let given = args.iter().filter(|arg| arg.name.is_none()).count();
@@ -61,8 +96,23 @@ impl Engine<'_> {
                     );
                 }
                 (Some(index), _) => slots[index] = Some(value),
-                (None, None) => rest.push(value),
-                (None, Some(name)) => return mismatch(self, format!("has no parameter `{name}`")),
+                (None, None) => rest.push((Passing::Positional, value)),
+                (None, Some(name)) if &*name == STAR => {
+                    if function.star_args.is_none() || !positions.is_empty() {
+                        let problem = "cannot be given a `*` argument whose length varies";
+                        return mismatch(self, problem.into());
+                    }
+                    rest.push((Passing::Star, value));
+                }
+                (None, Some(name)) if function.star_kwargs.is_some() => {
+                    rest.push((Passing::Keyword(name), value));
+                }
+                (None, Some(name)) => {
+                    let known = function.params.iter().map(|param| &*param.name);
+                    let hint = keelback_diagnostics::did_you_mean(&name, known);
+                    let hint = hint.map_or_else(String::new, |hint| format!(": {hint}"));
+                    return mismatch(self, format!("has no parameter `{name}`{hint}"));
+                }
             }
         }
         let mut bound = Vec::with_capacity(slots.len() + rest.len());
@@ -75,7 +125,8 @@ impl Engine<'_> {
                 }
             });
         }
+        let (further, mut rest): (Vec<_>, Vec<_>) = rest.into_iter().unzip();
         bound.append(&mut rest);
-        Ok(bound)
+        Ok(Bound { args: bound, further })
     }
 }

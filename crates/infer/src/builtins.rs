@@ -23,6 +23,8 @@ pub const NAMES: &[&str] = &[
     "hasattr",
 ];
 
+const BLURRED: &str = "this is a bool on some paths and an int on others, so its class is unknown";
+
 impl Engine<'_> {
     pub fn builtin(&mut self, name: &str, args: Vec<Argument>) -> Typed {
         let has_keywords = args.iter().any(|arg| arg.name.is_some());
@@ -71,29 +73,39 @@ impl Engine<'_> {
         })
     }
 
-    /// A test that is false for `None`, and otherwise decided on the value.
-    fn unless_none(&mut self, value: Term, test: impl FnOnce(&mut Self, Term) -> Typed) -> Typed {
+    fn none_or_else(
+        &mut self,
+        value: Term,
+        for_none: impl FnOnce(&mut Self) -> Typed,
+        otherwise: impl FnOnce(&mut Self, Term) -> Typed,
+    ) -> Typed {
         if value.ty == Type::NONE {
-            return Ok(self.bool(false));
+            return for_none(self);
         }
         let present = value.clone().converted(self.types.not_none(value.ty));
-        let (is_none, no, answer) = (self.is_none(value), self.bool(false), test(self, present)?);
-        self.choose(is_none, no, answer)
+        let (is_none, first, second) =
+            (self.is_none(value), for_none(self)?, otherwise(self, present)?);
+        self.choose(is_none, first, second)
     }
 
     fn has(&mut self, object: Term, name: &Name) -> Typed {
-        self.unless_none(object, |this, object| match object.ty.shape {
-            Shape::Instance(_) => this.has_attribute(object, name),
-            Shape::Classes(_) | Shape::Constants(_) => {
-                let name = this.string(name)?;
-                this.ask_host("hasattr", vec![object, name])
-            }
-            _ => {
-                let method =
-                    this.world.prelude(&this.prelude_module(object.ty), &format!("method_{name}"));
-                Ok(this.bool(method.is_some()))
-            }
-        })
+        self.none_or_else(
+            object,
+            |this| Ok(this.bool(false)),
+            |this, object| match object.ty.shape {
+                Shape::Instance(_) => this.has_attribute(object, name),
+                Shape::Classes(_) | Shape::Constants(_) => {
+                    let name = this.string(name)?;
+                    this.ask_host("hasattr", vec![object, name])
+                }
+                _ => {
+                    let method = this
+                        .world
+                        .prelude(&this.prelude_module(object.ty), &format!("method_{name}"));
+                    Ok(this.bool(method.is_some()))
+                }
+            },
+        )
     }
 
     /// Calls a builtin in the host, for each combination of the classes or constants given.
@@ -148,6 +160,7 @@ impl Engine<'_> {
             (_, Some(Alphabet::Bytes), false) => &["str", "basestring"],
             (_, Some(Alphabet::Text), false) => &["unicode", "basestring"],
             (Shape::Tuple(_), ..) => &["tuple"],
+            _ if self.types.is_long_tuple(ty) => &["tuple"],
             (Shape::List(_), ..) => &["list"],
             _ => match &*self.types.kind(ty) {
                 "dicts" => &["dict"],
@@ -159,9 +172,16 @@ impl Engine<'_> {
     }
 
     fn type_as_value(&mut self, value: Term) -> Typed {
+        if value.ty.nullable && !matches!(value.ty.shape, Shape::Instance(_)) {
+            return self.none_or_else(value, Self::none_type, Self::type_as_value);
+        }
         let value = self.not_none(value)?;
         match (value.ty.shape, self.builtin_types(value.ty)) {
-            (Shape::Instance(_), _) => Ok(self.class_of(value)),
+            (Shape::Instance(_), _) => self.class_of(value),
+            (Shape::Int(Int { may_be_bool: true, .. }), _) => refuse("operand", BLURRED),
+            (Shape::Record(_), _) if let Some(function) = self.type_finder(value.ty) => {
+                self.apply(&function, vec![value])
+            }
             (Shape::Number, _) => self.int_or_float(value, &mut Self::type_as_value),
             (_, [name, ..]) => {
                 let builtin = self.world.builtin(name);
@@ -169,6 +189,23 @@ impl Engine<'_> {
             }
             _ => self.ask_host("type", vec![value]),
         }
+    }
+
+    fn type_finder(&mut self, record: Type) -> Option<Value> {
+        self.find_operator(record, "type").filter(|_| self.world.is_python3())
+    }
+
+    fn none_type(&mut self) -> Typed {
+        self.ask_host("type", vec![Term::NONE])
+    }
+
+    /// Whether `None` is an instance of the class, or of one in a tuple of them.
+    pub fn admits_none(&mut self, class: Type) -> bool {
+        if let Shape::Tuple(tuple) = class.shape {
+            return self.types.items(tuple).iter().any(|&class| self.admits_none(class));
+        }
+        let name = self.types.constant(class).cloned().and_then(|x| self.world.builtin_name(&x));
+        self.world.is_python3() && matches!(name.as_deref(), Some("NoneType" | "object"))
     }
 
     fn is_instance(&mut self, value: Term, class: Term) -> Typed {
@@ -185,7 +222,12 @@ impl Engine<'_> {
         }
         let class = self.not_none(class)?;
         self.split(vec![class, value], 0, &mut |this, class, mut args| {
-            this.unless_none(args.remove(1), |this, value| this.is_instance_of(value, class))
+            let admits_none = this.admits_none(args[0].ty);
+            this.none_or_else(
+                args.remove(1),
+                |this| Ok(this.bool(admits_none)),
+                |this, value| this.is_instance_of(value, class),
+            )
         })
     }
 
@@ -212,20 +254,12 @@ impl Engine<'_> {
                 return Ok(if &*name == "int" { is_int } else { self.not(is_int) });
             }
             (Shape::Instance(_), name, base)
-                if base.is_none_or(|base| self.is_outside_tree(base)) =>
+                if base.is_none_or(|base| self.is_outside_tree(base))
+                    || self.copy_in(value.ty).is_some() =>
             {
-                let (is_subclass, population) =
-                    (self.world.builtin("issubclass"), self.population(value.ty));
-                let answer = |id: ClassId| {
-                    let args =
-                        [self.classes[id].handle.map_or(Value::None, Value::Object), class.clone()];
-                    let is_askable = name.is_none() || self.world.is_python3();
-                    (
-                        id,
-                        is_askable
-                            && self.world.host.call(&is_subclass, &args) == Ok(Value::Bool(true)),
-                    )
-                };
+                let (is_askable, population) =
+                    (name.is_none() || self.world.is_python3(), self.population(value.ty));
+                let answer = |id: ClassId| (id, is_askable && self.is_subclass(id, handle));
                 let groups = dispatch::group(population.into_iter().map(answer));
                 return self.by_class(vec![value], groups, &mut |this, _, &answer, _| {
                     Ok(this.bool(answer))
@@ -242,6 +276,20 @@ impl Engine<'_> {
             }
             (Shape::Int(int), ..) if let Callable::SizedInt(wanted) = self.callable(handle)? => {
                 (int.bits, int.signed) == (wanted.bits, wanted.signed)
+            }
+            (Shape::Int(Int { may_be_bool: true, .. }), Some(name), _) if &*name == "bool" => {
+                return refuse("operand", BLURRED);
+            }
+            // An abstract class such as `Sequence`, or a container that has several classes.
+            (shape, name, _)
+                if self.world.is_python3()
+                    && match shape {
+                        Shape::Record(_) => self.type_finder(value.ty).is_some(),
+                        _ => name.is_none() && !self.builtin_types(value.ty).is_empty(),
+                    } =>
+            {
+                let args = vec![self.type_as_value(value)?.alive()?, self.constant(class)?];
+                return Ok(args[0].clone().then(self.ask_host("issubclass", args)?));
             }
             (_, name, _) => name.is_some_and(|name| self.builtin_types(value.ty).contains(&&*name)),
         };

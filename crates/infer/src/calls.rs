@@ -141,7 +141,7 @@ impl Engine<'_> {
                         && self.ask_contracts("is_generic", std::slice::from_ref(&value))
                             == Value::Bool(true) =>
                 {
-                    Callable::Function(handle, Specialize::AllTypes(Vec::new()))
+                    Callable::Function(handle, Specialize::Polymorphic)
                 }
                 Ok(Specialize::Never)
                     if self.world.is_python3() && is_binary_operator(&function.name) =>
@@ -179,6 +179,7 @@ impl Engine<'_> {
             return self.call_constant(&constructor, args);
         }
         self.allow_construction(class)?;
+        let class = self.class_to_construct(class)?;
         let (ty, init) = (Type::of(Shape::Instance(class)), self.member(class, &"__init__".into()));
         if init.is_none() && !args.is_empty() {
             return refuse("arguments", format!("{} takes no arguments", self.describe(ty)));

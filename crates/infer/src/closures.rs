@@ -3,6 +3,7 @@
 use keelback_host::{Handle, Name, Object, Value};
 use rustc_hash::FxHashMap;
 
+use crate::calls::Callable;
 use crate::engine::Engine;
 use crate::*;
 
@@ -39,7 +40,10 @@ impl Engine<'_> {
     }
 
     fn function_class(&mut self, function: Handle) -> Option<ClassId> {
-        if let Object::Frozen { .. } | Object::Opaque { .. } = *self.world.describe(function) {
+        if let Object::Frozen { .. } = *self.world.describe(function) {
+            return None;
+        }
+        if let Ok(Callable::Nothing) = self.callable(function) {
             return None;
         }
         if !self.wrappers.functions.contains_key(&function) {

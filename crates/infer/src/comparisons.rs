@@ -36,6 +36,14 @@ impl Engine<'_> {
             (Lt | Le | Gt | Ge, _, Shape::Instance(_)) if left.ty.is_number() => {
                 return self.compare(keelback_flow::mirrored(op), right, left);
             }
+            (Eq | Ne, ..)
+                if self.world.is_python3()
+                    && left.ty.is_number() != right.ty.is_number()
+                    && self.is_in_copy()
+                    && !matches!(left.ty.shape, Shape::Instance(_)) =>
+            {
+                return Ok(left.then(right.then(self.bool(op == Ne))));
+            }
             _ if left.ty.is_number() || (is_string(&left) && right.ty.is_number()) => {
                 return self.mismatch(&format!("{op:?}").to_lowercase(), &left, &right);
             }
@@ -55,6 +63,12 @@ impl Engine<'_> {
         }
     }
 
+    /// A function that serves several types may well compare two that are never equal. Elsewhere
+    /// that is a mistake.
+    fn is_in_copy(&self) -> bool {
+        self.site.is_some_and(|site| self.instances[site.instance].depth > 0) && !self.in_library()
+    }
+
     /// Compares an optional number, or an instance that stands for a plain value.
     fn compare_wrapped(&mut self, op: CompareOp, left: &Term, right: &Term) -> Typed<Option<Term>> {
         let mut is_wrapped =
@@ -63,6 +77,9 @@ impl Engine<'_> {
             || right.ty == Type::NONE
             || !(is_wrapped(left) || is_wrapped(right))
         {
+            return Ok(None);
+        }
+        if self.has_method(left.ty, &format!("__{op:?}__").to_lowercase()) {
             return Ok(None);
         }
         let (a, b) = (self.plain(left.clone())?, self.plain(right.clone())?);

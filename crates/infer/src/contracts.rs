@@ -114,7 +114,8 @@ impl Engine<'_> {
                             .all(|(&item, part)| self.meets(item, part, stated))
             }
             ("int" | "float" | "tuple", Instance(_)) => self.is_plain_value(ty),
-            ("list", List(items)) => {
+            ("tuple", List(_)) => self.types.is_long_tuple(ty),
+            ("list", List(items)) if !self.types.is_long_tuple(ty) => {
                 parts.first().is_none_or(|part| self.impose(items, part, stated))
             }
             ("dict" | "set", Record(record))
@@ -130,10 +131,14 @@ impl Engine<'_> {
                 let Some(Ok(wanted)) = contract.class.map(|wanted| self.class(wanted)) else {
                     return true;
                 };
-                let classes = &self.classes;
+                if self.is_outside_tree(wanted) {
+                    return true;
+                }
+                let (classes, copies) = (&self.classes, &self.copies);
                 classes
                     .trees(class)
                     .into_iter()
+                    .map(|tree| copies.original(tree))
                     .any(|x| classes.extends(x, wanted) || classes.extends(wanted, x))
             }
             // A frozen object, or something that the library models.

@@ -13,7 +13,8 @@ pub fn clash_help(a: Type, b: Type) -> Option<&'static str> {
             "a number cannot be None: use a special value such as -1, or wrap it in an object"
         }
         (Shape::Tuple(_), Shape::Tuple(_)) => {
-            "tuples that meet need the same length, and the same type at each position"
+            "tuples that meet need the same types, and the same length unless they are annotated \
+             `tuple[T, ...]`"
         }
         (Shape::Int(_), Shape::Int(_)) => "convert one of them with `intmask` or `r_uint`",
         (Shape::Pointer(_), _) | (_, Shape::Pointer(_)) => "convert one of them with `rffi.cast`",
@@ -36,6 +37,7 @@ impl Types {
             Shape::Str(Alphabet::Bytes) => "bytes",
             Shape::Str(Alphabet::Text) => "text",
             Shape::Tuple(_) => "tuple",
+            Shape::List(_) if self.is_long_tuple(ty) => "long_tuple",
             Shape::List(_) => "list",
             Shape::Record(record) => return self.record(record).kind.clone(),
             Shape::Instance(_) => "instance",
@@ -56,6 +58,7 @@ impl Engine<'_> {
         Name::from(match ty.shape {
             shape if shape.is_numeric() => "numbers",
             Shape::Char(_) | Shape::Str(_) => "strings",
+            Shape::List(_) if self.types.is_long_tuple(ty) => "long_tuples",
             Shape::List(_) => "lists",
             Shape::Tuple(_) => "tuples",
             Shape::Record(_) | Shape::Pointer(_) => return self.types.kind(ty),
@@ -84,6 +87,9 @@ impl Engine<'_> {
             Shape::Tuple(tuple) => {
                 let items: Vec<_> = self.types.items(tuple).iter().copied().map(inner).collect();
                 format!("tuple[{}]", items.join(", "))
+            }
+            Shape::List(items) if self.types.is_long_tuple(ty) => {
+                format!("tuple[{}, ...]", inner(self.types.held_by(items)))
             }
             Shape::List(items) => format!("list[{}]", inner(self.types.held_by(items))),
             Shape::Record(record) => {

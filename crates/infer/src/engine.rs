@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use keelback_diagnostics::Diagnostic;
-use keelback_flow::{BlockId, Catches, NodeId, Var, World};
+use keelback_flow::{BlockId, Catches, NodeId, Passing, Var, World};
 use keelback_host::{Handle, Value};
 use keelback_ir::Failure;
 use rustc_hash::FxHashMap;
@@ -49,6 +49,9 @@ pub fn settled(typed: Typed) -> Typed {
     }
 }
 
+/// A function, its constant arguments, and how those beyond its parameters are passed.
+type GraphKey = (Handle, Vec<Option<Value>>, Vec<Passing>);
+
 pub struct Engine<'h> {
     pub world: World<'h>,
     pub has_jit: bool,
@@ -63,7 +66,10 @@ pub struct Engine<'h> {
     pub wrappers: Wrappers,
     pub c: crate::c::Interface,
 
-    pub graphs: FxHashMap<(Handle, Vec<Option<Value>>), Rc<IndexedGraph>>,
+    pub copies: crate::generics::Copies,
+    pub graphs: FxHashMap<GraphKey, Rc<IndexedGraph>>,
+    /// The items of the tuple of varying length that two tuples make where they meet.
+    pub merged_tuples: FxHashMap<(Option<Site>, TupleId, TupleId), CellId>,
     pub specialisations: FxHashMap<(Handle, Key), InstanceId>,
     pub deep_copies: FxHashMap<Handle, usize>,
     pub callables: FxHashMap<Handle, Callable>,
@@ -103,7 +109,9 @@ impl<'h> Engine<'h> {
             wrappers: Wrappers::default(),
             signatures: FxHashMap::default(),
             c: Default::default(),
+            copies: Default::default(),
             graphs: FxHashMap::default(),
+            merged_tuples: FxHashMap::default(),
             specialisations: FxHashMap::default(),
             deep_copies: FxHashMap::default(),
             callables: FxHashMap::default(),

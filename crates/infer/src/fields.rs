@@ -53,6 +53,10 @@ impl Engine<'_> {
                     format!("`{name}` is both a method and an attribute"),
                 );
             }
+            if self.world.is_global_cell(&default) {
+                let message = format!("`{name}` is assigned both on the class and on instances");
+                return refuse("unsupported", message);
+            }
             let ty = self.type_of(&default)?;
             self.write(cell, ty, &what);
             self.classes[exact].defaults.insert(name.clone(), default);
@@ -215,17 +219,40 @@ impl Engine<'_> {
                 self.write(slot, value.ty, &"the contents of this container");
                 Ok(Term::prim(Prim::SetSlot(name.clone()), Type::NONE, [object, value]))
             }
+            Shape::Classes(_) | Shape::Constants(_) if self.world.is_python3() => {
+                self.split(vec![object, value], 0, &mut |this, owner, mut args| {
+                    let Some(cell) = this.own_cell(owner, name) else {
+                        return this.read_only(args[0].ty, name);
+                    };
+                    let cell = this.constant(&cell)?;
+                    this.set_attribute(cell, &"value".into(), args.remove(1))
+                })
+            }
             _ if self.world.prelude(&self.prelude_module(object.ty), "op_setattr").is_some() => {
                 let name = self.string(name)?;
                 self.prelude_operator("setattr", vec![object, name, value])
             }
-            _ => {
-                let message =
-                    format!("`{name}` cannot be assigned on {}", self.describe(object.ty));
-                let help =
-                    "modules, classes and frozen objects are constants once the target is imported";
-                Err(Diagnostic::error("read-only", message).help(help).into())
-            }
+            _ => self.read_only(object.ty, name),
         }
+    }
+
+    /// The cell of a variable that this very class or module has.
+    fn own_cell(&mut self, owner: &Value, name: &str) -> Option<Value> {
+        let found = match &*self.world.object(owner)? {
+            Object::Class(class) => class.member(name).cloned(),
+            _ => self.world.host.attribute(owner, name).ok(),
+        };
+        found.filter(|found| self.world.is_global_cell(found))
+    }
+
+    fn read_only(&self, ty: Type, name: &str) -> Typed {
+        let help = match ty.shape {
+            Shape::Classes(_) if self.world.is_python3() => {
+                "define it in the body of a class, and assign it as `Class.name = ...` on that class"
+            }
+            _ => "modules, classes and frozen objects are constants once the target is imported",
+        };
+        let message = format!("`{name}` cannot be assigned on {}", self.describe(ty));
+        Err(Diagnostic::error("read-only", message).help(help).into())
     }
 }

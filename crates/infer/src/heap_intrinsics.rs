@@ -74,7 +74,7 @@ impl Engine<'_> {
     fn sequence_intrinsic(&mut self, name: &str, mut args: Vec<Term>) -> Typed {
         // `s` is a sequence, `i` an integer and `v` any value.
         let pattern = match name {
-            "new_list" => "i",
+            "new_list" | "new_tuple" => "i",
             "capacity" | "never_resized" => "s",
             "item" | "new_string" => "vi",
             "reallocate" | "set_length" => "si",
@@ -97,6 +97,14 @@ impl Engine<'_> {
         }
         let (prim, ty) = match (name, args[0].ty.shape) {
             ("new_list", _) => (Prim::NewSequence, Type::of(Shape::List(self.new_list()))),
+            ("new_tuple", _) => {
+                let shape = self.made_here(|types| Shape::List(types.new_tuple_cell()));
+                (Prim::NewSequence, Type::of(shape))
+            }
+            ("new_string", shape) if self.types.is_long_tuple(args[0].ty) => {
+                args.remove(0);
+                (Prim::NewSequence, Type::of(shape))
+            }
             ("new_string", Shape::Char(alphabet) | Shape::Str(alphabet)) => {
                 args.remove(0);
                 (Prim::NewSequence, Type::of(Shape::Str(alphabet)))

@@ -26,6 +26,10 @@ impl Engine<'_> {
         match (name, &args[..], first.as_deref(), second.as_deref()) {
             ("we_are_translated", [], ..) => Ok(self.bool(true)),
             ("kind_of", [value], ..) => self.string(&self.types.kind(value.ty)),
+            ("item_kind", [list], ..) if let Shape::List(items) = list.ty.shape => {
+                let item = Term::constant(self.read(items)).alive()?;
+                self.string(&self.types.kind(item.ty))
+            }
             ("is_kind", [value, kinds @ ..], ..) => {
                 let kind = Some(self.types.kind(value.ty).to_string());
                 Ok(self.bool(kinds.iter().any(|wanted| self.constant_text(wanted) == kind)))

@@ -61,9 +61,19 @@ impl Engine<'_> {
             (Generator(x), Generator(y)) => {
                 self.types.generator([self.types.bodies(x), self.types.bodies(y)].concat())
             }
+            (Tuple(x), Tuple(y)) if self.types.items(x).len() != self.types.items(y).len() => {
+                List(self.merge_tuples(x, y)?)
+            }
+            (List(items), Tuple(tuple)) | (Tuple(tuple), List(items)) => {
+                self.types.cell(items).is_tuple.then_some(())?;
+                self.types.items(tuple).iter().for_each(|&item| self.write_item(items, item));
+                List(items)
+            }
+            (List(_), List(_)) if self.types.is_long_tuple(a) != self.types.is_long_tuple(b) => {
+                return None;
+            }
             (Tuple(x), Tuple(y)) => {
                 let (x, y) = (self.types.items(x), self.types.items(y));
-                (x.len() == y.len()).then_some(())?;
                 let items = x.iter().zip(y.iter()).map(|(&x, &y)| self.join(x, y));
                 let items = items.collect::<Option<_>>()?;
                 self.types.tuple(items)
@@ -95,6 +105,26 @@ impl Engine<'_> {
         };
         let constant = a.constant.filter(|_| a.constant == b.constant);
         Some(Type { shape, nullable: a.nullable || b.nullable, constant })
+    }
+
+    /// The items of a tuple that can have either length. Two lengths are more often a mistake, so
+    /// one must be zero unless the program speaks of such tuples.
+    fn merge_tuples(&mut self, x: TupleId, y: TupleId) -> Option<CellId> {
+        if let Some(&cell) = self.merged_tuples.get(&(self.site, x, y)) {
+            return Some(cell);
+        }
+        let (first, second) = (self.types.items(x), self.types.items(y));
+        let is_meant = self.world.is_python3()
+            && (first.is_empty()
+                || second.is_empty()
+                || self.world.ask_agent("variables", "long_tuple_mention", &[]).is_some());
+        is_meant.then_some(())?;
+        let mut items = first.iter().chain(second.iter());
+        let item = items.try_fold(Type::NEVER, |all, &item| self.join(all, item))?;
+        let cell = self.types.new_tuple_cell();
+        self.merged_tuples.insert((self.site, x, y), cell);
+        self.write_item(cell, item);
+        Some(cell)
     }
 
     fn union(&mut self, shape: fn(SetId) -> Shape, x: SetId, y: SetId) -> Shape {

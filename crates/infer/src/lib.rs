@@ -28,6 +28,7 @@ mod drivers;
 mod engine;
 mod exceptions;
 mod fields;
+mod generics;
 mod heap_intrinsics;
 mod initialised;
 mod instances;
@@ -83,5 +84,13 @@ pub struct Program {
 }
 
 pub fn infer(host: &mut dyn Host, has_jit: bool) -> Result<Program, Vec<Diagnostic>> {
-    engine::Engine::new(World::new(host), has_jit).run()
+    let mut engine = engine::Engine::new(World::new(host), has_jit);
+    match engine.run() {
+        Ok(verdict) => return Ok(engine.into_program(verdict)),
+        Err(errors) if !engine.copies.are_possible => return Err(errors),
+        Err(_) => {}
+    }
+    let mut engine = engine::Engine::new(engine.world, has_jit);
+    engine.copies.are_allowed = true;
+    engine.run().map(|verdict| engine.into_program(verdict))
 }

@@ -30,6 +30,7 @@ impl Engine<'_> {
                 other.is_natural() || self.types.constant(other) == Some(&Value::Int(-1)),
             ),
             (Test::Compare(_), _) => ty,
+            (Test::IsInstance, true) if self.admits_none(other) => ty,
             (Test::IsInstance, _) if ty.shape == Shape::Number => {
                 self.narrow_number(ty, other, holds)
             }
@@ -80,8 +81,7 @@ impl Engine<'_> {
             return ty;
         }
         let mut possible = self.population(ty);
-        possible
-            .retain(|&exact| bases.iter().any(|&base| self.classes.extends(exact, base)) == holds);
+        possible.retain(|&exact| bases.iter().any(|&base| self.is_subclass(exact, base)) == holds);
         if possible.is_empty() {
             return if holds { Type::NEVER } else { only_none(ty) };
         }
@@ -93,14 +93,9 @@ impl Engine<'_> {
     }
 
     /// The classes that the second argument of `isinstance` can name, if all are the program's.
-    fn classes_in(&mut self, tested: Type) -> Option<Vec<ClassId>> {
+    fn classes_in(&mut self, tested: Type) -> Option<Vec<Handle>> {
         match tested.shape {
-            Shape::Classes(set) => self
-                .types
-                .members(set)
-                .iter()
-                .map(|&x| self.classes.id(x).filter(|&x| !self.is_outside_tree(x)))
-                .collect(),
+            Shape::Classes(set) => Some(self.types.members(set).to_vec()),
             Shape::Tuple(tuple) => {
                 let each: Option<Vec<_>> =
                     self.types.items(tuple).iter().map(|&item| self.classes_in(item)).collect();

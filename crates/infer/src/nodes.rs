@@ -163,12 +163,13 @@ impl Engine<'_> {
         for (position, (&param, &span)) in params.iter().zip(spans).enumerate() {
             let (Instance { tracked, .. }, arg) =
                 (&mut self.instances[instance], &node.args[position]);
-            let awaits_loop = *arg == Arg::Unbound && indexed.graph.blocks[target].is_loop_head;
-            if awaits_loop || arg.var().is_some_and(|var| tracked.contains(var)) {
+            let is_excused =
+                *arg == Arg::Unbound && indexed.graph.blocks[target].lenient.contains(&param);
+            if is_excused || arg.var().is_some_and(|var| tracked.contains(var)) {
                 if tracked.insert(param) {
                     self.revisit_users(instance, param);
                 }
-                if awaits_loop {
+                if is_excused {
                     continue;
                 }
             }
@@ -198,6 +199,9 @@ impl Engine<'_> {
                 }
                 (Passing::Star, Shape::Tuple(_)) => {
                     spread.extend(self.tuple_items(value)?.into_iter().map(Argument::from));
+                }
+                (Passing::Star, _) if self.types.is_long_tuple(value.ty) => {
+                    spread.push(Argument { name: Some(binding::STAR.into()), value });
                 }
                 (Passing::Star, Shape::Poison) => return Err(Stop::Diverges(Term::POISON)),
                 (Passing::Star, _) => {

@@ -118,6 +118,10 @@ impl Engine<'_> {
     }
 
     pub fn unary(&mut self, op: UnaryOp, operand: Term, overflow: Overflow) -> Typed {
+        let name = format!("{op:?}").to_lowercase();
+        if self.has_method(operand.ty, &format!("__{name}__")) {
+            return self.prelude_operator(&name, vec![operand]);
+        }
         let operand = self.plain(operand)?;
         if operand.ty.shape == Shape::Number {
             return self
@@ -145,7 +149,7 @@ impl Engine<'_> {
                     operand.converted(Type::NATURAL),
                 )
             }
-            _ => self.prelude_operator(&format!("{op:?}").to_lowercase(), vec![operand]),
+            _ => self.prelude_operator(&name, vec![operand]),
         }
     }
 

@@ -59,9 +59,19 @@ impl Engine<'_> {
         overflow: Overflow,
     ) -> Typed {
         let name = keelback_flow::operator_name(op).trim_end_matches('_');
-        let (mut left, mut right) = (self.plain(left)?, self.plain(right)?);
-        let has_float =
-            left.ty.shape == Shape::Float || right.ty.shape == Shape::Float || op == BinaryOp::Div;
+        let (left, right) = (self.not_none(left)?, self.not_none(right)?);
+        let reflected = format!("__r{name}__");
+        let is_own = self.has_method(left.ty, &format!("__{name}__"))
+            || in_place && self.has_method(left.ty, &format!("__i{name}__"));
+        if !is_own && self.has_method(right.ty, &reflected) {
+            return self.call_method(&reflected.into(), vec![right.into(), left.into()]);
+        }
+        let (mut left, mut right) = match is_own {
+            true => (left, right),
+            false => (self.plain(left)?, self.plain(right)?),
+        };
+        let has_float = !is_own
+            && ([left.ty.shape, right.ty.shape].contains(&Shape::Float) || op == BinaryOp::Div);
         for side in [&mut left, &mut right]
             .into_iter()
             .filter(|side| has_float && side.ty.shape == Shape::Number)
@@ -77,10 +87,6 @@ impl Engine<'_> {
             return self.int_or_float(right, &mut |this, right| {
                 this.binary(op, left.clone(), right, in_place, overflow)
             });
-        }
-        let reflected = format!("__r{name}__");
-        if !matches!(left.ty.shape, Shape::Instance(_)) && self.has_method(right.ty, &reflected) {
-            return self.call_method(&reflected.into(), vec![right.into(), left.into()]);
         }
         let are_numbers = left.ty.is_number() && right.ty.is_number();
         if are_numbers && let Some(result) = self.arithmetic(op, &left, &right, overflow) {

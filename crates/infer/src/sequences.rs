@@ -43,6 +43,10 @@ impl Engine<'_> {
     }
 
     pub fn sole_item(&mut self, value: Term) -> Typed {
+        if self.types.is_long_tuple(value.ty) {
+            let (tuple, first) = (self.unpack(value, 1, false)?, self.int(0));
+            return self.item(tuple, first);
+        }
         if !matches!(value.ty.shape, Shape::Tuple(_)) {
             return Ok(value);
         }
@@ -60,7 +64,7 @@ impl Engine<'_> {
             Shape::Tuple(_) | Shape::List(_) | Shape::Str(_) => {}
             Shape::Record(_) | Shape::Generator(_) | Shape::Instance(_) => {
                 let (count, or_more) = (self.int(count as i64), self.bool(or_more));
-                return self.call_prelude("lists", "unpacked", vec![sequence, count, or_more]);
+                return self.call_prelude("unpacking", "unpacked", vec![sequence, count, or_more]);
             }
             _ => {
                 return refuse(
@@ -70,6 +74,11 @@ impl Engine<'_> {
             }
         }
         let (length, wanted) = (self.length(sequence.clone())?, self.int(count as i64));
+        if self.world.is_python3() && !matches!(sequence.ty.shape, Shape::Tuple(_)) {
+            let args = vec![length, wanted, self.bool(or_more)];
+            let check = self.call_prelude("unpacking", "check_count", args)?.alive()?;
+            return Ok(check.then(unchecked(&sequence)));
+        }
         let found =
             self.constant_int(&length).filter(|_| matches!(sequence.ty.shape, Shape::Tuple(_)));
         let fits = self.compare_scalars(
@@ -219,12 +228,19 @@ impl Engine<'_> {
                 }
             }
             ("getslice", Tuple(_), bounds) => {
-                let items = self.tuple_items(container)?;
+                let mut items = self.tuple_items(container)?;
                 let bound = |index: usize| self.types.constant(bounds[index].ty);
                 let range =
                     bound(0).zip(bound(1)).and_then(|(a, b)| slice_range(a, b, items.len()));
+                let is_reversal = [bound(0), bound(1), bound(2)]
+                    == [Some(&Value::None), Some(&Value::None), Some(&Value::Int(-1))];
                 match range.filter(|_| bounds[2].ty == Type::NONE) {
                     Some(range) => self.tuple(items[range].to_vec()),
+                    None if is_reversal => {
+                        items.reverse();
+                        self.tuple(items)
+                    }
+                    None if self.world.is_python3() => self.prelude_operator(name, args),
                     None => refuse(
                         "not-constant",
                         "a slice of a tuple needs constant bounds and no step",
@@ -235,7 +251,13 @@ impl Engine<'_> {
                 let index = self.checked_index(&container, index.clone())?;
                 self.python_item(container, index)
             }
-            ("setitem", List(_), [index, value]) => {
+            ("getitem", Classes(_), _)
+                if let Some(class) = self.types.constant(container.ty).cloned()
+                    && self.world.mark(&class, "_keelback_generic_").is_some() =>
+            {
+                Ok(container)
+            }
+            ("setitem", List(_), [index, value]) if !self.types.is_long_tuple(container.ty) => {
                 let index = self.checked_index(&container, index.clone())?;
                 self.set_item(container, index, value.clone(), true)
             }

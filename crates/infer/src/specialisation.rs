@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use keelback_diagnostics::Diagnostic;
-use keelback_flow::Specialize;
+use keelback_flow::{Passing, Specialize};
 use keelback_host::{Function, Handle, Object, Raised, Value};
 
-use crate::binding::Argument;
+use crate::binding::{Argument, Bound};
 use crate::engine::{Engine, Typed, refuse};
 use crate::instances::{IndexedGraph, Site};
 use crate::*;
@@ -22,6 +22,7 @@ const DEEP_COPIES_LIMIT: (usize, usize) = (5_000, 12);
 pub struct Key {
     /// An entry for each argument.
     values: Vec<Option<Value>>,
+    further: Vec<Passing>,
     types: Vec<Type>,
     site: Option<Site>,
 }
@@ -35,22 +36,28 @@ impl Engine<'_> {
     ) -> Typed {
         let object = self.world.describe(handle);
         let Object::Function(function) = &*object else { unreachable!("it is a function") };
-        let args = self.bind(function, args)?;
-        self.invoke_bound((handle, function), specialize, args)
+        let bound = self.bind(function, args)?;
+        let is_on_copy = bound.args.first().is_some_and(|first| self.copy_in(first.ty).is_some());
+        let specialize = match specialize {
+            Specialize::Never if is_on_copy => &Specialize::Polymorphic,
+            specialize => specialize,
+        };
+        self.invoke_bound((handle, function), specialize, bound)
     }
 
     fn invoke_bound(
         &mut self,
         (handle, function): (Handle, &Function),
         specialize: &Specialize,
-        args: Vec<Term>,
+        Bound { args, further }: Bound,
     ) -> Typed {
         let is_open_bool = |arg: &Term| arg.ty.shape == Shape::Bool && arg.ty.constant.is_none();
         if let Specialize::Values(numbers) = specialize
             && let Some(&open) = numbers.iter().find(|&&n| args.get(n).is_some_and(is_open_bool))
         {
             return self.split(args, open, &mut |this, _, args| {
-                this.invoke_bound((handle, function), specialize, args)
+                let bound = Bound { args, further: further.clone() };
+                this.invoke_bound((handle, function), specialize, bound)
             });
         }
         let is_special = *specialize != Specialize::Never || function.is_library;
@@ -85,12 +92,17 @@ impl Engine<'_> {
                 self.expect(arg.ty, contract, &what, Some(function.location.clone()))?;
             }
         }
-        let key = (handle, self.key(function, specialize, &args)?);
+        let key = (handle, Key { further, ..self.key(function, specialize, &args)? });
         let instance = match self.specialisations.get(&key) {
             Some(&instance) => instance,
+            None if *specialize == Specialize::Polymorphic
+                && let Some(instance) = self.enclosing_call((handle, &key.1), &args) =>
+            {
+                instance
+            }
             None => {
                 let is_copy = *specialize != Specialize::Never || function.star_args.is_some();
-                let instance = self.new_instance(handle, &key.1.values, is_copy)?;
+                let instance = self.new_instance(handle, &key.1, is_copy)?;
                 self.instances[instance].signature = signature;
                 self.specialisations.insert(key, instance);
                 instance
@@ -107,6 +119,32 @@ impl Engine<'_> {
             false => self.read(self.instances[instance].result),
         };
         Ok(Term { ty, form: Form::Call(instance, args) })
+    }
+
+    /// The copy of the function that led to this call of it, if it takes like arguments.
+    fn enclosing_call(&self, (handle, key): (Handle, &Key), args: &[Term]) -> Option<InstanceId> {
+        let graph = self.graphs.get(&(handle, key.values.clone(), key.further.clone()))?;
+        let callers = std::iter::successors(self.site, |site| self.instances[site.instance].caller);
+        callers.take(self.instances.len()).map(|site| site.instance).find(|&id| {
+            let instance = &self.instances[id];
+            let mut pairs = instance.params().iter().zip(args);
+            Rc::ptr_eq(&instance.indexed, graph)
+                && pairs.all(|(&param, arg)| self.are_alike(instance.types[param], arg.ty, 4))
+        })
+    }
+
+    /// Whether two types can probably meet, looking this deep into lists.
+    fn are_alike(&self, a: Type, b: Type, depth: usize) -> bool {
+        match (a.shape, b.shape) {
+            (Shape::Never, _) | (_, Shape::Never) => true,
+            (Shape::List(x), Shape::List(y)) if self.types.kind(a) == self.types.kind(b) => {
+                depth == 0
+                    || self.are_alike(self.types.held_by(x), self.types.held_by(y), depth - 1)
+            }
+            (Shape::Instance(x), Shape::Instance(y)) if self.copy_in(b).is_some() => x == y,
+            _ if a.alphabet().is_some() => a.alphabet() == b.alphabet(),
+            _ => self.types.kind(a) == self.types.kind(b),
+        }
     }
 
     fn key(&mut self, function: &Function, specialize: &Specialize, args: &[Term]) -> Typed<Key> {
@@ -136,6 +174,9 @@ impl Engine<'_> {
             }
             Specialize::Types(numbers) => {
                 key.types = chosen(numbers).into_iter().map(|(_, ty)| self.key_type(ty)).collect();
+            }
+            Specialize::Polymorphic => {
+                key.types = args.iter().map(|arg| self.key_type(arg.ty)).collect();
             }
             Specialize::Site => {
                 key.site = self.site;
@@ -173,8 +214,13 @@ impl Engine<'_> {
         }
     }
 
-    pub fn graph(&mut self, handle: Handle, bound: &[Option<Value>]) -> Typed<Rc<IndexedGraph>> {
-        let key = (handle, bound.to_vec());
+    pub fn graph(
+        &mut self,
+        handle: Handle,
+        bound: &[Option<Value>],
+        further: &[Passing],
+    ) -> Typed<Rc<IndexedGraph>> {
+        let key = (handle, bound.to_vec(), further.to_vec());
         if let Some(graph) = self.graphs.get(&key) {
             return Ok(graph.clone());
         }
@@ -195,17 +241,13 @@ impl Engine<'_> {
                 );
             }
         };
-        let graph = keelback_flow::build(&mut self.world, (handle, function), &body, bound);
+        let graph =
+            keelback_flow::build(&mut self.world, (handle, function), &body, bound, further);
         Ok(self.graphs.entry(key).or_insert(Rc::new(IndexedGraph::new(graph))).clone())
     }
 
-    fn new_instance(
-        &mut self,
-        handle: Handle,
-        bound: &[Option<Value>],
-        is_copy: bool,
-    ) -> Typed<InstanceId> {
-        let graph = self.graph(handle, bound)?;
+    fn new_instance(&mut self, handle: Handle, key: &Key, is_copy: bool) -> Typed<InstanceId> {
+        let graph = self.graph(handle, &key.values, &key.further)?;
         let mut instance = Instance::new(self.world.describe(handle), graph, self.types.new_cell());
         instance.caller = self.site;
         let caller_depth = self.site.map_or(0, |site| self.instances[site.instance].depth);

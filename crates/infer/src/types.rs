@@ -44,7 +44,8 @@ pub enum Shape {
     Char(Alphabet),
     Str(Alphabet),
     Tuple(TupleId),
-    /// The cell holds the items' type. Lists that meet share it.
+    /// The cell holds the items' type. Lists that meet share it. It may also be a tuple whose
+    /// length varies, which never meets a list.
     List(CellId),
     Record(RecordId),
     /// An instance of the class or of a subclass. The class may be a union of unrelated ones.
@@ -161,6 +162,8 @@ pub struct Cell {
     pub(crate) origin: Option<Origin>,
     pub(crate) watchers: Vec<Site>,
     pub(crate) contract: Option<crate::contracts::Standing>,
+    /// For a list: it is a tuple whose length is known only at run time.
+    pub is_tuple: bool,
     /// For a list: something changes its length.
     pub resized: bool,
     pub(crate) resized_at: Option<Origin>,
@@ -264,10 +267,22 @@ impl Types {
             origin: None,
             watchers,
             contract: None,
+            is_tuple: false,
             resized: false,
             resized_at: None,
             mutated: false,
         })
+    }
+
+    /// The cell for the items of a tuple whose length varies.
+    pub(crate) fn new_tuple_cell(&mut self) -> CellId {
+        let cell = self.new_cell();
+        self.cells[cell].is_tuple = true;
+        cell
+    }
+
+    pub fn is_long_tuple(&self, ty: Type) -> bool {
+        matches!(ty.shape, Shape::List(items) if self.cell(items).is_tuple)
     }
 
     pub(crate) fn new_record(&mut self, kind: Name) -> RecordId {

@@ -10,8 +10,14 @@ use crate::engine::{Engine, Stop, Typed};
 use crate::instances::Site;
 use crate::*;
 
+/// What can run, in a program that has no error.
+pub struct Verdict {
+    reachable: Vec<InstanceId>,
+    explain: Option<InstanceId>,
+}
+
 impl Engine<'_> {
-    pub fn run(mut self) -> Result<Program, Vec<Diagnostic>> {
+    pub fn run(&mut self) -> Result<Verdict, Vec<Diagnostic>> {
         let root = match self.start() {
             Ok(Term { form: Form::Call(root, _), .. }) => root,
             Err(Stop::Refused(error)) => return Err(vec![*error]),
@@ -56,7 +62,11 @@ impl Engine<'_> {
             errors.dedup_by(|a, b| (&a.location, a.code) == (&b.location, b.code));
             return Err(errors);
         }
-        Ok(Program {
+        Ok(Verdict { reachable, explain })
+    }
+
+    pub fn into_program(self, Verdict { reachable, explain }: Verdict) -> Program {
+        Program {
             warnings: self.resized_lists(),
             dialect: self.world.dialect,
             types: self.types,
@@ -71,7 +81,7 @@ impl Engine<'_> {
             wrappers: self.wrappers,
             explain,
             callbacks: self.c.callbacks,
-        })
+        }
     }
 
     fn start(&mut self) -> Typed {

@@ -96,6 +96,15 @@ impl Builder<'_, '_, '_> {
                 let items: Vec<_> = (0..old.len()).map(item).collect();
                 self.new_tuple(&items, &new)
             }
+            (Shape::Tuple(tuple), Shape::List(list)) => {
+                let (old, new) = (types.items(tuple), types.held_by(list));
+                let item = |index: usize| {
+                    let item = self.tuple_item(value, &old, index);
+                    self.convert(item, old[index], new)
+                };
+                let items = (0..old.len()).map(item).collect();
+                self.list_of(items, to)
+            }
             // Only a path that cannot run narrows a value to a type that does not overlap its own.
             _ => Operand::zero(kind),
         }

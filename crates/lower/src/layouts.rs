@@ -107,7 +107,7 @@ impl Lowering<'_, '_> {
             (x, y) if a.is_optional_number() && b.is_optional_number() => {
                 self.same_representation(Type::of(x), Type::of(y))
             }
-            (Shape::Number, Shape::Float) => false,
+            (Shape::Number, Shape::Float) | (Shape::Tuple(_), Shape::List(_)) => false,
             (Shape::Tuple(x), Shape::Tuple(y)) if x != y => {
                 let (x, y) = (self.program.types.items(x), self.program.types.items(y));
                 x.iter().zip(y.iter()).all(|(&x, &y)| self.same_representation(x, y))

@@ -134,6 +134,13 @@ impl Lowering<'_, '_> {
             (Object::Tuple(items), Shape::Tuple(tuple)) => {
                 return self.tuple(items, &self.program.types.items(tuple));
             }
+            (Object::Tuple(items), Shape::List(_)) => {
+                let (array, contents) =
+                    (self.sequence_layout(ty).array, self.list_contents(items, ty));
+                return Operand::Object(
+                    self.module.objects.push(ir::Object { ty: array, contents }),
+                );
+            }
             (Object::Record { slots, .. }, Shape::Pointer(_)) => return self.pointer(slots),
             (Object::Record { slots, .. }, Shape::Erased) => return self.erased(slots),
             (Object::Record { .. }, Shape::Record(record)) => self.record_type(record),

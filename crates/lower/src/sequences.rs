@@ -27,11 +27,7 @@ impl Builder<'_, '_, '_> {
                 let layout = self.lowering.sequence_layout(ty);
                 let items = args.iter().map(|item| self.value_as(item, layout.item));
                 let items = items.collect::<Lowered<Vec<_>>>()?;
-                let (list, array) = self.new_sequence(ty, Int(items.len() as i64));
-                for (index, item) in (0..).zip(items) {
-                    self.set_item(layout, array, Int(index), item);
-                }
-                return Some(list);
+                return Some(self.list_of(items, ty));
             }
             _ => {}
         }
@@ -83,6 +79,16 @@ impl Builder<'_, '_, '_> {
             }
             _ => unreachable!("inference gives {prim:?} other operands"),
         })
+    }
+
+    /// The items are already of the list's item type.
+    pub fn list_of(&mut self, items: Vec<Operand>, ty: Type) -> Operand {
+        let layout = self.lowering.sequence_layout(ty);
+        let (list, array) = self.new_sequence(ty, Int(items.len() as i64));
+        for (index, item) in (0..).zip(items) {
+            self.set_item(layout, array, Int(index), item);
+        }
+        list
     }
 
     fn sequence(&mut self, term: &Term) -> Lowered<Sequence> {

@@ -4,7 +4,7 @@ Inference turns each operation that it does not lower itself into a call of a fu
 module is chosen by the kind (see `intrinsics.kind_of`) of the first operand:
 
     numbers    bool, int, uint, float         strings      byte, char, bytes, text
-    lists      list                           tuples       tuple
+    lists      list                           tuples       tuple (long_tuples: long_tuple)
     objects    every other kind but records   KIND         a record, such as `dicts` or `sets`
 
 `x.name(...)` calls `method_name(x, ...)`. An operator calls `op_NAME(x, ...)`, where NAME is one of
@@ -54,15 +54,18 @@ _REPLACED_IN = {
     "builtins": "builtin",
     "_bisect": "algorithms",
     "_collections": "dicts",
-    "_functools": "algorithms",
+    "_functools": "partials",
     "_heapq": "algorithms",
     "_io": "files",
     "bisect": "algorithms",
     "collections": "dicts",
-    "functools": "algorithms",
+    "contextlib": "managers",
+    "copy": "value_classes",
+    "dataclasses": "value_classes",
+    "functools": "partials",
     "heapq": "algorithms",
     "io": "files",
-    "itertools": "algorithms",
+    "itertools": "iterators",
     "typing": "algorithms",
     "gc": "collector",
     "genericpath": "paths",
@@ -106,6 +109,27 @@ def _is_from_ctypes(callee):
     return any(getattr(it, "__module__", None) in ("ctypes", "_ctypes") for it in related)
 
 
+def _replacement_for_wrapper(callee):
+    # type: (Any) -> Callable[..., Any] | None
+    """For the methods of built-in types, and for what Python's library makes of a function."""
+    cls, owner = type(callee), getattr(callee, "__self__", None)
+    if cls is type(str.lower):
+        return _load("callables").unbound_method(callee.__name__)
+    if cls is type(len) and isinstance(owner, type) and owner.__module__ in _REPLACED_IN:
+        name = "call_%s_%s" % (owner.__name__, callee.__name__)
+        return getattr(_load(_REPLACED_IN[owner.__module__]), name, None)
+    if callee is getattr(str, "maketrans", _load) or callee is getattr(bytes, "maketrans", _load):
+        return getattr(_load("translating"), "make_" + callee.__qualname__.partition(".")[0])
+    if (cls.__module__, cls.__name__) == ("functools", "partial"):
+        return _load("partials").function_for(callee)
+    if cls.__module__ == "operator" and cls.__name__ in ("itemgetter", "attrgetter"):
+        return _load("operators").function_for(callee)
+    code = getattr(callee, "__code__", None)
+    if code and code.co_name == "helper" and code.co_filename.endswith("contextlib.py"):
+        return _load("managers").maker_for(callee.__wrapped__)
+    return None
+
+
 def replacement_for(callable_object):
     # type: (object) -> Callable[..., Any] | None
     """The RPython function that stands for a builtin, a built-in type or a library function."""
@@ -120,6 +144,9 @@ def replacement_for(callable_object):
         from rpython._c.c_types import replacements
 
         return replacements.replacement_for(callable_object)
+    wrapped = _replacement_for_wrapper(callable_object)
+    if wrapped is not None:
+        return wrapped
     home = getattr(callable_object, "__module__", None)
     name = getattr(callable_object, "__name__", None)
     if not isinstance(home, str) or not isinstance(name, str) or home not in _REPLACED_IN:
@@ -136,15 +163,21 @@ def as_record(value):
     # type: (Any) -> tuple[str, dict[str, object]] | None
     """The kind and fields of the record that stands for a prebuilt object, such as a dict."""
     cls = type(value)
-    if cls is dict or (cls.__name__, cls.__module__) == ("OrderedDict", "collections"):
+    if cls is dict or cls is type(type.__dict__):
         return "dicts", _load("dicts").prebuilt(list(value.items()))
+    if cls.__name__ == "_lru_cache_wrapper":
+        return "caches", _load("caches").prebuilt(value)
+    if cls.__name__ == "Struct" and cls.__module__ == "_struct":
+        return "structs", _load("structs").prebuilt(value)
     if cls.__module__ in ("collections", "_collections"):
-        if cls.__name__ == "defaultdict":
-            return "dicts", _load("dicts").prebuilt(list(value.items()), value.default_factory)
+        if cls.__name__ in ("Counter", "OrderedDict", "defaultdict"):
+            factory = getattr(value, "default_factory", None)
+            fields = _load("dicts").prebuilt(list(value.items()), factory)
+            return "dicts", dict(fields, _class=cls if sys.version_info[0] > 2 else None)
         if cls.__name__ == "deque":
             return "deques", _load("deques").prebuilt(value)
     if cls is set or cls is frozenset:
-        return "sets", _load("tables").prebuilt(list(value))
+        return "sets", _load("set_tables").prebuilt(value)
     if cls is bytearray:
         return "bytearrays", _load("bytearrays").prebuilt(value)
     if cls.__name__ in ("range", "xrange") and _REPLACED_IN.get(cls.__module__) == "builtin":

@@ -1,9 +1,10 @@
-"""`heapq`, `bisect`, and the everyday parts of `functools`, `itertools` and `typing`.
+"""`heapq`, `bisect` and `typing.cast`.
 
 A heap ends up laid out as Python's does, since programs print their heaps.
 """
 
-from rpython._prelude.intrinsics import generic, inline, is_kind, per_site
+from rpython._prelude.intrinsics import generic, inline, is_kind, keyword_only, per_site
+from rpython._prelude.zipping import iterators_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -120,17 +121,27 @@ call_bisect_right, call_insort_right = _bisection(generic(lambda new, old: not n
 call_bisect, call_insort = call_bisect_right, call_insort_right
 
 
+@keyword_only
 @generic
-def call_reduce(function, iterable, *initial):
-    # type: (Callable[..., Any], Any, *Any) -> Any
-    values = iter(iterable)
-    try:
-        result = next(values) if len(initial) == 0 else initial[0]
-    except StopIteration:
-        raise TypeError("reduce() of empty iterable with no initial value")
-    for value in values:
-        result = function(result, value)
-    return result
+def call_merge(key=None, reverse=False, *iterables):
+    # type: (Any, bool, *Any) -> Iterator[Any]
+    heads = []
+    for source in iterators_of(iterables):
+        for value in source:
+            heads.append((_keyed(key, value), value, source))
+            break
+    while heads:
+        best = 0
+        for at in range(1, len(heads)):
+            if heads[best][0] < heads[at][0] if reverse else heads[at][0] < heads[best][0]:
+                best = at
+        _, value, source = heads[best]
+        yield value
+        for value in source:
+            heads[best] = _keyed(key, value), value, source
+            break
+        else:
+            del heads[best]
 
 
 @inline
@@ -139,87 +150,3 @@ def call_cast(declared, value):
     # type: (Any, Any) -> Any
     return value
 
-
-@generic
-def call_chain(*iterables):
-    # type: (*Any) -> Iterator[Any]
-    if len(iterables) > 0:
-        for value in iterables[0]:
-            yield value
-        for value in call_chain(*iterables[1:]):
-            yield value
-
-
-@generic
-def call_count(start=0, step=1):
-    # type: (Any, Any) -> Iterator[Any]
-    while True:
-        yield start
-        start += step
-
-
-@generic
-def call_repeat(value, times=None):
-    # type: (Any, int | None) -> Iterator[Any]
-    done = 0
-    while times is None or done < times:
-        yield value
-        done += 1
-
-
-@generic
-def call_cycle(iterable):
-    # type: (Any) -> Iterator[Any]
-    values = list(iterable)
-    while values:
-        for value in values:
-            yield value
-
-
-@generic
-def call_islice(iterable, *bounds):
-    # type: (Any, *Any) -> Iterator[Any]
-    start = 0 if len(bounds) == 1 or bounds[0] is None else bounds[0]
-    stop = bounds[0] if len(bounds) == 1 else bounds[1]
-    step = 1 if len(bounds) < 3 or bounds[2] is None else bounds[2]
-    index = 0
-    if stop is None or stop > 0:
-        for value in iterable:
-            if index >= start and (index - start) % step == 0:
-                yield value
-            index += 1
-            if stop is not None and index >= stop:
-                return
-
-
-@generic
-def call_product(*iterables):
-    # type: (*Any) -> Iterator[Any]
-    if len(iterables) == 0:
-        yield ()
-        return
-    tails = list(call_product(*iterables[1:]))
-    for head in iterables[0]:
-        for tail in tails:
-            yield (head,) + tail
-
-
-@generic
-def call_pairwise(iterable):
-    # type: (Any) -> Iterator[Any]
-    values = iter(iterable)
-    for previous in values:
-        for value in values:
-            yield previous, value
-            previous = value
-
-
-@generic
-def call_accumulate(iterable, func=None):
-    # type: (Any, Any) -> Iterator[Any]
-    values = iter(iterable)
-    for total in values:
-        yield total
-        for value in values:
-            total = total + value if is_kind(func, "none") else func(total, value)
-            yield total

@@ -1,6 +1,9 @@
 """Python's builtins: `call_NAME` stands for `NAME`."""
 
-from rpython._prelude import formatting, numbers, printing
+import sys
+
+from rpython._prelude import formatting, numbers, printing, zipping
+from rpython._prelude.check_messages import complaint
 from rpython._prelude.characters import EMPTY_BYTES, EMPTY_TEXT, alike, recast, whole
 from rpython._prelude.intrinsics import (
     PY3,
@@ -11,6 +14,7 @@ from rpython._prelude.intrinsics import (
     init_item,
     inline,
     is_kind,
+    item_kind,
     keyword_only,
     native,
     new_list,
@@ -29,6 +33,33 @@ _MIN_INT = -0x8000000000000000
 
 call_print = printing.print_values
 call_repr = formatting.to_repr
+call_int_from_bytes = numbers.from_bytes
+
+
+@per_site
+def call_dict_fromkeys(keys, value=None):
+    # type: (Any, Any) -> Any
+    return {key: value for key in keys}
+
+
+def call_bytes_fromhex(text):
+    # type: (str) -> bytes
+    from rpython._prelude.translating import from_hex
+
+    return from_hex(text)
+
+
+def call_bytearray_fromhex(text):
+    # type: (str) -> bytearray
+    return bytearray(call_bytes_fromhex(text))
+
+
+@generic
+def call_callable(value):
+    # type: (Any) -> bool
+    if is_kind(value, "instance", "class", "constant"):
+        return value is not None and (is_kind(value, "class") or hasattr(value, "__call__"))
+    return value is not None and is_kind(value, "method", "partials", "caches", "weakref")
 
 
 def call_open(path, mode="r", buffering=-1):
@@ -109,9 +140,9 @@ def call_int(value=0, base=None):
     if is_kind(value, "byte", "char", "bytes", "text"):
         return _parse_int(whole(value), 10 if base is None else base)
     if is_kind(value, "float"):
-        return numbers.truncate(value)
+        return numbers.truncate(float(value))
     if is_kind(value, "instance"):
-        return value.__int__()
+        return value.__int__() if has_method(value, "__int__") else value.__index__()
     if not is_kind(value, "bool", "int", "uint"):
         reject("int() needs a number or a string")
     word = cast_int(value, 64, True)
@@ -220,7 +251,9 @@ def call_abs(number):
 @generic
 def call_divmod(left, right):
     # type: (Any, Any) -> Any
-    if is_kind(left, "float") or is_kind(right, "float"):
+    if is_kind(left, "instance") and has_method(left, "__divmod__"):
+        return left.__divmod__(right)
+    if isinstance(left, float) or isinstance(right, float):
         return numbers.float_divmod(float(left), float(right))
     return left // right, left % right
 
@@ -234,7 +267,9 @@ def call_pow(left, right, modulus=None):
 @generic
 def call_round(number, ndigits=None):
     # type: (Any, int | None) -> Any
-    if PY3 and not is_kind(number, "float"):
+    if is_kind(number, "instance"):
+        return number.__round__() if ndigits is None else number.__round__(ndigits)
+    if PY3 and isinstance(number, int):
         return number if ndigits is None or ndigits >= 0 else _round_int(number, 10**-ndigits)
     rounded = native("float_round", float(number), 0 if ndigits is None else ndigits, PY3)
     if numbers.is_finite(float(number)) and not numbers.is_finite(rounded):
@@ -259,14 +294,12 @@ def call_cmp(left, right):
 @generic
 def call_hash(value):
     # type: (Any) -> int
-    if is_kind(value, "bool", "int"):
-        number = int(value)
-        if PY3:
-            modulus = (1 << 61) - 1
-            number = number % modulus if number >= 0 else number % -modulus
-        return -2 if number == -1 else number
-    from rpython._prelude.hashing import hash_of
+    from rpython._prelude.hashing import hash_of, python_hash
 
+    if PY3:
+        return python_hash(value)
+    if is_kind(value, "bool", "int"):
+        return -2 if value == -1 else int(value)
     return hash_of(whole(value) if is_kind(value, "byte", "char") else value)
 
 
@@ -276,8 +309,8 @@ def call_id(value):
     return native("unique_id", value)
 
 
-def _chooser(prefers):
-    # type: (Callable[[Any, Any], Any]) -> Callable[..., Any]
+def _chooser(name, prefers):
+    # type: (str, Callable[[Any, Any], Any]) -> Callable[..., Any]
     """`min` or `max`. `prefers(new, best)` is false of equal values, so the first of them wins."""
 
     @inline
@@ -296,12 +329,14 @@ def _chooser(prefers):
     @generic
     def choose(key=None, default=(), *values):
         # type: (Any, Any, *Any) -> Any
+        if is_kind(values, "long_tuple"):
+            return best_of(key, values)
         if len(values) > 1:
             return among(key, values[0], values[1:])
         candidates = values[0] if is_kind(values[0], "list") else list(values[0])
         if len(candidates) == 0:
             if is_kind(default, "tuple") and len(default) == 0:
-                raise ValueError("the sequence is empty")
+                raise ValueError(complaint(name + "([])"))
             return default
         return best_of(key, candidates)
 
@@ -318,16 +353,25 @@ def _chooser(prefers):
     return choose
 
 
-call_min = _chooser(inline(generic(lambda new, best: new < best)))
-call_max = _chooser(inline(generic(lambda new, best: new > best)))
+call_min = _chooser("min", inline(generic(lambda new, best: new < best)))
+call_max = _chooser("max", inline(generic(lambda new, best: new > best)))
 
 
 @generic
 def call_sum(values, start=0):
     # type: (Any, int) -> Any
+    lost = 0.0
     for value in values:
-        start = start + value
+        total = start + value
+        if _SUM_IS_COMPENSATED and isinstance(start, float) and isinstance(value, float):
+            lost += numbers.lost_in_sum(start, value)
+        start = total
+    if _SUM_IS_COMPENSATED and isinstance(start, float) and lost and numbers.is_finite(lost):
+        return start + lost
     return start
+
+
+_SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
 
 
 @generic
@@ -355,7 +399,7 @@ def call_list(values=()):
         return values[:]
     if is_kind(values, "tuple") and len(values) == 0:
         return []
-    if is_kind(values, "ranges", "tuple", "dicts", "sets", "bytes", "text"):
+    if is_kind(values, "ranges", "tuple", "long_tuple", "dicts", "sets", "bytes", "text"):
         items = new_list(len(values))
         at = 0
         for value in values:
@@ -365,12 +409,19 @@ def call_list(values=()):
     return [value for value in values]
 
 
-@generic
+@inline
+@per_site
 def call_tuple(values=()):
     # type: (Any) -> Any
-    if not is_kind(values, "tuple"):
+    if is_kind(values, "tuple"):
+        return values
+    if has_method(values, "_asdict"):
+        return values._keelback_plain_()
+    if not PY3:
         reject("the length of a tuple must be known when the program is built")
-    return values
+    from rpython._prelude.long_tuples import new
+
+    return new(values)
 
 
 @per_site
@@ -384,12 +435,17 @@ def call_dict(pairs=None):
 @per_site
 def call_set(keys=None):
     # type: (Any) -> Any
-    from rpython._prelude.sets import method_copy, new
+    from rpython._prelude.sets import made_of
 
-    return new() if is_kind(keys, "none") else method_copy(keys)
+    return made_of(keys, False)
 
 
-call_frozenset = call_set
+@per_site
+def call_frozenset(keys=None):
+    # type: (Any) -> Any
+    from rpython._prelude.sets import made_of
+
+    return made_of(keys, True)
 
 
 @per_site
@@ -425,7 +481,9 @@ def call_reversed(sequence):
         return dicts.backwards(sequence)
     if is_kind(sequence, "views"):
         return dicts.backwards(sequence._table, sequence._pick)
-    return reversals.new(sequence)
+    if has_method(sequence, "__reversed__"):
+        return sequence.__reversed__()
+    return reversals.new(list(sequence) if is_kind(sequence, "class") else sequence)
 
 
 @generic
@@ -446,7 +504,7 @@ def _each(values):
 @generic
 def call_iter(values):
     # type: (Any) -> Any
-    if is_kind(values, "instance"):
+    if has_method(values, "__iter__"):
         return values.__iter__()
     if is_kind(values, "generator", "reversals") or (not PY3 and is_kind(values, "views")):
         return values
@@ -467,48 +525,13 @@ def call_next(iterator, *default):
 
 
 @generic
-def _iterators(iterables):
-    # type: (Any) -> Any
-    if len(iterables) == 0:
-        return ()
-    return (call_iter(iterables[0]),) + _iterators(iterables[1:])
-
-
-@generic
-def _next_of_each(iterators):
-    # type: (Any) -> Any
-    if len(iterators) == 0:
-        return ()
-    return (call_next(iterators[0]),) + _next_of_each(iterators[1:])
-
-
-@generic
-def _zipped(iterables):
-    # type: (Any) -> Iterator[Any]
-    if len(iterables) == 2 and is_kind(iterables[0], "list") and is_kind(iterables[1], "list"):
-        left, right = iterables
-        at = 0
-        while at < len(left) and at < len(right):
-            yield left[at], right[at]
-            at += 1
-        return
-    iterators = _iterators(iterables)
-    while len(iterators) > 0:
-        try:
-            values = _next_of_each(iterators)
-        except StopIteration:
-            return
-        yield values
-
-
-@generic
 def _mapped(function, iterables):
     # type: (Callable[..., Any], Any) -> Iterator[Any]
     if len(iterables) == 1:
         for value in iterables[0]:
             yield function(value)
     else:
-        for values in _zipped(iterables):
+        for values in zipping.zipped(iterables):
             yield function(*values)
 
 
@@ -520,10 +543,15 @@ def _filtered(function, values):
             yield value
 
 
+@keyword_only
 @per_site
-def call_zip(*iterables):
-    # type: (*Any) -> Any
-    return _zipped(iterables) if PY3 else call_list(_zipped(iterables))
+def call_zip(strict=None, *iterables):
+    # type: (bool | None, *Any) -> Any
+    if strict is not None:
+        return zipping.strictly_zipped(iterables, strict)
+    if is_kind(iterables, "long_tuple") and item_kind(iterables) == "tuple":
+        return zipping.transposed(iterables)
+    return zipping.zipped(iterables) if PY3 else call_list(zipping.zipped(iterables))
 
 
 @per_site

@@ -11,6 +11,7 @@ from rpython._prelude.intrinsics import (
     new_list,
     new_record,
     new_string,
+    per_site,
     to_byte,
 )
 
@@ -144,9 +145,53 @@ def method_reverse(array):
 
 
 @generic
+def method_insert(array, index, value):
+    # type: (Any, int, int) -> None
+    array._bytes.insert(index, _byte(value))
+
+
+@generic
+def method_remove(array, value):
+    # type: (Any, int) -> None
+    if value not in array:
+        raise ValueError("value not found in bytearray")
+    array._bytes.remove(_byte(value))
+
+
+@generic
 def method_decode(array, encoding="utf-8", errors="strict"):
     # type: (Any, str, str) -> Any
     return to_bytes(array).decode(encoding, errors)
+
+
+@generic
+def _as_arrays(result):
+    # type: (Any) -> Any
+    if is_kind(result, "list"):
+        return [new(part) for part in result]
+    if is_kind(result, "tuple"):
+        return new(result[0]), new(result[1]), new(result[2])
+    return new(result) if is_kind(result, "byte", "bytes") else result
+
+
+def _method_of_bytes(name):
+    # type: (str) -> Any
+    @per_site
+    def method(array, *arguments, **keywords):
+        # type: (Any, *Any, **Any) -> Any
+        return _as_arrays(getattr(to_bytes(array), name)(*arguments, **keywords))
+
+    return method
+
+
+_METHODS_OF_BYTES = """capitalize center count endswith expandtabs find hex index isalnum isalpha
+isascii isdigit islower isspace istitle isupper join ljust lower lstrip partition removeprefix
+removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip
+swapcase title translate upper zfill"""
+globals().update(("method_" + name, _method_of_bytes(name)) for name in _METHODS_OF_BYTES.split())
+method_copy = new
+op_lt = generic(lambda array, other: to_bytes(array) < to_bytes(other))
+op_le = generic(lambda array, other: to_bytes(array) <= to_bytes(other))
 
 
 @generic

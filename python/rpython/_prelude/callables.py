@@ -3,7 +3,7 @@
 One that meets a closure, which is an instance, must become an instance too.
 """
 
-from rpython._prelude.intrinsics import inline
+from rpython._prelude.intrinsics import inline, per_site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,10 +29,14 @@ def method_class(name):
     return type("method " + name, (object,), members)
 
 
-def inherited_from_mixin(cls, name):
-    # type: (type, str) -> object
-    """What `super(cls, ...)` finds, if a mixin has it."""
-    for base in getattr(cls, "__mro__", [cls])[1:]:
-        if name in vars(base):
-            return vars(base)[name] if vars(base).get("_mixin_") else None
-    return None
+def unbound_method(name):
+    # type: (str) -> Any
+    """What stands for a method of a built-in type, such as `str.lower`."""
+
+    @inline
+    @per_site
+    def call(*arguments):
+        # type: (*Any) -> Any
+        return getattr(arguments[0], name)(*arguments[1:])
+
+    return call

@@ -2,6 +2,8 @@
 
 import operator
 
+from rpython._prelude.intrinsics import memo
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -34,3 +36,14 @@ def provoke(operation, is_attribute, *kinds):
     except Exception as error:
         return str(error)
     return None
+
+
+@memo
+def complaint(expression):
+    # type: (str) -> str
+    """What Python says when it evaluates this."""
+    try:
+        eval(expression)
+    except Exception as error:
+        return str(error)
+    raise AssertionError("%s does not raise" % expression)

@@ -28,14 +28,17 @@ def _contract(annotation, scope):
     if annotation is None or annotation is type(None):
         return ("None", "none")
     origin = getattr(annotation, "__origin__", annotation)
+    if str(origin) == "typing.Literal":
+        return _ANY
     arguments = getattr(annotation, "__args__", ())
     parts = tuple(_contract(it, scope) for it in arguments) if type(arguments) is tuple else ()
-    if str(origin) == "typing.Union" or type(annotation).__name__ == "UnionType":
+    if _is_union(annotation):
         return (" | ".join(part[0] for part in parts), "union") + parts
     if str(origin) in ("typing.Final", "typing.ClassVar") and parts:
         return parts[0]
     if any(origin is it for it in _BUILTINS):
-        parts = () if Ellipsis in arguments else parts
+        if Ellipsis in arguments:
+            return ("tuple[%s, ...]" % parts[0][0], "tuple")
         items = "[%s]" % ", ".join(part[0] for part in parts) if parts else ""
         return (origin.__name__ + items, origin.__name__) + parts
     is_own = isinstance(origin, type) and origin.__module__.partition(".")[0] not in _FOREIGN
@@ -44,7 +47,10 @@ def _contract(annotation, scope):
     return _ANY
 
 
-_FOREIGN = frozenset("abc builtins collections ctypes enum io _io rpython types typing".split())
+_FOREIGN = frozenset(
+    "abc builtins collections contextlib ctypes enum functools io _io numbers os rpython _struct "
+    "types typing".split()
+)
 
 
 def of_annotation(annotation, scope):
@@ -72,16 +78,43 @@ def of_function(function):
 
 def is_generic(function):
     # type: (Any) -> bool
-    """Whether a type variable stands in the annotation of a parameter."""
+    """Whether the annotation of a parameter admits types that cannot meet."""
+    if "jit_merge_point" in getattr(getattr(function, "__code__", None), "co_names", ()):
+        return False
     scope = dict(getattr(function, "__globals__", {}))
     scope.update((it.__name__, it) for it in getattr(function, "__type_params__", ()))
-    for name, annotation in (getattr(function, "__annotations__", None) or {}).items():
+    annotations = getattr(function, "__annotations__", None) or {}
+    return any(_is_open(annotations[name], scope) for name in annotations if name != "return")
+
+
+def _is_open(annotation, scope, depth=4):
+    # type: (Any, dict[str, Any], int) -> bool
+    annotation = getattr(annotation, "__forward_arg__", annotation)
+    if type(annotation).__name__ == "TypeAliasType":
+        annotation = annotation.__value__
+    if isinstance(annotation, str) or type(annotation).__name__ == "code":
         try:
-            annotation = eval(annotation, scope) if isinstance(annotation, str) else annotation
+            return depth > 0 and _is_open(eval(annotation, scope), scope, depth - 1)
         except Exception:
-            continue
-        variables = getattr(annotation, "__parameters__", None)
-        has_variables = variables and hasattr(annotation, "__args__")
-        if name != "return" and (has_variables or type(annotation).__name__ == "TypeVar"):
+            return False
+    origin = getattr(annotation, "__origin__", annotation)
+    arguments = getattr(annotation, "__args__", None)
+    if origin is object or str(origin) == "typing.Any" or type(origin).__name__ == "TypeVar":
+        return True
+    if getattr(origin, "__module__", "") == "collections.abc" or origin is type:
+        return True
+    if type(arguments) is not tuple:
+        is_bare = origin in (list, dict, set, frozenset, tuple)
+        return is_bare or bool(getattr(origin, "_is_protocol", False))
+    if _is_union(annotation):
+        choices = {getattr(it, "__origin__", it) for it in arguments} - {type(None)}
+        if len(choices) > 1 and choices.intersection(_BUILTINS) and choices != {int, float}:
             return True
-    return False
+    is_literal = str(origin) == "typing.Literal"
+    return not is_literal and depth > 0 and any(_is_open(it, scope, depth - 1) for it in arguments)
+
+
+def _is_union(annotation):
+    # type: (Any) -> bool
+    origin = getattr(annotation, "__origin__", None)
+    return str(origin) == "typing.Union" or type(annotation).__name__ == "UnionType"

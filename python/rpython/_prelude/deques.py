@@ -3,6 +3,8 @@
 The ring's size is a power of two. `_limit` is the greatest length, or -1.
 """
 
+from rpython._prelude.counters import library_class
+from rpython._prelude.formatting import mention
 from rpython._prelude.intrinsics import (
     clear_items,
     generic,
@@ -16,7 +18,7 @@ from rpython._prelude.intrinsics import (
     scalar,
     set_item,
 )
-from rpython._prelude.slices import checked_index
+from rpython._prelude.slices import bound, checked_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -170,8 +172,38 @@ def method_reverse(queue):
 
 
 @generic
+def method_insert(queue, index, value):
+    # type: (Any, int, Any) -> None
+    if queue._length == queue._limit:
+        raise IndexError("deque already at its maximum size")
+    at = bound(index, queue._length, 0)
+    method_rotate(queue, -at)
+    method_appendleft(queue, value)
+    method_rotate(queue, at)
+
+
+@per_site
+def op_add(queue, other):
+    # type: (Any, Any) -> Any
+    return op_iadd(method_copy(queue), other)
+
+
+attribute_maxlen = generic(lambda queue: None if queue._limit < 0 else queue._limit)
+op_type = generic(lambda queue: library_class("deque"))
+
+
+@generic
+def method___repr__(queue):
+    # type: (Any) -> str
+    limit = "" if queue._limit < 0 else ", maxlen=%d" % queue._limit
+    return "deque(" + repr(list(queue)) + limit + ")"
+
+
+@generic
 def method_index(queue, value):
     # type: (Any, Any) -> int
+    if value not in queue:
+        raise ValueError(mention(value) + " is not in deque")
     return list(queue).index(value)
 
 
@@ -207,7 +239,9 @@ def op_len(queue):
 @generic
 def op_getitem(queue, index):
     # type: (Any, int) -> Any
-    return op_iter_item(queue, checked_index(index, queue._length))
+    if not -queue._length <= index < queue._length:
+        raise IndexError("deque index out of range")
+    return op_iter_item(queue, index + queue._length if index < 0 else index)
 
 
 @inline

@@ -1,6 +1,12 @@
-"""Dicts, which keep their insertion order. That of a `defaultdict` has a `_factory`."""
+"""Dicts, which keep their insertion order.
 
-from rpython._prelude import tables
+In Python 3, `_class` is None or one of those in `collections`. A `defaultdict` has a `_factory`.
+"""
+
+import sys
+
+from rpython._prelude import counters, tables
+from rpython._prelude.counters import library_class
 from rpython._prelude.intrinsics import (
     PY3,
     as_item,
@@ -25,6 +31,14 @@ op_iter_item = tables.op_iter_item
 op_iter_step = tables.op_iter_step
 method_clear = tables.method_clear
 method_has_key = tables.op_contains
+method_most_common = counters.most_common
+method_elements = counters.elements
+method_subtract = counters.subtract
+method_total = counters.total
+op_add, op_iadd = counters.add, counters.add_in_place
+op_sub, op_isub = counters.sub, counters.sub_in_place
+op_and, op_iand = counters.meet, counters.meet_in_place
+op_pos, op_neg = counters.positive, counters.negative
 
 
 def prebuilt(pairs, factory=None, equal=None, hasher=None):
@@ -32,33 +46,77 @@ def prebuilt(pairs, factory=None, equal=None, hasher=None):
     fields = tables.prebuilt([key for key, _ in pairs], equal, hasher)
     fields["_values"] = [value for _, value in pairs]
     fields["_factory"] = factory
+    fields["_class"] = None
     return fields
 
 
 @per_site
-def new(key_eq=None, key_hash=None, force_non_null=False, simple_hash_eq=False):
-    # type: (Any, Any, bool, bool) -> Any
+def new(key_eq=None, key_hash=None, force_non_null=False, simple_hash_eq=False, cls=None):
+    # type: (Any, Any, bool, bool, Any) -> Any
     table = new_record("dicts")
     table._equal = key_eq
     table._hasher = key_hash
     table._factory = None
+    table._class = cls
     tables.reset(table)
     return table
 
 
 @per_site
-def from_pairs(pairs=None):
-    # type: (Any) -> Any
-    table = new()
+def from_pairs(pairs=None, cls=None):
+    # type: (Any, Any) -> Any
+    table = new(cls=cls if PY3 else None)
     if not is_kind(pairs, "none"):
-        method_update(table, pairs)
+        _store_all(table, pairs)
     return table
+
+
+
+@per_site
+def merged(*parts):
+    # type: (*Any) -> Any
+    """A display with `**`."""
+    table = new()
+    _store_each(table, parts)
+    return table
+
+
+@generic
+def _store_each(table, parts):
+    # type: (Any, Any) -> None
+    if len(parts) > 0:
+        _store_all(table, parts[0])
+        _store_each(table, parts[1:])
+
+
+@per_site
+def without(table, *keys):
+    # type: (Any, *Any) -> Any
+    """What `**rest` takes in a pattern."""
+    return {key: value for key, value in table.items() if key not in keys}
+
+
+@per_site
+def call_OrderedDict(pairs=None, **keywords):
+    # type: (Any, **Any) -> Any
+    table = from_pairs(pairs, library_class("OrderedDict"))
+    if PY3:
+        _store_all(table, dict(**keywords))
+    return table
+
+
+@per_site
+def call_Counter(source=None, **keywords):
+    # type: (Any, **Any) -> Any
+    counter = counters.new(source)
+    counters.count(counter, dict(**keywords), 1)
+    return counter
 
 
 @per_site
 def call_defaultdict(factory=None, pairs=None):
     # type: (Any, Any) -> Any
-    table = from_pairs(pairs)
+    table = from_pairs(pairs, library_class("defaultdict"))
     table._factory = factory
     return table
 
@@ -71,8 +129,14 @@ def call_deque(iterable=None, maxlen=None):
     return new(iterable, maxlen)
 
 
-call_OrderedDict = from_pairs
 call_r_dict = call_r_ordereddict = new
+
+
+@inline
+@generic
+def _is_counter(table):
+    # type: (Any) -> bool
+    return table._class is not None and table._class is library_class("Counter")
 
 
 @inline
@@ -81,6 +145,8 @@ def op_getitem(table, key):
     # type: (Any, Any) -> Any
     entry = tables.lookup(table, key)
     if entry < 0:
+        if _is_counter(table):
+            return 0
         if table._factory is None:
             tables.missing(key)
         return method_setdefault(table, key, table._factory())
@@ -102,9 +168,10 @@ def op_setitem(table, key, value):
 def op_delitem(table, key):
     # type: (Any, Any) -> None
     entry = tables.lookup(table, key)
-    if entry < 0:
+    if entry >= 0:
+        tables.remove(table, entry)
+    elif not _is_counter(table):
         tables.missing(key)
-    tables.remove(table, entry)
 
 
 @inline
@@ -143,6 +210,8 @@ def method_pop(table, key, *default):
 @generic
 def method_popitem(table, last=True):
     # type: (Any, bool) -> Any
+    if len(table) == 0:
+        raise KeyError(("popitem(): " if table._class is None else "") + "dictionary is empty")
     entry = tables.end_entry(table, last)
     pair = _pair_at(table, entry)
     tables.remove(table, entry)
@@ -163,7 +232,7 @@ def method_move_to_end(table, key, last=True):
     rest = method_copy(table)
     method_clear(table)
     op_setitem(table, stored, value)
-    method_update(table, rest)
+    _store_all(table, rest)
 
 
 @generic
@@ -175,7 +244,18 @@ def reserve(table, count):
 
 
 @generic
-def method_update(table, pairs):
+def method_update(table, pairs=None, **keywords):
+    # type: (Any, Any, **Any) -> None
+    if is_kind(pairs, "none"):
+        method_update(table, dict(**keywords))
+    elif _is_counter(table):
+        counters.count(table, pairs, 1, **keywords)
+    else:
+        _store_all(table, pairs, **keywords)
+
+
+@generic
+def _store_all(table, pairs):
     # type: (Any, Any) -> None
     if is_kind(pairs, "dicts"):
         if len(table) == 0:
@@ -192,7 +272,8 @@ def method_copy(table):
     # type: (Any) -> Any
     copy = new(table._equal, table._hasher)
     copy._factory = table._factory
-    method_update(copy, table)
+    copy._class = table._class
+    _store_all(copy, table)
     return copy
 
 
@@ -205,8 +286,41 @@ def op_or(table, other):
 @generic
 def op_ior(table, other):
     # type: (Any, Any) -> Any
-    method_update(table, other)
+    if _is_counter(table):
+        return counters.union_in_place(table, other)
+    _store_all(table, other)
     return table
+
+
+@generic
+def op_type(table):
+    # type: (Any) -> Any
+    return dict if table._class is None else table._class
+
+
+@generic
+def method___repr__(table):
+    # type: (Any) -> str
+    if _is_counter(table):
+        return "Counter(" + (_braced(table.most_common()) if table else "") + ")"
+    if table._class is None:
+        return _braced(table.items())
+    if table._class is library_class("defaultdict"):
+        return "defaultdict(" + repr(table._factory) + ", " + _braced(table.items()) + ")"
+    text = _braced(table.items()) if _SHOWS_ORDER_IN_BRACES else repr(list(table.items()))
+    return "OrderedDict(" + (text if table else "") + ")"
+
+
+_MISSING_COUNTS_ARE_ZERO = sys.version_info >= (3, 10)
+_SHOWS_ORDER_IN_BRACES = sys.version_info >= (3, 12)
+
+
+@generic
+def _braced(pairs):
+    # type: (Any) -> str
+    from rpython._prelude.formatting import shown
+
+    return "{" + ", ".join([shown(key) + ": " + shown(value) for key, value in pairs]) + "}"
 
 
 @generic
@@ -216,8 +330,12 @@ def op_eq(table, other):
         return False
     if table is None or other is None:
         return table is None and other is None
+    if _MISSING_COUNTS_ARE_ZERO and _is_counter(table) and _is_counter(other):
+        return not (table - other) and not (other - table)
     if len(table) != len(other):
         return False
+    if table._class is not None and table._class is other._class is library_class("OrderedDict"):
+        return list(table.items()) == list(other.items())
     for key, value in _view(table, _pair_at):
         entry = tables.lookup(other, key)
         if entry < 0 or item(other._values, entry) != value:
@@ -294,6 +412,23 @@ def method_items(table):
     # type: (Any) -> Any
     view = _view(table, _pair_at)
     return view if PY3 else list(view)
+
+
+@generic
+def part_shown(view):
+    # type: (Any) -> str
+    return "keys" if view._pick is _key_at else "values" if view._pick is _value_at else "items"
+
+
+@generic
+def is_in_view(view, value):
+    # type: (Any, Any) -> bool
+    if view._pick is _key_at:
+        return value in view._table
+    for other in view:
+        if other == value:
+            return True
+    return False
 
 
 @generic

@@ -1,7 +1,7 @@
 """The members of the built-in exceptions.
 
 Python 2 programs drop an exception's arguments, as the original does. Python 3 programs keep the
-message that they make.
+message that they make, and each argument as text if anything asks for `args` or `repr`.
 """
 
 from rpython._prelude.intrinsics import PY3, cast_int, class_name, generic, is_kind
@@ -11,9 +11,91 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+class _Demand(object):
+    """Whether any code asks for something. The type of `_mark` knows, before that code runs."""
+
+    def __init__(self):
+        # type: () -> None
+        self._mark = None  # type: Any
+
+    @generic
+    def make(self):
+        # type: () -> None
+        self._mark = self
+
+    @generic
+    def exists(self):
+        # type: () -> bool
+        return not is_kind(self._mark, "none")
+
+
+def _new_demand():
+    # type: () -> _Demand
+    return type("demand", (_Demand,), {})()
+
+
+_FOR_ARGUMENTS = _new_demand()
+
+
+class Argument(object):
+    """An item of `args`. Those of all exceptions have this one type."""
+
+    def __init__(self, text, shown):
+        # type: (str, str) -> None
+        self._text = text
+        self._shown = shown
+
+    def _keelback_plain_(self):
+        # type: () -> str
+        if self._shown == self._text:
+            raise TypeError("only a string in `args` can be used as itself")
+        return self._text
+
+    @generic
+    def __eq__(self, other):
+        # type: (Any) -> bool
+        return self._shown == repr(other)
+
+    @generic
+    def __format__(self, spec):
+        # type: (str) -> str
+        return format(self._keelback_plain_(), spec) if spec else self._text
+
+    def __int__(self):
+        # type: () -> int
+        return int(self._text)
+
+    def __str__(self):
+        # type: () -> str
+        return self._text
+
+    def __repr__(self):
+        # type: () -> str
+        return self._shown
+
+
+@generic
+def _as_arguments(values):
+    # type: (Any) -> list[Argument]
+    if len(values) == 0:
+        return []
+    return [Argument(str(values[0]), repr(values[0]))] + _as_arguments(values[1:])
+
+
+@generic
+def _arguments(self):
+    # type: (Any) -> tuple[Argument, ...]
+    _FOR_ARGUMENTS.make()
+    if self._kept is not None:
+        return tuple(self._kept)
+    return tuple(_as_arguments((self._message,)) if self._message else [])
+
+
 @generic
 def _keep_message(self, *arguments):
     # type: (Any, *Any) -> None
+    if PY3 and _FOR_ARGUMENTS.exists():
+        self._kept = _as_arguments(arguments)
     if PY3 and len(arguments) == 1:
         self._message = str(arguments[0])
     elif PY3 and len(arguments) > 1:
@@ -23,10 +105,64 @@ def _keep_message(self, *arguments):
 @generic
 def _keep_key(self, *arguments):
     # type: (Any, *Any) -> None
-    if PY3 and len(arguments) == 1:
+    _keep_message(self, *arguments)
+    if len(arguments) == 1:
         self._message = repr(arguments[0])
-    else:
-        _keep_message(self, *arguments)
+
+
+@generic
+def missing_key(key):
+    # type: (Any) -> Any
+    from rpython._prelude.formatting import mention
+
+    error = KeyError()  # type: Any
+    error._message = mention(key)
+    if _FOR_ARGUMENTS.exists():
+        text = key if is_kind(key, "char", "text") and key is not None else error._message
+        error._kept = [Argument(text, error._message)]
+    return error
+
+
+@generic
+def caused(error, cause):
+    # type: (Any, Any) -> Any
+    """What `raise error from cause` raises."""
+    made = error() if is_kind(error, "class") else error
+    made.__cause__ = cause() if is_kind(cause, "class") else cause
+    made.__suppress_context__ = True
+    return made
+
+
+def class_members(cls, members):
+    # type: (Any, dict[str, Any]) -> dict[str, object]
+    """For a class whose `__init__` does not call that of its base, and so keeps all its arguments.
+
+    They are turned into text only if the program asks such an exception for any.
+    """
+    inits = [members.get("__init__")] + [vars(it).get("__init__") for it in cls.__mro__[1:]]
+    names = [getattr(getattr(it, "__code__", None), "co_names", None) for it in inits if it]
+    if inits[0] is None or all(it is None or "__init__" in it for it in names[1:] + names[:1]):
+        if inits[0] is None or names[0] is not None:
+            return {}
+    initialise, demand = inits[0], _new_demand()
+
+    @generic
+    def keep_and_initialise(self, *arguments, **keywords):
+        # type: (Any, *Any, **Any) -> None
+        if demand.exists() and not self._message:
+            _keep_message(self, *arguments)
+        initialise(self, *arguments, **keywords)
+
+    def demanding(function):
+        # type: (Any) -> Any
+        return generic(lambda self: demand.make() or function(self))
+
+    keep_and_initialise.__name__ = "__init__"
+    added = {"__init__": keep_and_initialise, "args": property(demanding(_arguments))}
+    for name, function in [("__str__", _message), ("__repr__", _call_that_makes)]:
+        if not hasattr(getattr(cls, name), "__code__"):
+            added[name] = demanding(function)
+    return added
 
 
 @generic
@@ -38,7 +174,7 @@ def _message(self):
 @generic
 def _call_that_makes(self):
     # type: (Any) -> str
-    return class_name(self) + "(" + (repr(self._message) if self._message else "") + ")"
+    return class_name(self) + "(" + ", ".join([repr(it) for it in _arguments(self)]) + ")"
 
 
 @generic
@@ -47,6 +183,7 @@ def _keep_errno(self, *arguments):
     if len(arguments) < 2 or not is_kind(arguments[0], "int"):
         _keep_message(self, *arguments)
         return
+    _keep_message(self, *arguments[:2])
     self.errno = cast_int(arguments[0], 64, True)
     self.strerror = arguments[1]
     if len(arguments) > 2:
@@ -60,6 +197,8 @@ def _keep_errno(self, *arguments):
 @generic
 def _keep_status(self, status=None):
     # type: (Any, Any) -> None
+    if status is not None:
+        _keep_message(self, status)
     if is_kind(status, "bool", "int", "uint"):
         self.code = cast_int(status, 64, True)
     elif status is not None:
@@ -81,6 +220,9 @@ MEMBERS = {
 }  # type: dict[str, dict[str, object]]
 if PY3:
     MEMBERS["BaseException"].update(_message="", __str__=_message, __repr__=_call_that_makes)
+    MEMBERS["BaseException"].update(_kept=None, args=property(_arguments))
+    MEMBERS["BaseException"].update(__cause__=None, __suppress_context__=False)
+    MEMBERS["StopIteration"] = {"value": None}
     MEMBERS["KeyError"] = {"__init__": _keep_key}
 
 

@@ -4,6 +4,8 @@ Python 2 programs format as the original's executables do: floats have six decim
 digits, and a container shows the `str` of its items.
 """
 
+import sys
+
 from rpython._prelude.characters import EMPTY_TEXT, alike, recast, whole
 from rpython._prelude.intrinsics import (
     PY3,
@@ -84,21 +86,14 @@ def to_repr(value):
     if is_kind(value, "bytearrays"):
         return ("bytearray(" if PY3 else "bytearray(b") + to_repr(alike(b"", value)) + ")"
     if is_kind(value, "list"):
-        return "[" + ", ".join([_shown(each) for each in value]) + "]"
-    if is_kind(value, "tuple"):
-        return "(" + _shown_all(value) + (",)" if len(value) == 1 else ")")
-    if is_kind(value, "deques"):
-        limit = "" if value._limit < 0 else ", maxlen=%d" % value._limit
-        return "deque(" + to_repr(list(value)) + limit + ")"
-    if is_kind(value, "dicts"):
-        if value._factory is not None:
-            reject("a defaultdict cannot be turned into a string: convert it with dict()")
-        return "{" + ", ".join([_shown(key) + ": " + _shown(value[key]) for key in value]) + "}"
-    if is_kind(value, "sets"):
-        return "{" + ", ".join([_shown(key) for key in value]) + "}" if value else "set()"
+        return "[" + ", ".join([shown(each) for each in value]) + "]"
+    if is_kind(value, "tuple", "long_tuple"):
+        return "(" + shown_all(value) + (",)" if len(value) == 1 else ")")
+    if is_kind(value, "class", "constant") and PY3:
+        return _constant_repr(value)
     if is_kind(value, "class"):
-        return value.__name__ if not PY3 else "<class '" + value.__name__ + "'>"
-    if is_kind(value, "pointers"):
+        return value.__name__
+    if is_kind(value, "deques", "dicts", "sets", "views", "ranges", "pointers"):
         return value.__repr__()
     if is_kind(value, "constant") and not PY3:
         return "<constant>"
@@ -110,20 +105,55 @@ def to_repr(value):
     return "<" + class_name(value) + " object at 0x" + in_base(identity, 16) + ">"
 
 
+@memo
+def _constant_repr(value):
+    # type: (Any) -> str
+    """The target is `__main__` when Python runs it, and a function's address means nothing."""
+    home = sys.modules.get(getattr(value, "__module__", ""))
+    if isinstance(value, type) and hasattr(home, "_keelback_main_"):
+        return repr(value).replace(value.__module__ + ".", "__main__.", 1)
+    text = repr(value)
+    return text.partition(" at 0x")[0] + ">" if " at 0x" in text else text
+
+
 @generic
-def _shown(value):
+def mention(value):
+    # type: (Any) -> str
+    """The `repr` for a message of the library's, which must not make a program fail to build."""
+    return to_repr(value) if _is_plain_data(value) else "the value"
+
+
+@generic
+def _is_plain_data(value):
+    # type: (Any) -> bool
+    if is_kind(value, "tuple"):
+        return len(value) == 0 or (_is_plain_data(value[0]) and _is_plain_data(value[1:]))
+    if is_kind(value, "long_tuple"):
+        for each in value:
+            return _is_plain_data(each)
+        return False
+    if is_kind(value, "instance"):
+        return has_method(value, "_keelback_plain_") or has_method(value, "_keelback_members_")
+    is_scalar = is_kind(value, "none", "bool", "int", "uint", "float", "byte", "char")
+    return (is_scalar or is_kind(value, "bytes", "text")) and not is_blurred(value)
+
+
+@generic
+def shown(value):
     # type: (Any) -> str
     return whole(to_repr(value) if PY3 else to_str(value))
 
 
 @generic
-def _shown_all(values):
+def shown_all(values):
     # type: (Any) -> str
+    if is_kind(values, "long_tuple"):
+        return ", ".join([shown(each) for each in values])
     if len(values) == 0:
         return ""
     if len(values) == 1:
-        return _shown(values[0])
-    return _shown(values[0]) + ", " + _shown_all(values[1:])
+        return shown(values[0])
+    return shown(values[0]) + ", " + shown_all(values[1:])
 
 
 @memo
@@ -161,6 +191,8 @@ def percent(like, value, conversion, flags, width, precision):
     if category == "decimal" or category == "radix":
         if is_kind(value, "float") and category == "decimal":
             return percent(like, int(value), conversion, flags, width, precision)
+        if PY3 and has_method(value, "__index__"):
+            return percent(like, value.__index__(), conversion, flags, width, precision)
         if not is_kind(value, "bool", "int", "uint"):
             if PY3 or category == "radix":
                 reject("this field of the format needs an integer")
@@ -220,7 +252,10 @@ def _format_int(number, spec):
 
 def pieces_of(template):
     # type: (str) -> tuple[object, ...]
-    """For the compiler: the literals of a `str.format`, and its (key, conversion, spec) fields."""
+    """For the compiler: the literals of a `str.format`, and its fields.
+
+    A field has a key, None or a function that follows its path, a conversion and a specification.
+    """
     import itertools
     import re
     import string
@@ -230,11 +265,13 @@ def pieces_of(template):
     for literal, name, spec, conversion in string.Formatter().parse(template):
         pieces += [literal] if literal else []
         if name is not None:
-            if not re.match(r"\w*$", name):
-                raise ValueError("the field {%s} cannot be compiled: use an f-string" % name)
+            name, path = re.findall(r"^(\w*)(.*)", name)[0]
             key = next(numbers) if name == "" else int(name) if name.isdigit() else name
             spec = re.sub(r"\{\}", lambda _: "{%d}" % next(numbers), spec or "")
-            pieces.append((key, conversion or "", spec))
+            # In a path, an index without quotes is a string unless it is a number.
+            path = re.sub(r"\[(\d*[^\]\d][^\]]*)\]", lambda it: "[%r]" % it.group(1), path)
+            reach = generic(eval("lambda it: it" + path)) if path else None
+            pieces.append((key, reach, conversion or "", spec))
     return tuple(pieces)
 
 
@@ -254,6 +291,8 @@ def field(value, conversion, spec):
 @generic
 def _format(value, spec):
     # type: (Any, str) -> Any
+    if value is None:
+        raise TypeError("unsupported format string passed to NoneType.__format__")
     if is_kind(value, "float") and isinstance(value, int):
         return _format(int(value), spec)
     if is_kind(value, "bool", "int", "uint"):

@@ -65,10 +65,12 @@ def generic_on(*positions):
 
 
 # kind_of(value): a constant string, so that a test of it leaves the dead branch untyped. One of
-# none bool int uint float byte char bytes text tuple list instance class constant method generator
-# weakref words erased, or a record's kind. `byte` and `char` are one-item `bytes` and `text`; in
-# Python 3 an item of `bytes` is an `int`. Narrow integers are `int`.
+# none bool int uint float byte char bytes text tuple long_tuple list instance class constant
+# method generator weakref words erased, or a record's kind. `byte` and `char` are one-item `bytes`
+# and `text`; in Python 3 an item of `bytes` is an `int`. Narrow integers are `int`.
 kind_of = _translated_only("kind_of")
+# item_kind(list): that of its items. Nothing after it runs until they have a type.
+item_kind = _translated_only("item_kind")
 # is_kind(value, "kind", ...): a constant; whether its kind is one of those.
 is_kind = _translated_only("is_kind")
 # is_constant(value): whether inference knows the value.
@@ -117,7 +119,9 @@ raw_store = _translated_only("raw_store")
 
 # new_list(length): zeroed. Its items get their type from what is stored in it.
 new_list = _translated_only("new_list")
-# new_string(like, length): zeroed, `bytes` or `text` as the string or character `like` is.
+# new_tuple(length): likewise, a tuple whose length varies.
+new_tuple = _translated_only("new_tuple")
+# new_string(like, length): zeroed, of the type of the string, character or such tuple `like`.
 new_string = _translated_only("new_string")
 # item(sequence, index) of a list or string. An item of `bytes` is a `byte` in both dialects.
 item = _translated_only("item")

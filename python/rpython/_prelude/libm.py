@@ -1,7 +1,9 @@
 """The `math` module."""
 
+import sys
+
 from rpython._prelude.intrinsics import PY3, generic, inline, is_kind, native, out_of_line, scalar
-from rpython._prelude.numbers import INFINITY, is_finite, to_float, truncate
+from rpython._prelude.numbers import INFINITY, is_finite, lost_in_sum, to_float, truncate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -124,7 +126,13 @@ def _binary(name, can_overflow=False):
 
 
 call_fmod = _binary("fmod")
-call_hypot = _binary("hypot", can_overflow=True)
+_hypot = _binary("hypot", can_overflow=True)
+
+
+@generic
+def call_hypot(*sides):
+    # type: (*float) -> float
+    return _norm(sides) if PY3 else _hypot(*sides)
 
 
 @generic
@@ -229,11 +237,159 @@ def call_radians(x):
     return x * _RADIANS_PER_DEGREE
 
 
-def call_gcd(left, right):
+def _gcd(left, right):
     # type: (int, int) -> int
     while right != 0:
         left, right = right, left % right
     return abs(left)
+
+
+@generic
+def call_gcd(*numbers):
+    # type: (*int) -> int
+    result = 0
+    for number in numbers:
+        result = _gcd(result, number)
+    return result
+
+
+@generic
+def call_lcm(*numbers):
+    # type: (*int) -> int
+    result = 1
+    for number in numbers:
+        result = abs(result // _gcd(result, number) * number) if result and number else 0
+    return result
+
+
+def _check_counts(n, k):
+    # type: (int, int) -> None
+    if n < 0 or k < 0:
+        raise ValueError(("n" if n < 0 else "k") + " must be a non-negative integer")
+
+
+def call_comb(n, k):
+    # type: (int, int) -> int
+    _check_counts(n, k)
+    result = 1 if k <= n else 0
+    for taken in range(1, min(k, n - k) + 1):
+        common = _gcd(result, taken)
+        result = result // common * ((n - taken + 1) // (taken // common))
+    return result
+
+
+@generic
+def call_perm(n, k=None):
+    # type: (int, int | None) -> int
+    count = n if k is None else k
+    _check_counts(n, count)
+    return call_prod(range(n - count + 1, n + 1)) if count <= n else 0
+
+
+@generic
+def call_prod(values, start=1):
+    # type: (Any, Any) -> Any
+    for value in values:
+        start = start * value
+    return start
+
+
+@generic
+def call_isclose(a, b, rel_tol=1e-9, abs_tol=0.0):
+    # type: (float, float, float, float) -> bool
+    if rel_tol < 0 or abs_tol < 0:
+        raise ValueError("tolerances must be non-negative")
+    x, y = to_float(a), to_float(b)
+    if not is_finite(x) or not is_finite(y):
+        return x == y
+    return abs(x - y) <= rel_tol * max(abs(x), abs(y)) or abs(x - y) <= abs_tol
+
+
+@generic
+def call_fsum(values):
+    # type: (Any) -> float
+    return _exact_sum([to_float(value) for value in values])
+
+
+def _exact_sum(values):
+    # type: (list[float]) -> float
+    """Keeps the sum as parts that do not overlap, the least first, and rounds it once."""
+    parts = []  # type: list[float]
+    for total in values:
+        kept = 0
+        for part in parts:
+            lost, total = lost_in_sum(total, part), total + part
+            if lost and is_finite(total):
+                parts[kept] = lost
+                kept += 1
+        del parts[kept:]
+        parts.append(total)
+    total = lost = 0.0
+    while parts and not lost and is_finite(total):
+        part = parts.pop()
+        lost, total = lost_in_sum(total, part), total + part
+    # What is left decides a tie.
+    if parts and (lost < 0.0) == (parts[-1] < 0.0) and (total + 2.0 * lost) - total == 2.0 * lost:
+        total += 2.0 * lost
+    return total
+
+
+@generic
+def _norm(sides):
+    # type: (Any) -> float
+    """Python's `hypot`, which rounds differently from C's."""
+    largest = 0.0
+    for side in sides:
+        size = abs(to_float(side))
+        if size == INFINITY:
+            return size
+        largest = size if size > largest or size != size else largest
+    if largest == 0.0 or largest != largest:
+        return largest
+    if not _HYPOT_IS_EXACT:
+        total, lost = 1.0, 0.0
+        for side in sides:
+            square = (side / largest) * (side / largest)
+            lost, total = lost + lost_in_sum(total, square), total + square
+        return largest * call_sqrt(total - 1.0 + lost)
+    scale = 2.0**-600 if largest > 1e100 else 2.0**600 if largest < 1e-100 else 1.0
+    total = lost = 0.0
+    for side in sides:
+        x = side * scale
+        lost, total = lost + lost_in_sum(total, x * x) + _lost_in_square(x), total + x * x
+    root = call_sqrt(total)
+    excess = (total - root * root) + (lost - _lost_in_square(root))
+    return (root + excess / (2.0 * root)) / scale
+
+
+_HYPOT_IS_EXACT = sys.version_info >= (3, 10)
+
+
+def _lost_in_square(x):
+    # type: (float) -> float
+    spread = x * 134217729.0
+    high = spread - (spread - x)
+    low = x - high
+    return high * high - x * x + 2.0 * high * low + low * low
+
+
+@generic
+def call_dist(p, q):
+    # type: (Any, Any) -> float
+    if len(p) != len(q):
+        raise ValueError("both points must have the same number of dimensions")
+    return _norm([to_float(a) - to_float(b) for a, b in zip(p, q)])
+
+
+@generic
+def call_remainder(x, y):
+    # type: (float, float) -> float
+    size = abs(to_float(y))
+    rest = call_fmod(abs(to_float(x)), 2.0 * size)
+    if 2.0 * rest > size:
+        rest -= size
+        rest -= size if 2.0 * rest >= size else 0.0
+    return call_copysign(1.0, x) * rest
 
 
 def call_isqrt(number):

@@ -167,7 +167,10 @@ def op_delitem(items, index):
 @generic
 def method_remove(items, value):
     # type: (list[Any], Any) -> None
-    op_delitem(items, method_index(items, value))
+    at = _find(items, value, 0, len(items))
+    if at < 0:
+        raise ValueError("list.remove(x): x not in list")
+    _remove(items, at, 1)
 
 
 @generic
@@ -220,7 +223,9 @@ def method_index(items, value, start=None, stop=None):
     length = len(items)
     at = _find(items, value, bound(start, length, 0), bound(stop, length, length))
     if at < 0:
-        raise ValueError("the value is not in the list")
+        from rpython._prelude.formatting import mention
+
+        raise ValueError(mention(value) + " is not in list" if PY3 else "not in list")
     return at
 
 
@@ -378,7 +383,8 @@ def _set_slice(items, start, stop, step, values):
         return
     first, replaced = stepped(start, stop, step, length)
     if count != replaced:
-        raise ValueError("an extended slice must be given as many items as it has")
+        message = "attempt to assign sequence of size %d to extended slice of size %d"
+        raise ValueError(message % (count, replaced) if PY3 else "")
     # The values may be the list itself.
     saved = method_copy(values)
     for i in range(count):
@@ -418,14 +424,3 @@ def op_delslice(items, start, stop, step):
         copy_items(items, kept, items, kept - i - 1, end - kept)
     _remove(items, length - count, count)
 
-
-@per_site
-def unpacked(iterable, count, or_more):
-    # type: (Any, int, bool) -> list[Any]
-    """The items for an assignment to several targets."""
-    items = []  # type: list[Any]
-    for value in iterable:
-        check(or_more or len(items) < count, "unpack")
-        items.append(value)
-    check(len(items) >= count, "unpack")
-    return items

@@ -1,6 +1,16 @@
 """What the compiler does not lower of integers and floats."""
 
-from rpython._prelude.intrinsics import PY3, cast_int, check, generic, is_kind, native, scalar
+from rpython._prelude.intrinsics import (
+    PY3,
+    cast_int,
+    check,
+    generic,
+    is_constant,
+    is_kind,
+    native,
+    per_site,
+    scalar,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +29,10 @@ def is_finite(x):
 @generic
 def to_float(number):
     # type: (Any) -> float
-    if is_kind(number, "float"):
+    if isinstance(number, float):
         return number
+    if is_kind(number, "instance"):
+        return number.__float__()
     if is_kind(number, "uint"):
         return native("uint_to_float", number)
     return scalar("int_to_float", cast_int(number, 64, True))
@@ -31,6 +43,8 @@ def truncate(x):
     if PY3 and not -INT_LIMIT <= x < INT_LIMIT:
         if x != x:
             raise ValueError("cannot convert float NaN to integer")
+        if not is_finite(x):
+            raise OverflowError("cannot convert float infinity to integer")
         check(False, "overflow")
     return scalar("float_to_int", x)
 
@@ -40,6 +54,12 @@ def op_eq(number, other):
     # type: (int, Any) -> bool
     """The compiler has compared the two itself if the other is a number."""
     return False
+
+
+def lost_in_sum(x, y):
+    # type: (float, float) -> float
+    """What rounding takes from `x + y`."""
+    return (x - (x + y)) + y if abs(x) >= abs(y) else (y - (x + y)) + x
 
 
 def float_divmod(x, y):
@@ -72,10 +92,12 @@ def op_mod(left, right):
     return float_divmod(to_float(left), to_float(right))[1]
 
 
-@generic
+@per_site
 def op_pow(left, right):
     # type: (Any, Any) -> Any
     if is_kind(left, "float") or is_kind(right, "float"):
+        return _float_power(to_float(left), to_float(right))
+    if PY3 and is_constant(right) and right < 0:
         return _float_power(to_float(left), to_float(right))
     # Python's result would be a float.
     check(right >= 0, "value")
@@ -100,10 +122,24 @@ def _float_power(x, y):
     return result
 
 
+def _inverse(number, modulus):
+    # type: (int, int) -> int
+    remainder, following, factor, next_factor = number % modulus, modulus, 1, 0
+    while following:
+        quotient = remainder // following
+        remainder, following = following, remainder - quotient * following
+        factor, next_factor = next_factor, factor - quotient * next_factor
+    if remainder != 1:
+        raise ValueError("base is not invertible for the given modulus")
+    return factor % modulus
+
+
 def modular_power(number, exponent, modulus):
     # type: (int, int, int) -> int
-    if modulus == 0 or exponent < 0:
-        raise ValueError("pow() needs a modulus other than 0 and an exponent of at least 0")
+    if modulus == 0:
+        raise ValueError("pow() 3rd argument cannot be 0")
+    if exponent < 0:
+        number, exponent = _inverse(number, abs(modulus)), -exponent
     result = 1 % modulus
     while exponent > 0:
         if exponent & 1:
@@ -138,3 +174,41 @@ def method_is_integer(number):
     return not is_kind(number, "float") or (
         is_finite(number) and native("math_floor", number) == number
     )
+
+
+def _is_big_endian(byteorder):
+    # type: (str) -> bool
+    if byteorder != "big" and byteorder != "little":
+        raise ValueError("byteorder must be either 'little' or 'big'")
+    return byteorder == "big"
+
+
+@generic
+def method_to_bytes(number, length=1, byteorder="big", signed=False):
+    # type: (int, int, str, bool) -> bytes
+    if number < 0 and not signed:
+        raise OverflowError("can't convert negative int to unsigned")
+    bits = (-1 - number if number < 0 else number).bit_length()
+    if number != 0 and bits + signed > 8 * length:
+        raise OverflowError("int too big to convert")
+    data = bytes([number >> min(8 * at, 63) >> (at > 7) & 255 for at in range(length)])
+    return data[::-1] if _is_big_endian(byteorder) else data
+
+
+@generic
+def from_bytes(data, byteorder="big", signed=False):
+    # type: (Any, str, bool) -> int
+    ordered = bytes(data) if _is_big_endian(byteorder) else bytes(data)[::-1]
+    number = -1 if signed and ordered and ordered[0] > 127 else 0
+    for byte in ordered:
+        number = number * 256 + byte
+    return number
+
+
+@generic
+def method_as_integer_ratio(number):
+    # type: (Any) -> tuple[int, int]
+    denominator = 1
+    while not method_is_integer(number):
+        number, denominator = number * 2, denominator * 2
+    return int(number), denominator

@@ -4,6 +4,7 @@ Python 2 programs get only the special methods that the original calls: those of
 iterators. Their other special methods are often not RPython.
 """
 
+from rpython._prelude import generators
 from rpython._prelude.intrinsics import (
     PY3,
     generic,
@@ -46,10 +47,16 @@ def method_next(generator):
     # type: (Any) -> Any
     for value in generator:
         return value
-    raise StopIteration
+    stop = StopIteration()
+    if PY3:
+        stop.value = generators.take_result(None)
+    raise stop
 
 
 method___next__ = method_next
+method_send = generators.send
+method_throw = generators.throw
+method_close = generators.close
 
 
 @generic
@@ -63,6 +70,15 @@ def advance(iterator):
 @generic
 def op_iter(iterable):
     # type: (Any) -> Iterator[Any]
+    if PY3 and not has_method(iterable, "__iter__") and has_method(iterable, "__getitem__"):
+        at = 0
+        while True:
+            try:
+                value = iterable[at]
+            except IndexError:
+                return
+            yield value
+            at += 1
     iterator = iterable.__iter__()
     if not is_kind(iterator, "instance"):
         for value in iterator:
@@ -86,6 +102,9 @@ def op_eq(left, right):
     if PY3 and is_kind(left, "instance") and has_method(left, "__eq__"):
         if left is not None and hasattr(left, "__eq__"):
             return left.__eq__(right)
+    if PY3 and is_kind(right, "instance") and has_method(right, "__eq__"):
+        if right is not None and left is not None and hasattr(right, "__eq__"):
+            return right.__eq__(left)
     if is_kind(right, "bool", "int", "uint", "float", "byte", "char"):
         return False
     return left is right

@@ -2,7 +2,7 @@
 
 from __future__ import division
 
-from rpython._prelude.intrinsics import generic, inline
+from rpython._prelude.intrinsics import foldable, generic, inline, reject, we_are_translated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,3 +48,37 @@ def call_div(a, b):
     # type: (Any, Any) -> Any
     """Python 2's `/`."""
     return a / b if isinstance(a, float) or isinstance(b, float) else a // b
+
+
+_GETTERS = {}  # type: dict[object, Callable[[Any], Any]]
+
+
+def _getter(keys, spelling):
+    # type: (tuple[Any, ...], str) -> Callable[[Any], Any]
+    source = "lambda it: (%s)" % ", ".join(spelling % (key,) for key in keys)
+    if source not in _GETTERS:
+        _GETTERS[source] = inline(generic(eval(source)))
+    return _GETTERS[source]
+
+
+def function_for(getter):
+    # type: (Any) -> Callable[[Any], Any]
+    """What stands for an `itemgetter` or an `attrgetter` that was made while importing."""
+    cls, keys = getter.__reduce__()
+    return _getter(keys, "it[%r]" if cls.__name__ == "itemgetter" else "it.%s")
+
+
+def _getter_maker(spelling):
+    # type: (str) -> Callable[..., Any]
+    @foldable
+    def make(*keys):
+        # type: (*Any) -> Any
+        if we_are_translated():
+            reject("the arguments of a getter must be constants: use a lambda")
+        return _getter(keys, spelling)
+
+    return make
+
+
+call_itemgetter = _getter_maker("it[%r]")
+call_attrgetter = _getter_maker("it.%s")

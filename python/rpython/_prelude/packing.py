@@ -5,7 +5,7 @@ import struct
 import sys
 
 from rpython._prelude.characters import EMPTY_BYTES, alike
-from rpython._prelude.intrinsics import generic, generic_on, is_kind, memo, reject
+from rpython._prelude.intrinsics import PY3, generic, generic_on, is_kind, memo, per_site, reject
 from rpython.rlib.rarithmetic import intmask, r_uint
 from rpython.rlib.rstruct.ieee import float_pack, float_unpack, word_from_bytes, word_to_bytes
 
@@ -14,9 +14,26 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 
+_HALF_MASK = 0x7FFFFFFFFFFFFFFF
+_MASK = 0xFFFFFFFFFFFFFFFF
+
+
+def _complaint(format, value):
+    # type: (str, int) -> str
+    """What this very Python says of a value that is out of range."""
+    try:
+        struct.pack(format, value)
+    except (struct.error, OverflowError) as error:
+        return str(error)
+    return "argument out of range"
+
+
 class _Field(object):
-    def __init__(self, code, offset, size, big_endian):
-        # type: (str, int, int, bool) -> None
+    def __init__(self, order, code, offset, size):
+        # type: (str, str, int, int) -> None
+        big_endian = order in (">", "!") or (order != "<" and sys.byteorder == "big")
+        self.too_small = _complaint(order + code, -(1 << min(8 * size, 62)))
+        self.too_large = _complaint(order + code, 1 << min(8 * size, 63))
         self.code = code
         self.offset = offset
         self.size = size
@@ -43,7 +60,10 @@ class _Field(object):
             return word != 0
         if self.is_signed:
             return intmask(word << self.spare_bits) >> self.spare_bits
-        return r_uint(word) if self.size == 8 else word
+        if self.size < 8:
+            return word
+        # In Python 3 a mask makes it an `int` that needs all 64 bits.
+        return ((word >> 1 & _HALF_MASK) & _MASK) << 1 | word & 1 if PY3 else r_uint(word)
 
     @generic_on(0)
     def written(self, value):
@@ -66,7 +86,7 @@ class _Field(object):
             else:
                 fits = excess == 0 or (self.is_signed and excess == -1)
             if not fits:
-                raise struct.error("argument out of range")
+                raise struct.error(self.too_small if value < 0 else self.too_large)
         return word_to_bytes(word, self.size, self.big_endian)
 
 
@@ -74,7 +94,6 @@ class _Field(object):
 def _fields_of(format):
     # type: (str) -> tuple[_Field, ...]
     order = format[0] if format[:1] in tuple("@=<>!") else ""
-    big_endian = order in (">", "!") or (order != "<" and sys.byteorder == "big")
     fields = []
     for item in re.finditer(r"(\d*)([^\d\s@=<>!])", format):
         count, code = int(item.group(1) or 1), item.group(2)
@@ -83,9 +102,9 @@ def _fields_of(format):
         size = struct.calcsize(order + code)
         start = struct.calcsize(format[: item.end()]) - count * size
         if code == "s":
-            fields.append(_Field(code, start, count, big_endian))
+            fields.append(_Field(order, code, start, count))
         elif code != "x":
-            fields += [_Field(code, start + at * size, size, big_endian) for at in range(count)]
+            fields += [_Field(order, code, start + at * size, size) for at in range(count)]
     return tuple(fields)
 
 
@@ -159,7 +178,38 @@ def _packed(format, index, done, values):
 @generic_on(0)
 def call_pack(format, *values):
     # type: (str, *Any) -> bytes
+    if is_kind(values, "long_tuple"):
+        count = len(_fields_of(format))
+        if len(values) != count:
+            raise struct.error("pack expected %d items for packing (got %d)" % (count, len(values)))
+        return _packed(format, 0, EMPTY_BYTES, _one_for_each(_fields_of(format), values))
     return _packed(format, 0, EMPTY_BYTES, values)
+
+
+@generic
+def _one_for_each(fields, values):
+    # type: (tuple[_Field, ...], Any) -> tuple[Any, ...]
+    """The last values, in a tuple of fixed length."""
+    if len(fields) == 0:
+        return ()
+    return (values[len(values) - len(fields)],) + _one_for_each(fields[1:], values)
+
+
+@generic_on(0)
+def call_iter_unpack(format, buffer):
+    # type: (str, Any) -> Any
+    size = size_of(format)
+    if len(buffer) % size:
+        raise struct.error("iterative unpacking requires a buffer of a multiple of %d bytes" % size)
+    return iter([call_unpack_from(format, buffer, at) for at in range(0, len(buffer), size)])
+
+
+@per_site
+def call_Struct(format):
+    # type: (str) -> Any
+    from rpython._prelude.structs import new
+
+    return new(format)
 
 
 @generic_on(0)

@@ -2,7 +2,7 @@
 
 from rpython._prelude.characters import is_space, whole
 from rpython._prelude.formatting import to_str
-from rpython._prelude.intrinsics import PY3, generic, is_kind, keyword_only, native
+from rpython._prelude.intrinsics import PY3, generic, has_method, is_kind, keyword_only, native
 from rpython._prelude.startup import OUTPUT
 
 TYPE_CHECKING = False
@@ -63,12 +63,29 @@ def newline():
 @generic
 def print_values(sep=None, end=None, file=None, flush=False, *values):
     # type: (Any, Any, Any, bool, *Any) -> None
-    _write_all(file, " " if sep is None else sep, values)
+    _write_all(file, " " if sep is None else sep, values, False)
     _write_to(file, "\n" if end is None else end)
     if flush and file is None:
         OUTPUT.flush()
     elif flush:
         file.flush()
+
+
+@generic
+def spread(values):
+    # type: (Any) -> Any
+    """The arguments that `*values` gives `print`, which may go with others of any type."""
+    if is_kind(values, "tuple"):
+        return values
+    return (_Texts([to_str(value) for value in values]),)
+
+
+class _Texts(object):
+    _is_spread = True
+
+    def __init__(self, texts):
+        # type: (list[str]) -> None
+        self.texts = texts
 
 
 @generic
@@ -81,11 +98,18 @@ def _write_to(file, string):
 
 
 @generic
-def _write_all(file, separator, values):
-    # type: (Any, Any, Any) -> None
-    if len(values) > 0:
-        is_text = not PY3 and is_kind(values[0], "char", "text")
-        _write_to(file, values[0] if is_text else to_str(values[0]))
-    if len(values) > 1:
-        _write_to(file, separator)
-        _write_all(file, separator, values[1:])
+def _write_all(file, separator, values, has_begun):
+    # type: (Any, Any, Any, bool) -> None
+    if len(values) == 0:
+        return
+    value = values[0]
+    if has_method(value, "_is_spread"):
+        for text in value.texts:
+            _write_to(file, separator + text if has_begun else text)
+            has_begun = True
+    else:
+        if has_begun:
+            _write_to(file, separator)
+        _write_to(file, value if not PY3 and is_kind(value, "char", "text") else to_str(value))
+        has_begun = True
+    _write_all(file, separator, values[1:], has_begun)

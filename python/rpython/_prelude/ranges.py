@@ -10,9 +10,8 @@ if TYPE_CHECKING:
 
 def prebuilt(numbers):
     # type: (Any) -> dict[str, object]
-    start = numbers[0] if numbers else 0
-    step = numbers[1] - start if len(numbers) > 1 else 1
-    return {"_start": start, "_step": step, "_length": len(numbers)}
+    start, stop, step = numbers.__reduce__()[1]
+    return {"_start": start, "_stop": stop, "_step": step, "_length": len(numbers)}
 
 
 @inline
@@ -20,6 +19,7 @@ def _make(start, step, length):
     # type: (int, int, int) -> Any
     numbers = new_record("ranges")
     numbers._start = start
+    numbers._stop = scalar("int_add", start, scalar("int_mul", length, step))
     numbers._step = step
     numbers._length = length
     return numbers
@@ -28,11 +28,12 @@ def _make(start, step, length):
 @generic
 def new(first, stop=None, step=1):
     # type: (int, int | None, int) -> Any
-    if stop is None:
-        return _make(0, 1, first if first > 0 else 0)
+    start, end = (0, first) if stop is None else (first, stop)
     if step == 0:
-        raise ValueError("the step of a range must not be zero")
-    return _make(first, step, slices.steps(first, stop, step))
+        raise ValueError("range() arg 3 must not be zero")
+    numbers = _make(start, step, slices.steps(start, end, step))
+    numbers._stop = end
+    return numbers
 
 
 @generic
@@ -58,7 +59,14 @@ def op_getslice(numbers, start, stop, step):
     # type: (Any, Any, Any, Any) -> Any
     stride = 1 if step is None else step
     first, count = slices.stepped(start, stop, stride, numbers._length)
-    return _make(op_iter_item(numbers, first), numbers._step * stride, count)
+    part = _make(op_iter_item(numbers, first), numbers._step * stride, count)
+    length = numbers._length
+    if stop is None:
+        end = length if stride > 0 else -1
+    else:
+        end = max(min(stop + length if stop < 0 else stop, length - (stride < 0)), -(stride < 0))
+    part._stop = op_iter_item(numbers, end)
+    return part
 
 
 @generic
@@ -66,6 +74,28 @@ def op_contains(numbers, number):
     # type: (Any, int) -> bool
     offset = number - numbers._start
     return offset % numbers._step == 0 and 0 <= offset // numbers._step < numbers._length
+
+
+attribute_start = generic(lambda numbers: numbers._start)
+attribute_stop = generic(lambda numbers: numbers._stop)
+attribute_step = generic(lambda numbers: numbers._step)
+op_type = generic(lambda numbers: range)
+method_count = generic(lambda numbers, number: int(number in numbers))
+
+
+@generic
+def method_index(numbers, number):
+    # type: (Any, int) -> int
+    if number not in numbers:
+        raise ValueError("%d is not in range" % number)
+    return (number - numbers._start) // numbers._step
+
+
+@generic
+def method___repr__(numbers):
+    # type: (Any) -> str
+    step = "" if numbers._step == 1 else ", %d" % numbers._step
+    return "range(%d, %d%s)" % (numbers._start, numbers._stop, step)
 
 
 @generic

@@ -93,7 +93,7 @@ def _has_at(string, needle, at):
 @generic
 def method_startswith(string, prefix, start=None, stop=None):
     # type: (Any, Any, Any, Any) -> bool
-    if is_kind(prefix, "tuple"):
+    if is_kind(prefix, "tuple", "long_tuple"):
         if len(prefix) == 0:
             return False
         return method_startswith(string, prefix[0], start, stop) or method_startswith(
@@ -108,7 +108,7 @@ def method_startswith(string, prefix, start=None, stop=None):
 @generic
 def method_endswith(string, suffix, start=None, stop=None):
     # type: (Any, Any, Any, Any) -> bool
-    if is_kind(suffix, "tuple"):
+    if is_kind(suffix, "tuple", "long_tuple"):
         if len(suffix) == 0:
             return False
         return method_endswith(string, suffix[0], start, stop) or method_endswith(

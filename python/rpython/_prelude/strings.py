@@ -398,11 +398,17 @@ def method_decode(string, encoding="utf-8" if PY3 else "ascii", errors="strict")
     return decode(alike(to_byte(0), string), whole(encoding), whole(errors))
 
 
-@generic
-def method_hex(string):
-    # type: (Any) -> str
-    digits = []
-    for code in bytearray(string):
-        digits.append("0123456789abcdef"[code >> 4])
-        digits.append("0123456789abcdef"[code & 15])
-    return "".join(digits)
+def _rare_method(name):
+    # type: (str) -> Callable[..., Any]
+    @generic
+    def method(string, *arguments, **keywords):
+        # type: (Any, *Any, **Any) -> Any
+        from rpython._prelude import translating
+
+        return getattr(translating, name)(whole(string), *arguments, **keywords)
+
+    return method
+
+
+_RARE_METHODS = "casefold expandtabs hex isidentifier isnumeric isprintable istitle translate"
+globals().update(("method_" + name, _rare_method(name)) for name in _RARE_METHODS.split())

@@ -1,4 +1,4 @@
-"""The ordered hash table under dicts and sets.
+"""The ordered hash table under dicts.
 
 Entries lie in insertion order in the arrays `_keys`, `_hashes` and, for a dict, `_values`. Those
 from `_first` up to `_used` are in use; `_live` of them are not deleted. `_index` maps hashes to
@@ -19,6 +19,7 @@ from rpython._prelude.intrinsics import (
     copy_items,
     generic,
     inline,
+    is_blurred,
     is_kind,
     item,
     new_list,
@@ -326,10 +327,9 @@ def remove(table, entry):
 @generic
 def end_entry(table, last):
     # type: (Any, bool) -> int
-    """The newest or the oldest entry, ready to be removed."""
+    """The newest or the oldest entry of a table that has one, ready to be removed."""
     ensure_index(table)
-    if table._live == 0:
-        raise KeyError("the container is empty")
+
     return table._used - 1 if last else table._first
 
 
@@ -359,8 +359,10 @@ def live_from(table, entry):
 @generic
 def missing(key):
     # type: (Any) -> NoReturn
-    if PY3 and is_kind(key, "int", "float", "byte", "char", "bytes", "text"):
-        raise KeyError(key)
+    if PY3 and not is_blurred(key):
+        from rpython._prelude.exceptions import missing_key
+
+        raise missing_key(key)
     raise KeyError
 
 

@@ -1,6 +1,6 @@
 """Tuples. Each function recurses over the items, since they may differ in type."""
 
-from rpython._prelude.intrinsics import generic, inline, is_kind
+from rpython._prelude.intrinsics import PY3, generic, inline, is_kind, per_site, reject
 from rpython._prelude.slices import checked_index
 
 TYPE_CHECKING = False
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 @generic
 def op_eq(left, right):
     # type: (Any, Any) -> bool
+    if is_kind(right, "long_tuple"):
+        return right == left
     if not is_kind(right, "tuple"):
         return False
     if left is None or right is None:
@@ -30,6 +32,8 @@ def _equal(left, right):
 @generic
 def op_lt(left, right):
     # type: (Any, Any) -> bool
+    if is_kind(right, "long_tuple"):
+        return not right <= left
     if len(left) == 0 or len(right) == 0:
         return len(left) < len(right)
     if left[0] == right[0]:
@@ -40,6 +44,8 @@ def op_lt(left, right):
 @generic
 def op_le(left, right):
     # type: (Any, Any) -> bool
+    if is_kind(right, "long_tuple"):
+        return not right < left
     if len(left) == 0 or len(right) == 0:
         return len(left) <= len(right)
     if left[0] == right[0]:
@@ -75,7 +81,7 @@ def _pick(values, at):
 def method_index(values, value):
     # type: (Any, Any) -> int
     if len(values) == 0:
-        raise ValueError("the value is not in the tuple")
+        raise ValueError("tuple.index(x): x not in tuple")
     if values[0] == value:
         return 0
     return 1 + method_index(values[1:], value)
@@ -87,3 +93,25 @@ def method_count(values, value):
     if len(values) == 0:
         return 0
     return (1 if values[0] == value else 0) + method_count(values[1:], value)
+
+
+def _of_varying_length(name):
+    # type: (str) -> Any
+    """An operator whose result has a length that is known only at run time."""
+
+    @per_site
+    def operate(values, *operands):
+        # type: (Any, *Any) -> Any
+        from rpython._prelude import long_tuples
+
+        if not PY3:
+            reject("the length of a tuple must be known when the program is built")
+        source = long_tuples.new(values) if name == "op_getslice" else values
+        return getattr(long_tuples, name)(source, *operands)
+
+    return operate
+
+
+op_add = _of_varying_length("op_add")
+op_mul = _of_varying_length("op_mul")
+op_getslice = _of_varying_length("op_getslice")

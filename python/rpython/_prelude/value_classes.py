@@ -3,7 +3,17 @@
 `_keelback_plain_` gives the number, string or tuple that an instance stands for in operators.
 """
 
-from rpython._prelude.intrinsics import class_name, generic, inline, is_kind, memo
+from rpython._prelude.intrinsics import (
+    allocate,
+    generic,
+    generic_on,
+    has_method,
+    inline,
+    is_kind,
+    memo,
+    per_site,
+    reject,
+)
 from rpython.rlib.unroll import unrolling_iterable
 
 TYPE_CHECKING = False
@@ -28,15 +38,15 @@ def _getter(names):
     return values
 
 
-def _representer(names):
-    # type: (list[str]) -> Callable[[Any], str]
+def _representer(names, title):
+    # type: (list[str], str) -> Callable[[Any], str]
     labels = [(", " if index else "") + name + "=" for index, name in enumerate(names)]
     each = unrolling_iterable(zip(labels, names))
 
     @generic
     def represent(self):
         # type: (Any) -> str
-        text = class_name(self) + "("
+        text = getattr(self.__class__, title) + "("
         for label, name in each:
             text += label + repr(getattr(self, name))
         return text + ")"
@@ -62,7 +72,7 @@ def dataclass_members(cls, fields):
         return False
 
     return {
-        "__repr__": _representer([field.name for field in fields if field.repr]),
+        "__repr__": _representer([field.name for field in fields if field.repr], "__qualname__"),
         "__hash__": _hasher(_getter(hashed)),
         "__eq__": equal,
         "__lt__": generic(lambda self, other: compared(self) < compared(other)),
@@ -72,12 +82,83 @@ def dataclass_members(cls, fields):
     }
 
 
+def _dict_maker(names):
+    # type: (list[str]) -> Callable[[Any], Any]
+    each = unrolling_iterable(names)
+    return generic(lambda self: {name: getattr(self, name) for name in each})
+
+
+def dataclass_views(fields):
+    # type: (list[Any]) -> dict[str, object]
+    names = [field.name for field in fields]
+    each = unrolling_iterable(names)
+
+    @generic
+    def copy(self):
+        # type: (Any) -> Any
+        made = allocate(self.__class__)
+        for name in each:
+            setattr(made, name, getattr(self, name))
+        return made
+
+    return {"_as_tuple_": _getter(names), "_as_dict_": _dict_maker(names), "_copy_": copy}
+
+
+@generic
+def call_replace(instance, **changes):
+    # type: (Any, **Any) -> Any
+    return instance.__replace__(**changes)
+
+
+@generic_on(1)
+def _exported(value, as_dict):
+    # type: (Any, bool) -> Any
+    """A field as `astuple` or `asdict` gives it."""
+    if has_method(value, "_as_tuple_"):
+        return None if value is None else call_asdict(value) if as_dict else call_astuple(value)
+    if is_kind(value, "tuple") and len(value) > 0:
+        return (_exported(value[0], as_dict),) + _exported(value[1:], as_dict)
+    if is_kind(value, "list"):
+        return [_exported(each, as_dict) for each in value]
+    if is_kind(value, "dicts"):
+        return {key: _exported(value[key], as_dict) for key in value}
+    return value
+
+
+@generic
+def call_astuple(instance):
+    # type: (Any) -> Any
+    return _exported(instance._as_tuple_(), False)
+
+
+@generic
+def call_asdict(instance):
+    # type: (Any) -> Any
+    return _exported(instance._as_dict_(), True)
+
+
+@per_site
+def call_copy(value):
+    # type: (Any) -> Any
+    if is_kind(value, "list", "dicts", "sets", "deques", "bytearrays"):
+        return value.copy()
+    if has_method(value, "__copy__"):
+        return value.__copy__()
+    if has_method(value, "_copy_"):
+        return value._copy_()
+    if is_kind(value, "instance") and not has_method(value, "_keelback_frozen_"):
+        reject("only a dataclass or a class with `__copy__` can be copied")
+    return value
+
+
 def named_tuple_members(fields):
     # type: (list[str]) -> dict[str, object]
     values = _getter(fields)
     return {
         "_keelback_plain_": values,
-        "__repr__": _representer(fields),
+        "_asdict": _dict_maker(fields),
+        "_make": classmethod(generic(lambda cls, values: cls(*values))),
+        "__repr__": _representer(fields, "__name__"),
         "__hash__": _hasher(values),
         "__eq__": generic(lambda self, other: values(self) == other),
     }
@@ -94,10 +175,15 @@ def enum_members(cls):
     # type: (Any) -> dict[str, object]
     members, by_name = list(cls), dict(cls.__members__)
     is_plain = issubclass(cls, (int, float, str, bytes))
+    is_flag = any(base.__name__ == "Flag" and base.__module__ == "enum" for base in cls.__mro__)
+
+    has_fallback = cls._missing_.__module__ != "enum"
 
     @memo
     def by_value():
         # type: () -> dict[Any, Any]
+        if is_flag:
+            return {bits: cls(bits) for bits in _combinations(by_name.values())}
         return {member.value: member for member in members}
 
     @generic
@@ -106,6 +192,9 @@ def enum_members(cls):
         if is_kind(value, "instance") and isinstance(value, cls):
             return value
         if value not in by_value():
+            found = cls._missing_(value) if has_fallback else None
+            if found is not None:
+                return found
             raise ValueError(repr(value) + " is not a valid " + cls.__name__)
         return by_value()[value]
 
@@ -129,4 +218,41 @@ def enum_members(cls):
     }  # type: dict[str, object]
     if is_plain:
         result.update(_keelback_plain_=_value, __int__=_value, __index__=_value, __float__=_value)
+        result["__hash__"] = generic(lambda self: hash(self._value_))
+    if is_flag:
+        result.update(_flag_members(cls, look_up))
     return result
+
+
+# Every combination of a `Flag` is prebuilt, so that `is` works.
+_FLAG_BITS_LIMIT = 12
+
+
+def _combinations(members):
+    # type: (Any) -> list[int]
+    used = [1 << at for at in range(64) if any(it.value >> at & 1 for it in members)]
+    if len(used) > _FLAG_BITS_LIMIT:
+        raise ValueError("a Flag may have at most %d bits" % _FLAG_BITS_LIMIT)
+    combinations = [0]
+    for bit in used:
+        combinations += [known | bit for known in combinations]
+    return combinations
+
+
+def _flag_members(cls, look_up):
+    # type: (Any, Callable[[int], Any]) -> dict[str, object]
+    singles = [it for it in cls if it.value and it.value & (it.value - 1) == 0]
+    every_bit = sum(it.value for it in singles)
+    bits = generic(lambda flag: flag._value_ if is_kind(flag, "instance") else flag)
+    members = {
+        "__or__": lambda self, other: look_up(self._value_ | bits(other)),
+        "__and__": lambda self, other: look_up(self._value_ & bits(other)),
+        "__xor__": lambda self, other: look_up(self._value_ ^ bits(other)),
+        "__invert__": lambda self: look_up(self._value_ ^ every_bit),
+        "__bool__": lambda self: self._value_ != 0,
+        "__contains__": lambda self, other: bits(other) & ~self._value_ == 0,
+        "__iter__": lambda self: iter([it for it in singles if it in self]),
+        "__len__": lambda self: self._value_.bit_count(),
+    }  # type: dict[str, Any]
+    members.update({"__r" + name[2:]: members[name] for name in ("__or__", "__and__", "__xor__")})
+    return {name: generic(members[name]) for name in members}

@@ -3,8 +3,8 @@
 `_pick(table, entry)` gives the item. An iterator has consumed the entries before `_next`.
 """
 
-from rpython._prelude import tables
-from rpython._prelude.intrinsics import PY3, generic, inline, scalar
+from rpython._prelude import counters, dicts, tables
+from rpython._prelude.intrinsics import PY3, generic, inline, is_kind, per_site, scalar
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,13 +17,22 @@ def op_len(view):
     return view._table._live
 
 
+op_contains = dicts.is_in_view
+op_and = per_site(lambda view, other: set(view).intersection(other))
+op_or = per_site(lambda view, other: set(view).union(other))
+op_sub = per_site(lambda view, other: set(view).difference(list(other)))
+op_xor = per_site(lambda view, other: set(view).symmetric_difference(other))
+op_eq = generic(lambda view, other: is_kind(other, "sets", "views") and set(view) == set(other))
+op_le = generic(lambda view, other: set(view) <= set(other))
+op_lt = generic(lambda view, other: set(view) < set(other))
+method_isdisjoint = generic(lambda view, other: set(view).isdisjoint(other))
+
+
 @generic
-def op_contains(view, value):
-    # type: (Any, Any) -> bool
-    for other in view:
-        if other == value:
-            return True
-    return False
+def method___repr__(view):
+    # type: (Any) -> str
+    is_ordered = view._table._class is counters.library_class("OrderedDict")
+    return "%sdict_%s(%r)" % ("o" if is_ordered else "", dicts.part_shown(view), list(view))
 
 
 @inline

@@ -107,20 +107,24 @@ impl Case {
         let sandbox = Sandbox::new(python);
         let mut build = sandbox.keelback_command(&["build", "-o", "case"]);
         Outcome::of(build.args(flags.split(' ')).arg(&self.path)).exits(0);
+        let expected = fs::read(self.path.with_extension("out")).unwrap_or_else(|_| {
+            // What such a case prints depends on the version of Python.
+            Outcome::of(sandbox.command(python).arg(&self.path)).exits(0).stdout
+        });
         let has_jit = flags.contains("-Ojit");
         let settings = if has_jit { &JIT_STRESS[..] } else { &STRESS[..] };
         for setting in [None].into_iter().chain(settings.iter().copied().map(Some)) {
             let mut command = sandbox.command(sandbox.path("case"));
             let outcome = Outcome::of(command.envs(setting).env("PYPYLOG", "jit-summary:jit.log"));
-            self.check_run(&outcome, &format!("with {setting:?}: {}", outcome.stderr));
+            let context = format!("with {setting:?}: {}", outcome.stderr);
+            self.check_run(&outcome, &expected, &context);
             if has_jit && setting != Some(("KEELBACK_JIT", "off")) {
                 assert!(sandbox.compiled_loops() > 0, "no loop was compiled with {setting:?}");
             }
         }
     }
 
-    fn check_run(&self, outcome: &Outcome, context: &str) {
-        let expected = fs::read(self.path.with_extension("out")).expect("a case has a .out file");
+    fn check_run(&self, outcome: &Outcome, expected: &[u8], context: &str) {
         match self.marks("# stops:").next() {
             None => assert_eq!(outcome.status, Some(0), "{context}"),
             Some((line, exception)) => {
@@ -132,7 +136,7 @@ impl Case {
                 );
             }
         }
-        let (found, wanted) = (outcome.printed(), String::from_utf8_lossy(&expected));
+        let (found, wanted) = (outcome.printed(), String::from_utf8_lossy(expected));
         let difference = found.lines().zip(wanted.lines()).find(|(found, wanted)| found != wanted);
         assert!(outcome.stdout == expected, "wrong output {difference:?} {context}");
     }

@@ -1,0 +1,107 @@
+//! Generic classes and closures that one program uses with types which cannot meet.
+//!
+//! Each place that makes an instance then makes one of a copy of the class, with attributes and
+//! methods of its own. Copies that meet form a union, which costs a dispatch, so a program is
+//! first inferred without them.
+
+use keelback_host::{Handle, Value};
+use rustc_hash::FxHashMap;
+
+use crate::engine::{Engine, Typed};
+use crate::instances::Site;
+use crate::*;
+
+/// The most copies of one class. Further places share the last.
+const COPIES_LIMIT: usize = 64;
+
+#[derive(Default)]
+pub struct Copies {
+    pub are_allowed: bool,
+    /// Whether the program makes an instance of a class that could be copied.
+    pub are_possible: bool,
+    by_site: FxHashMap<(Site, ClassId), ClassId>,
+    by_original: FxHashMap<ClassId, Vec<ClassId>>,
+    /// The original of each copy, and the place that it was made for.
+    origins: FxHashMap<ClassId, (ClassId, Site)>,
+}
+
+impl Copies {
+    pub fn original(&self, class: ClassId) -> ClassId {
+        self.origins.get(&class).map_or(class, |&(original, _)| original)
+    }
+}
+
+impl Engine<'_> {
+    /// A copy that an instance of this type can have as its class.
+    pub fn copy_in(&self, ty: Type) -> Option<ClassId> {
+        let (Shape::Instance(class), true) = (ty.shape, self.copies.are_allowed) else {
+            return None;
+        };
+        self.classes.trees(class).into_iter().find(|tree| self.copies.origins.contains_key(tree))
+    }
+
+    /// The class whose instance the current node makes when it calls this one.
+    pub fn class_to_construct(&mut self, class: ClassId) -> Typed<ClassId> {
+        let class = self.copies.original(class);
+        let (Some(site), Some(_)) = (self.site, self.member(class, &"_keelback_generic_".into()))
+        else {
+            return Ok(class);
+        };
+        self.copies.are_possible = true;
+        if !self.copies.are_allowed {
+            return Ok(class);
+        }
+        if let Some(&copy) = self.copies.by_site.get(&(site, class)) {
+            return Ok(copy);
+        }
+        let known = self.copies.by_original.get(&class);
+        let last = known.and_then(|all| all.get(COPIES_LIMIT - 1)).copied();
+        let copy = match self.copy_to_reuse(class, site).or(last) {
+            Some(copy) => copy,
+            None => self.new_copy(class, site)?,
+        };
+        self.copies.by_site.insert((site, class), copy);
+        Ok(copy)
+    }
+
+    /// A method that makes an instance of its own class must not lead to copies without end.
+    fn copy_to_reuse(&self, class: ClassId, site: Site) -> Option<ClassId> {
+        let receiver = |site: Site| {
+            let instance = &self.instances[site.instance];
+            self.copy_in(instance.types[*instance.params().first()?])
+        };
+        let makers = std::iter::successors(receiver(site), |copy| {
+            receiver(self.copies.origins[copy].1).filter(|maker| maker < copy)
+        });
+        let mut alike = makers.filter(|&maker| self.copies.original(maker) == class);
+        let nearest = alike.next()?;
+        alike.next().map(|_| nearest)
+    }
+
+    fn new_copy(&mut self, class: ClassId, site: Site) -> Typed<ClassId> {
+        let original = self.classes[class].handle.map_or(Value::None, Value::Object);
+        // The host gives one answer to one question, so each has its own number.
+        let args = [original, Value::Int(self.copies.origins.len() as i64)];
+        let Some(Value::Object(copy)) = self.world.ask_agent("classes", "copy_of", &args) else {
+            return Ok(class);
+        };
+        let copy = self.class(copy)?;
+        self.copies.origins.insert(copy, (class, site));
+        self.copies.by_original.entry(class).or_default().push(copy);
+        Ok(copy)
+    }
+
+    /// Whether instances of exactly this class are instances of `base`, as Python sees it.
+    pub fn is_subclass(&mut self, class: ClassId, base: Handle) -> bool {
+        let class = self.copies.original(class);
+        match self.classes.id(base).map(|base| self.copies.original(base)) {
+            Some(base) if !self.is_outside_tree(base) => self.classes.extends(class, base),
+            _ => {
+                let class = self.classes[class].handle.map_or(Value::None, Value::Object);
+                let is_subclass = self.world.builtin("issubclass");
+                let answer = self.world.host.call(&is_subclass, &[class, Value::Object(base)]);
+                answer == Ok(Value::Bool(true))
+            }
+        }
+    }
+}
