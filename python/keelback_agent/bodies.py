@@ -82,7 +82,7 @@ class Context(object):
 
 
 def _compiled(expression):
-    # type: (Any) -> types.CodeType
+    # type: (Any) -> Any
     return importer.compile_source(_ast.Expression(expression), "<annotation>", "eval", 0)
 
 

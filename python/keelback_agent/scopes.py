@@ -60,7 +60,7 @@ def is_only_passed_on(function, name):
     uses = [it for it in walk(function) if type(it) is _ast.Name and it.id == name]
     calls = [it for it in own_nodes(function) if type(it) is _ast.Call]
     passed = [it.value for call in calls for it in call.keywords if it.arg is None]
-    passed += [getattr(call, "kwargs", None) for call in calls]
+    passed += [vars(call)["kwargs"] for call in calls if "kwargs" in vars(call)]
     return all(use in passed for use in uses)
 
 

@@ -430,7 +430,8 @@ class Converter(object):
         # type: (Node) -> Wire
         operator = _OPERATORS.get(type(node.op))
         if operator is None:
-            return tuple(call(attribute(self.expr(node.left), "__matmul__"), self.expr(node.right))[1])
+            method = attribute(self.expr(node.left), "__matmul__")
+            return tuple(call(method, self.expr(node.right))[1])
         return ("Binary", operator, self.expr(node.left), self.expr(node.right))
 
     def BoolOp(self, node):

@@ -1,4 +1,4 @@
-"""The globals and class attributes that Python 3 functions assign. Each lives in a prebuilt cell."""
+"""The globals and class attributes that Python 3 functions assign. Each lives in a cell."""
 
 from __future__ import absolute_import
 

@@ -43,7 +43,7 @@ def _has_fixed_hash(key):
     """Whether it hashes alike in every run of Python."""
     if isinstance(key, (tuple, frozenset)):
         return all(map(_has_fixed_hash, key))
-    if hasattr(key, "__dataclass_fields__") and type(key).__hash__ is not object.__hash__:
+    if hasattr(key, "__dataclass_fields__") and "__hash__" in vars(type(key)):
         return all(_has_fixed_hash(getattr(key, it, None)) for it in key.__dataclass_fields__)
     return isinstance(key, (int, float)) and key == key
 

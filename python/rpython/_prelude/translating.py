@@ -121,7 +121,8 @@ def hex(data, sep="", bytes_per_sep=1):
     parts = []
     for at, code in enumerate(bytearray(data)):
         # Groups are counted from the end, unless their size is negative.
-        if at and bytes_per_sep and (len(data) - at if bytes_per_sep > 0 else at) % bytes_per_sep == 0:
+        counted = len(data) - at if bytes_per_sep > 0 else at
+        if at and bytes_per_sep and counted % bytes_per_sep == 0:
             parts.append(whole(sep))
         parts.append("0123456789abcdef"[code >> 4] + "0123456789abcdef"[code & 15])
     return "".join(parts)

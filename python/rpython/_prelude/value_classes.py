@@ -243,7 +243,12 @@ def _flag_members(cls, look_up):
     # type: (Any, Callable[[int], Any]) -> dict[str, object]
     singles = [it for it in cls if it.value and it.value & (it.value - 1) == 0]
     every_bit = sum(it.value for it in singles)
-    bits = generic(lambda flag: flag._value_ if is_kind(flag, "instance") else flag)
+
+    @generic
+    def bits(flag):
+        # type: (Any) -> int
+        return flag._value_ if is_kind(flag, "instance") else flag
+
     members = {
         "__or__": lambda self, other: look_up(self._value_ | bits(other)),
         "__and__": lambda self, other: look_up(self._value_ & bits(other)),
