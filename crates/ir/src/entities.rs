@@ -1,6 +1,7 @@
 //! Typed indices, printed as the text format spells them, and the operands made of them.
 
 use keelback_abi::object::type_ids;
+use serde::{Deserialize, Serialize};
 
 /// Declares typed indices, each with the prefix that it prints with.
 #[macro_export]
@@ -19,7 +20,9 @@ entity_ids! {
     BlockId "b";
     FuncId "fn";
     /// A heap type. Its index is the type id in object headers.
+    #[derive(Serialize, Deserialize)]
     TypeId "t";
+    #[derive(Serialize, Deserialize)]
     FieldId "field";
     /// An object made at build time.
     ObjectId "obj";
@@ -43,7 +46,7 @@ impl TypeId {
 }
 
 /// What a value is in a register. Booleans, characters, classes and raw pointers are `Int`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Kind {
     Int,
     Float,
@@ -52,7 +55,7 @@ pub enum Kind {
 }
 
 /// What a value is in memory. A store truncates, and a load extends by the sign given here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Storage {
     I8,
     U8,

@@ -1,5 +1,7 @@
 //! The operations that an instruction can perform.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     CFuncId, DriverId, Failure, FieldId, FuncId, Native, Scalar, Storage, TableId, TypeId,
 };
@@ -105,7 +107,7 @@ pub enum HintResult {
 
 macro_rules! hints {
     ($($(#[$doc:meta])* $variant:ident $name:literal $result:ident;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Hint { $($(#[$doc])* $variant),* }
 
         impl Hint {

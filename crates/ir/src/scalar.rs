@@ -1,6 +1,8 @@
 //! The table of operations on registers alone. Whatever evaluates one (the constant folder, the
 //! reference interpreter, the tracer, the blackhole interpreter) calls [`Scalar::eval`].
 
+use serde::{Deserialize, Serialize};
+
 use crate::Kind;
 
 /// A Rust type as the 64 bits of a register.
@@ -36,7 +38,7 @@ macro_rules! scalars {
     ($($variant:ident $name:literal ($($arg:ident: $type:ty),*) -> $result:ty = $body:expr;)*) => {
         /// A pure operation. Comparisons give 0 or 1, and shift counts are taken modulo 64.
         #[repr(u8)]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Scalar { $($variant),* }
 
         impl Scalar {
@@ -176,7 +178,7 @@ fn truncate(value: f64) -> i64 {
 }
 
 /// Signed arithmetic that branches on overflow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CheckedOp {
     Add,
     Sub,

@@ -63,7 +63,7 @@ fn resolve(literal: &Literal) -> Slot {
 impl Loaded {
     pub fn decode() -> Loaded {
         let mut rest = blob();
-        let image = Image::read(&mut rest);
+        let image: Image = decode(&mut rest);
         let sets: Vec<_> = image.location_sets.into_iter().map(|it| Locations(it.into())).collect();
         let folds = image.calls.iter().map(|call| call.folds).collect();
         let loops_at = image.calls.iter().map(|call| call.loops_at).collect();
@@ -135,7 +135,7 @@ impl Loaded {
     pub fn function(&self, index: CodeIndex) -> &Function {
         let (bytes, function) = &self.codes[index as usize];
         function.get_or_init(|| {
-            let code = Code::read(&mut { *bytes });
+            let code: Code = decode(&mut { *bytes });
             let mut owners = self.owners.borrow_mut();
             let first_place = owners.len() as u32;
             owners.extend(code.places.iter().map(|_| index));

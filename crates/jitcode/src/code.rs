@@ -2,8 +2,7 @@
 
 use keelback_ir::{CheckedOp, Failure, FieldId, Hint, Scalar};
 use keelback_trace::{CallId, Op};
-
-use crate::wire::{as_integer, wire_enum, wire_struct};
+use serde::{Deserialize, Serialize};
 
 /// A register of the frame. It holds a value of any kind.
 pub type Reg = u32;
@@ -23,7 +22,7 @@ pub const ENTRY_LOOP: Reg = 2;
 pub const FIRST_FREE: Reg = 3;
 
 /// An operand: a register, or one of the code's literals.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Src(u32);
 
 impl Src {
@@ -53,7 +52,7 @@ impl std::fmt::Debug for Src {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Literal {
     Int(i64),
     Float(u64),
@@ -62,7 +61,7 @@ pub enum Literal {
     Object(u32),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Code {
     pub registers: u32,
     pub params: Vec<Reg>,
@@ -80,7 +79,7 @@ pub struct Code {
 }
 
 /// A point at which a frame can resume.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub pc: Pc,
     /// The IR's `PosId`.
@@ -89,7 +88,7 @@ pub struct Place {
 }
 
 /// How a call is traced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Callee {
     /// Followed. The blackhole interpreter calls the compiled function instead, if that is given.
     Inline {
@@ -117,7 +116,7 @@ pub enum Callee {
 
 /// The `place` of an instruction that decides something is before the decision, and before the
 /// instructions that computed its operand in [`SCRATCH`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Instr {
     Move {
         dst: Reg,
@@ -172,6 +171,7 @@ pub enum Instr {
     },
     Check {
         condition: Src,
+        #[serde(with = "crate::encoding::failure")]
         failure: Failure,
         place: PlaceIndex,
     },
@@ -219,6 +219,7 @@ pub enum Instr {
         position: u32,
     },
     Trap {
+        #[serde(with = "crate::encoding::failure")]
         failure: Failure,
         operand: Src,
         position: u32,
@@ -249,65 +250,3 @@ impl Instr {
         }
     }
 }
-
-as_integer! { Src: |it| it.0.into(), |it| Src(it as u32); }
-wire_struct!(Code {
-    registers,
-    params,
-    start,
-    driver,
-    bounds,
-    literals,
-    places,
-    instrs,
-    positions
-});
-wire_struct!(Place { pc, position, live });
-wire_enum!(Literal { Int(value), Float(bits), Null, Object(export) });
-wire_enum!(Callee {
-    Inline { code, compiled },
-    Bounded { code, compiled },
- Residual(call),
-    Conditional { code, compiled },
-    ConditionalValue(call),
-    Unrecorded(call),
-    Portal(driver),
-});
-wire_enum!(Op {
-    New(ty),
-    NewArray(ty),
-    GetField(field),
-    SetField(field),
-    Length,
-    GetItem(ty),
-    SetItem(ty),
-    CopyItems { source, target },
-    FillItems(ty),
-    TypeOf,
-    IsInstance(ty),
-    IsWatched,
-    RawLoad(storage),
-    RawStore(storage),
-    KeepAlive,
-});
-wire_enum!(Instr {
-    Move { dst, src },
-    Scalar { op, dst, args },
-    Memory { op, dst, args, place },
-    Lookup { table, dst, key },
-    Call { callee, dst, args },
-    Dispatch { table, key, dst, args },
-    Catch { raised, place, waiting },
-    Promote { value, place },
-    Hint { hint, dst, args },
-    Check { condition, failure, place },
-    MergePoint { place },
-    LoopHeader { driver },
-    Jump { target },
-    Branch { condition, then, otherwise, place },
-    Switch { value, cases, default, place },
-    Checked { op, dst, args, overflows, place },
-    Return { value },
-    Raise { exception, position }, Raised { position },
-    Trap { failure, operand, position },
-});

@@ -1,12 +1,12 @@
 //! The tables at the head of a blob.
 
 use keelback_ir::{Kind, TypeId};
-use keelback_trace::{CallId, FieldInfo, Purity, Shape, TypeInfo};
+use keelback_trace::{CallId, FieldInfo, Purity, TypeInfo};
+use serde::{Deserialize, Serialize};
 
-use crate::wire::{wire_enum, wire_struct};
 use crate::{Callee, CodeIndex, Literal};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Image {
     pub types: Vec<TypeInfo>,
     pub fields: Vec<(FieldInfo, FieldTraits)>,
@@ -25,7 +25,7 @@ pub struct Image {
 }
 
 /// What the tracer knows of a field and the optimiser does not.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct FieldTraits {
     pub quasi_immutable: bool,
     pub immutable_items: bool,
@@ -37,7 +37,7 @@ pub struct FieldTraits {
     pub set_once: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
     pub name: String,
     pub role: String,
@@ -59,14 +59,14 @@ pub struct Call {
     pub writes: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Table<T> {
     pub first: i64,
     pub entries: Vec<T>,
 }
 
 /// The part of a function from a merge point on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Portal {
     pub name: String,
     /// The greens, then the reds.
@@ -97,61 +97,3 @@ impl Portal {
         &self.variables[self.greens as usize..]
     }
 }
-
-wire_struct!(Image {
-    types,
-    fields,
-    virtualizable_arrays,
-    location_sets,
-    calls,
-    dispatch_tables,
-    lookup_tables,
-    portals,
-    codes
-});
-wire_struct!(TypeInfo { name, end, shape });
-wire_enum!(Shape { Struct { size }, Array { item, immutable } });
-wire_struct!(FieldInfo { name, owner, offset, storage, immutable });
-wire_struct!(FieldTraits {
-    quasi_immutable,
-    immutable_items,
-    virtualizable,
-    virtualizable_items,
-    stored_at,
-    set_once
-});
-wire_enum!(Purity { Impure, ReadOnly, LoopInvariant, Elidable });
-wire_struct!(Call {
-    name,
-    role,
-    export,
-    params,
-    result,
-    purity,
-    folds,
-    loops_at,
-    can_collect,
-    can_invalidate,
-    runs_portals,
-    reads,
-    writes
-});
-wire_struct!(Table<Option<Callee>> { first, entries });
-wire_struct!(Table<Literal> { first, entries });
-wire_struct!(Portal {
-    name,
-    variables,
-    greens,
-    string_greens,
-    result,
-    virtualizable,
-    code,
-    compiled,
-    has_loop_headers,
-    is_plain_loop,
-    get_printable_location,
-    should_unroll_one_iteration,
-    can_never_inline,
-    confirm_enter_jit,
-    stack_overflow
-});

@@ -7,10 +7,10 @@
 //! Both ends are built from the same source, so the encoding has no version and is not validated.
 
 mod code;
+mod encoding;
 mod image;
 pub mod protocol;
-mod wire;
 
 pub use code::*;
+pub use encoding::{decode, encode};
 pub use image::*;
-pub use wire::Wire;

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use keelback_ir::analysis::{CallGraph, Effects, LocationSet};
 use keelback_ir::*;
-use keelback_jitcode::{self as jitcode, Call, Callee, Image, Literal, Wire};
+use keelback_jitcode::{self as jitcode, Call, Callee, Image, Literal, encode};
 use keelback_trace::{CallId, Locations, Purity};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -43,7 +43,7 @@ pub fn write(module: &mut Module, portals: &[Portal]) -> JitImage {
     let mut codes = Vec::new();
     while let Some(&function) = writer.codes.get_index(writer.image.codes.len()) {
         writer.image.codes.push(codes.len() as u32);
-        assemble(&mut writer, function).write(&mut codes);
+        encode(&assemble(&mut writer, function), &mut codes);
     }
     writer.finish(&codes)
 }
@@ -110,7 +110,7 @@ impl<'a> Writer<'a> {
         let positions = self.module.positions.len();
         let mut jit =
             JitImage { exports: Vec::from_iter(self.exports), positions, ..JitImage::default() };
-        self.image.write(&mut jit.blob);
+        encode(&self.image, &mut jit.blob);
         jit.blob.extend(codes);
         for location in self.stored {
             match location {

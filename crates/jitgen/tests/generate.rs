@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use expect_test::{Expect, expect};
 use keelback_ir::Module;
-use keelback_jitcode::{Callee, Code, Image, Instr, Wire};
+use keelback_jitcode::{Callee, Code, Image, Instr};
 
 fn generate(text: &str) -> (Module, String) {
     let mut module = keelback_ir::parse(text).unwrap();
@@ -19,9 +19,9 @@ fn decode(text: &str) -> (Image, Code) {
     let (module, diagnostics) = generate(text);
     assert_eq!(diagnostics, "");
     let mut blob = &module.jit.as_ref().unwrap().blob[..];
-    let image = Image::read(&mut blob);
+    let image: Image = keelback_jitcode::decode(&mut blob);
     let start = image.codes[image.portals[0].as_ref().unwrap().code as usize];
-    let code = Code::read(&mut &blob[start as usize..]);
+    let code = keelback_jitcode::decode(&mut &blob[start as usize..]);
     (image, code)
 }
 

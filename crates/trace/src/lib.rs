@@ -48,14 +48,18 @@ pub use keelback_ir::integers::Reciprocal;
 pub use keelback_ir::{CheckedOp, EntityRef, FieldId, Kind, PrimaryMap, Scalar, Storage, TypeId};
 pub use op::*;
 pub use program::*;
+use serde::{Deserialize, Serialize};
 pub use trace::*;
 
 keelback_ir::entity_ids! {
     /// A portal with the values of its greens. Ids are dense.
+    #[derive(Serialize, Deserialize)]
     LoopId "loop";
     /// A compiled trace. Ids are dense, and used again once freed.
+    #[derive(Serialize, Deserialize)]
     UnitId "unit";
     /// A function that traces call without looking inside.
+    #[derive(Serialize, Deserialize)]
     CallId "call";
     SnapshotId "snapshot";
 }

@@ -1,10 +1,12 @@
 //! The operations of a trace.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{CallId, CheckedOp, FieldId, LoopId, Program, Scalar, Storage, TypeId, UnitId};
 
 /// Each comment gives the operands, then the result. An object operand is not null unless it says
 /// so. An operation with a namesake in [`keelback_ir::Op`] means the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     /// `() -> value`. A run of these opens the trace, and another follows a `Label`.
     Input,
@@ -82,7 +84,7 @@ pub enum Op {
     Raise,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Test {
     /// `(integer)` is not zero.
     True,

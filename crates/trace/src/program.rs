@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{CallId, EntityRef, FieldId, Kind, LoopId, PrimaryMap, Storage, TypeId};
 
 #[derive(Clone, Debug, Default)]
@@ -11,7 +13,7 @@ pub struct Program {
     pub calls: PrimaryMap<CallId, CallInfo>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypeInfo {
     pub name: String,
     /// One past the last type that extends this one.
@@ -19,7 +21,7 @@ pub struct TypeInfo {
     pub shape: Shape,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
     /// The size is in bytes, with the header.
     Struct { size: u32 },
@@ -27,7 +29,7 @@ pub enum Shape {
     Array { item: Storage, immutable: bool },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FieldInfo {
     pub name: String,
     pub owner: TypeId,
@@ -63,7 +65,7 @@ pub struct Effects {
     pub writes: Locations,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purity {
     #[default]
     Impure,
