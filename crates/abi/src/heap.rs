@@ -28,7 +28,8 @@
 
 use crate::object::ITEMS_OFFSET;
 
-/// The bits of [`crate::object::Header::flags`]. Those that compiled code tests are in the low byte.
+/// The bits of [`crate::object::Header::flags`]. Those that compiled code tests are in the low
+/// byte.
 pub mod flags {
     /// The collector must hear of the next store of a reference.
     pub const BARRIER: u32 = 1 << 0;

@@ -192,7 +192,8 @@ macro_rules! with_leaf_natives {
             math_nextafter(Float, Float) -> Float, Pure;
             math_pow(Float, Float) -> Float, Pure;
 
-            // Big integers: the words of the magnitude, lowest first, and one more byte if negative.
+            // Big integers: the words of the magnitude, lowest first, and one more byte if
+            // negative.
             big_from_int(Int, Bool) -> Bytes, PureAllocates;
             big_from_float(Float) -> Bytes, PureAllocates;
             big_from_digits(Bytes, Int) -> Bytes, PureAllocates;

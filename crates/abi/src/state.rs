@@ -30,7 +30,8 @@ pub const TRAIL_CAPACITY: usize = 64;
 /// The shadow stack is a list of frames that lie in the native frames of compiled functions.
 ///
 /// A frame is a word that links to the one outside it, then groups of words: a mask, and up to
-/// [`shadow::SLOTS_PER_MASK`] slots. If bit `n` of the mask is set, slot `n` holds a reference or null.
+/// [`shadow::SLOTS_PER_MASK`] slots. If bit `n` of the mask is set, slot `n` holds a reference or
+/// null.
 pub mod shadow {
     use crate::object::WORD;
 

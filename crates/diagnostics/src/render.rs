@@ -44,7 +44,12 @@ impl Diagnostic {
         groups.extend(
             self.help.iter().map(|help| Group::with_title(Level::HELP.secondary_title(help))),
         );
-        if colored { Renderer::styled() } else { Renderer::plain() }.render(&groups)
+        let renderer = if colored { Renderer::styled() } else { Renderer::plain() };
+        if self.places().next().is_some() {
+            return renderer.render(&groups);
+        }
+        // Rendered together, they would be joined by the margin of an excerpt that is not there.
+        Vec::from_iter(groups.chunks(1).map(|group| renderer.render(group))).join("\n")
     }
 }
 
@@ -107,6 +112,13 @@ mod tests {
             {"severity":"error","code":"clash","message":"two types meet","file":"a.py","line":3,"column":6,"width":5,"labels":[{"message":"an int comes from here","file":"a.py","line":1,"column":1,"width":0},{"message":"a string comes from here","file":"gone.py","line":7,"column":1,"width":0}],"help":"use one type"}
         "#]],
         );
+    }
+
+    #[test]
+    fn one_with_no_place_has_no_margin() {
+        let diagnostic = Diagnostic::error("log", "no log").help("write one");
+        let text = diagnostic.render(&Sources::read([], |_| None), false);
+        assert_eq!(text, "error[log]: no log\nhelp: write one");
     }
 
     #[test]

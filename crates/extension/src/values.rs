@@ -131,7 +131,10 @@ natives! {
     /// dropped only when the call ends, so that no finalizer runs before then.
     fn py_replace(target: Object, contents: Object) {
         let is_list = is_instance(target, &raw mut PyList_Type);
-        let old = checked(if is_list { PyList_GetSlice(target, 0, isize::MAX) } else { PyDict_Items(target) });
+        let old = checked(match is_list {
+            true => PyList_GetSlice(target, 0, isize::MAX),
+            false => PyDict_Items(target),
+        });
         state().kept.extend([old, contents]);
         if state().call.has_failed {
             return;

@@ -1,4 +1,5 @@
-//! Random mutation of a heap, checked against a model of it. `KEELBACK_TEST_SEEDS=0..200` runs more.
+//! Random mutation of a heap, checked against a model of it. `KEELBACK_TEST_SEEDS=0..200` runs
+//! more.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};

@@ -1,5 +1,5 @@
-//! Shows a module's functions to people: as text, as Graphviz's dot, and as one HTML page that needs
-//! nothing else. All three mark loops and cold blocks, quote the source, and say why each
+//! Shows a module's functions to people: as text, as Graphviz's dot, and as one HTML page that
+//! needs nothing else. All three mark loops and cold blocks, quote the source, and say why each
 //! allocation is still there.
 //!
 //! Names and source text are the user's, and are escaped wherever they are written.

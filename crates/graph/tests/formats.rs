@@ -1,3 +1,5 @@
+//! One small function in each format, with source that looks like markup.
+
 use expect_test::expect;
 use keelback_graph::{Format, render};
 

@@ -3,7 +3,8 @@
 //!
 //! It is slow and suspicious. Where compiled code would corrupt memory (a null object, an index out
 //! of range, a field that the object lacks), it ends with [`End::Undefined`]. Raw memory and the
-//! arguments of natives it must take on trust. It ignores the JIT's hints and rejects its operations.
+//! arguments of natives it must take on trust. It ignores the JIT's hints and rejects its
+//! operations.
 
 mod heap;
 mod machine;

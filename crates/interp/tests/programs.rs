@@ -1,3 +1,5 @@
+//! Whole modules, run by the reference interpreter.
+
 use keelback_interp::{End, Options, Outcome};
 use keelback_ir::{Failure, parse, verify};
 

@@ -56,7 +56,8 @@ macro_rules! scalars {
                 match self { $(Scalar::$variant => <$result>::KIND),* }
             }
 
-            /// The result's bits, or `None` for a zero divisor. Operands past the arity are ignored.
+            /// The result's bits, or `None` for a zero divisor. Operands past the arity are
+            /// ignored.
             #[inline]
             pub fn eval(self, operands: [u64; 3]) -> Option<u64> {
                 match self {$(

@@ -1,3 +1,5 @@
+//! The analyses of flow graphs and of calls.
+
 use keelback_ir::analysis::*;
 use keelback_ir::*;
 

@@ -3,7 +3,8 @@
 use keelback_trace::{Kind, Val};
 use smallvec::SmallVec;
 
-/// What a value is now, and what it is in the trace. Two plain words, so that it stays in registers.
+/// What a value is now, and what it is in the trace. Two plain words, so that it stays in
+/// registers.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
     pub bits: u64,

@@ -316,7 +316,10 @@ impl<'a> Writer<'a> {
                 )
             }
         };
-        let is_quasi_immutable = |location| matches!(location, Location::Field(field) if fields[field.index()].1.quasi_immutable);
+        let is_quasi_immutable = |location| match location {
+            Location::Field(field) => fields[field.index()].1.quasi_immutable,
+            _ => false,
+        };
         Call {
             name: function.name.clone(),
             role: function.attributes.role.clone().unwrap_or_default(),

@@ -72,7 +72,8 @@ impl Lowering<'_, '_> {
         self.module.functions.push(function)
     }
 
-    /// A function like `inner` from which no exception escapes: one stops the program, or is dropped.
+    /// A function like `inner` from which no exception escapes: one stops the program, or is
+    /// dropped.
     pub fn contain(&mut self, name: &str, inner: FuncId, stops: bool) -> FuncId {
         let callee = &self.module.functions[inner];
         let params: Vec<_> = callee.params().iter().map(|&param| callee.values[param]).collect();

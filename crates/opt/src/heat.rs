@@ -22,12 +22,7 @@ pub fn core(module: &Module, calls: &CallGraph) -> EntitySet<FuncId> {
     heart.extend(
         module.tables.values().flat_map(Table::functions).filter(|&it| calls.is_recursive(it)),
     );
-    heart.extend(module.functions.keys().filter(|&id| {
-        let function = &module.functions[id];
-        let is_big = |block: &Block| matches!(&block.exit, Exit::Switch { cases, .. } if cases.len() >= MANY_CASES);
-        let in_loop = || function.blocks.values().zip(loop_depths(function)).any(|(block, depth)| depth > 0 && is_big(block));
-        function.blocks.values().any(is_big) && in_loop()
-    }));
+    heart.extend(module.functions.keys().filter(|&id| has_dispatch_loop(&module.functions[id])));
     let mut core = heart.clone();
     for inst in heart.iter().flat_map(|id| module.functions[id].insts()) {
         if let Op::Call(callee) = inst.op {
@@ -35,6 +30,16 @@ pub fn core(module: &Module, calls: &CallGraph) -> EntitySet<FuncId> {
         }
     }
     core
+}
+
+fn has_dispatch_loop(function: &Function) -> bool {
+    let is_big = |block: &Block| match &block.exit {
+        Exit::Switch { cases, .. } => cases.len() >= MANY_CASES,
+        _ => false,
+    };
+    let blocks = || function.blocks.values();
+    blocks().any(is_big)
+        && blocks().zip(loop_depths(function)).any(|(block, depth)| depth > 0 && is_big(block))
 }
 
 /// How many loops lie around each block.

@@ -1,5 +1,6 @@
-//! The records of the `jit-profile` sections of `PYPYLOG`, which the JIT writes and `keelback trace`
-//! reads. A record is one line: its name, then its fields, each after a tab. Times are nanoseconds.
+//! The records of the `jit-profile` sections of `PYPYLOG`, which the JIT writes and `keelback
+//! trace` reads. A record is one line: its name, then its fields, each after a tab. Times are
+//! nanoseconds.
 //!
 //! Nothing here knows what the records are used for.
 

@@ -67,7 +67,8 @@ impl Page<'_> {
             out,
             "<!doctype html><html lang=en><meta charset=utf-8>\
              <meta name=viewport content='width=device-width, initial-scale=1'>\
-             <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\
+             <meta http-equiv=Content-Security-Policy \
+             content=\"default-src 'none'; style-src 'unsafe-inline'\">\
              <title>{title}: what the JIT did</title><style>{style}</style>\
              <h1>What the JIT did <small>{title}</small></h1><dl>"
         )?;
@@ -99,7 +100,8 @@ impl Page<'_> {
             write!(
                 out,
                 "<span>{name}</span><svg class={name} viewBox='0 0 {TIMELINE_COLUMNS} 100' \
-                 preserveAspectRatio=none role=img aria-label='The share of time spent {name}'><path d='"
+                 preserveAspectRatio=none role=img \
+                 aria-label='The share of time spent {name}'><path d='"
             )?;
             for (column, &busy) in busy.iter().enumerate().filter(|it| *it.1 > 0) {
                 write!(out, "M{column} 100h1v-{:.0}h-1z", percent(busy, width).clamp(6.0, 100.0))?;
@@ -153,8 +155,8 @@ impl Page<'_> {
             let open = if rank == 0 { " open" } else { "" };
             writeln!(
                 out,
-                "<details class=tree{open}><summary><span class=share>{share:.1}%</span> <b>{location}</b> \
-                 <small>bridges: {}</small></summary>",
+                "<details class=tree{open}><summary><span class=share>{share:.1}%</span> \
+                 <b>{location}</b> <small>bridges: {}</small></summary>",
                 tree.bridges
             )?;
             let shown = self.units_of(tree);

@@ -51,7 +51,8 @@ pub fn stop(failure: Failure, operand: Ref) -> ! {
     stop_with(traceback, failure, operand)
 }
 
-/// As [`stop`], with the positions of frames that lie inside all those on the stack, outermost first.
+/// As [`stop`], with the positions of frames that lie inside all those on the stack, outermost
+/// first.
 #[cold]
 pub fn stop_at(failure: Failure, operand: Ref, positions: &[u32]) -> ! {
     let mut traceback = Traceback::default();

@@ -97,7 +97,8 @@ fn finalize(object: Ref) {
 
 static PAUSE_OBSERVER: std::sync::OnceLock<fn(std::time::Duration)> = std::sync::OnceLock::new();
 
-/// If there is a log, has a function called after each pause of the collector. The first call decides.
+/// If there is a log, has a function called after each pause of the collector. The first call
+/// decides.
 pub fn observe_pauses(observer: fn(std::time::Duration)) {
     PAUSE_OBSERVER.get_or_init(|| observer);
 }

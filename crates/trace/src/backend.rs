@@ -82,6 +82,7 @@ pub trait Backend {
     /// The addresses of the unit's code.
     fn code(&self, unit: UnitId) -> std::ops::Range<usize>;
 
-    /// How often the unit was entered and how often its label was passed, if code was asked to count.
+    /// How often the unit was entered and how often its label was passed, if code was asked to
+    /// count.
     fn counts(&self, unit: UnitId) -> Option<[u64; 2]>;
 }

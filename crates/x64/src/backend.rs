@@ -119,7 +119,8 @@ impl X64 {
     }
 }
 
-/// Half-patched code cannot go on, and nothing short of the kernel running out of memory fails here.
+/// Half-patched code cannot go on, and nothing short of the kernel running out of memory fails
+/// here.
 const PATCH: &str = "the protection of a code page can be changed";
 
 impl Backend for X64 {

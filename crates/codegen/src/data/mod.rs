@@ -1,4 +1,5 @@
-//! All of a program that is not code: prebuilt objects, tables, and its description for the runtime.
+//! All of a program that is not code: prebuilt objects, tables, and its description for the
+//! runtime.
 
 mod description;
 mod objects;

@@ -1,3 +1,5 @@
+//! Reads an answer, as a `serde` deserializer.
+
 use std::fmt;
 
 use serde::de::value::{BytesDeserializer, Error};

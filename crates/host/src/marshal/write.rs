@@ -1,3 +1,5 @@
+//! Writes a question.
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 

@@ -1,3 +1,5 @@
+//! Importing a target, and the ways in which that fails.
+
 use std::fs;
 use std::path::Path;
 

@@ -1,3 +1,5 @@
+//! How the agent describes live objects.
+
 use std::path::Path;
 
 use keelback_host::{Host, Object, Value};

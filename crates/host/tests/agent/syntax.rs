@@ -1,3 +1,5 @@
+//! The syntax trees that the agent gives for live functions.
+
 use std::path::Path;
 use std::rc::Rc;
 

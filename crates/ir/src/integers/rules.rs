@@ -5,8 +5,8 @@
 //! `(max x)`, `(zeros x)` and `(ones x)` are the constants that [`IntFacts`] knows.
 //!
 //! Callers put constants on the right of operations that commute. Each result is an operand, a
-//! constant, or one operation that is cheaper, nearer to canonical form or on earlier values, so the
-//! rules cannot cycle.
+//! constant, or one operation that is cheaper, nearer to canonical form or on earlier values, so
+//! the rules cannot cycle.
 //!
 //! [`IntFacts`]: crate::IntFacts
 

@@ -63,12 +63,13 @@ impl Machine {
     fn is_bounded(&self, code: CodeIndex, args: &[Slot]) -> bool {
         const MAX_TURNS: u64 = 16;
         let program = &self.loaded.program;
+        let has_few_items = |list| list != 0 && heap::length(list) <= MAX_TURNS;
         let is_short = |&(param, field): &(u32, FieldId)| {
             let (owner, field) = (args[param as usize], &program.fields[field]);
             owner.is_constant()
                 && owner.bits != 0
                 && program.is_subtype(heap::type_of(owner.bits), field.owner)
-                && matches!(heap::field(owner.bits, field), list @ 1.. if heap::length(list) <= MAX_TURNS)
+                && has_few_items(heap::field(owner.bits, field))
         };
         self.recorder.is_some() && self.loaded.function(code).code.bounds.iter().all(is_short)
     }

@@ -8,8 +8,8 @@ use crate::heap;
 use crate::slot::Slot;
 
 impl Machine {
-    /// `arg` gives each operand. Without a place, the operation takes no guard and has nothing to do
-    /// with the standard virtualizable.
+    /// `arg` gives each operand. Without a place, the operation takes no guard and has nothing to
+    /// do with the standard virtualizable.
     #[inline(always)]
     pub(super) fn memory(
         &mut self,

@@ -1,7 +1,7 @@
 //! Strings that the trace has made of nothing but constants, such as a slice of a constant name.
 //!
-//! Nothing says when such a *literal* has been filled, so it stays a variable. But what is read from
-//! it is a constant, and so is the result of an elidable call.
+//! Nothing says when such a *literal* has been filled, so it stays a variable. But what is read
+//! from it is a constant, and so is the result of an elidable call.
 
 use keelback_trace::*;
 

@@ -67,7 +67,8 @@ pub struct Recorder {
     /// Something may have invalidated the code since it last checked.
     pub may_be_invalid: bool,
     mentions: Vec<LoopId>,
-    /// How often each possible head of a loop was passed, by the frame's serial number and the hash.
+    /// How often each possible head of a loop was passed, by the frame's serial number and the
+    /// hash.
     pub headers: FxHashMap<(u32, u64), u32>,
     /// The frames of portals that it has left, but for the outermost.
     pub visits: Vec<Visit>,

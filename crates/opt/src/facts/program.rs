@@ -159,7 +159,8 @@ enum News {
 struct Search<'a> {
     module: &'a Module,
     facts: ProgramFacts,
-    /// The function that has cost least so far goes first, so that big ones see many changes at once.
+    /// The function that has cost least so far goes first, so that big ones see many changes at
+    /// once.
     queue: BinaryHeap<Reverse<(usize, FuncId)>>,
     queued: EntitySet<FuncId>,
     visits: SecondaryMap<FuncId, u32>,

@@ -37,7 +37,8 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
             }
             Point::Edge(id, index) => {
                 taken[id.index()].get_or_insert_default().push(index);
-                // What only this edge knows is left alone, since it would keep equal arguments apart.
+                // What only this edge knows is left alone, since it would keep equal arguments
+                // apart.
                 let args = &blocks[id].exit.edge(index).args;
                 let is_call_result =
                     |at: usize| solver.definition(args[at]).is_some_and(|it| it.op.is_call());

@@ -215,7 +215,8 @@ impl Context<'_> {
         }
     }
 
-    /// Makes a value of the first iteration available, and its definition known, if it is invariant.
+    /// Makes a value of the first iteration available, and its definition known, if it is
+    /// invariant.
     pub fn hoist_invariant(&mut self, value: Val) -> bool {
         let mut wanted = Vals::from_slice(&[value]);
         while let Some(&next) = wanted.last() {

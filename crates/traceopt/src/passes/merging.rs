@@ -76,7 +76,8 @@ impl Context<'_> {
     }
 
     pub(super) fn change_guard(&mut self, guard: Val, test: Test, args: &[Val]) -> bool {
-        // What a join demands may never hold, and then the earlier guard's bridge would do the same.
+        // What a join demands may never hold, and then the earlier guard's bridge would do the
+        // same.
         if self.exits.is_joining()
             && self.node(guard).exit.is_some_and(|it| self.history.exits[it].retreat.is_none())
         {

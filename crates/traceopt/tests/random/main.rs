@@ -1,7 +1,8 @@
 //! Runs random programs twice: interpreted, and under a toy JIT that optimises their loops and
 //! bridges and leaves guards for no reason now and then. Both runs must print and leave the same.
 //!
-//! `KEELBACK_TEST_SEEDS=A..B` chooses the programs. One that fails is shrunk, and its traces printed.
+//! `KEELBACK_TEST_SEEDS=A..B` chooses the programs. One that fails is shrunk, and its traces
+//! printed.
 
 mod machine;
 mod statements;

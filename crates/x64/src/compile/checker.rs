@@ -280,7 +280,10 @@ impl Checker<'_> {
             let slots = &tables.root_slots[site.slots.start as usize..site.slots.end as usize];
             let slots = slots.iter().copied().map(Location::Slot);
             let roots: Vec<_> = slots.chain(site.regs.iter().map(Location::Reg)).collect();
-            let is_reference = |content: &Content| matches!(*content, Content::Value(value) if trace.kind(value) == Kind::Ref);
+            let is_reference = |content: &Content| match *content {
+                Content::Value(value) => trace.kind(value) == Kind::Ref,
+                _ => false,
+            };
             for root in &roots {
                 self.require(
                     contents.get(root).is_some_and(is_reference),

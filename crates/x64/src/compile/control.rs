@@ -228,7 +228,8 @@ impl<'a> Compiler<'a> {
         places
     }
 
-    /// Whether the loop's body has more values of this kind's class at once than there are registers.
+    /// Whether the loop's body has more values of this kind's class at once than there are
+    /// registers.
     fn is_crowded(&self, kind: Kind, parameters: &[Place]) -> bool {
         let class = RegSet::holding(kind);
         let first = self.at + 1;

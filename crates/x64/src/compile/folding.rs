@@ -58,7 +58,8 @@ impl Folder<'_> {
         let args = self.trace.values(inst.args);
         match inst.op {
             Op::Guard(Test::True | Test::False) => {
-                // Where the guard fails its condition is known, so the exit needs no register for it.
+                // Where the guard fails its condition is known, so the exit needs no register for
+                // it.
                 let snapshot = if self.stress { &[] } else { snapshot_values(self.trace, inst) };
                 if let Some(&opposite) = snapshot.iter().find(|&&it| self.is_opposite(it, args[0]))
                 {

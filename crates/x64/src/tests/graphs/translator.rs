@@ -320,12 +320,17 @@ impl<'a> Translator<'a> {
                     ir::Op::Native(native) => Op::Call(CallId::new(native as usize)),
                     ir::Op::Lookup(table) => {
                         let first = self.module.tables[table].first as isize;
-                        args.insert(0, self.int(self.image.table(table).wrapping_offset(-first) as u64));
+                        let base = self.image.table(table).wrapping_offset(-first);
+                        args.insert(0, self.int(base as u64));
                         Op::Lookup
                     }
                     ir::Op::Hint(hint) => {
-                        let result = if hint.result() == HintResult::FirstOperand { args[0] } else { self.int(0) };
-                        return self.names.extend(inst.result.map(|value| (Name::Value(value), result)));
+                        let result = match hint.result() {
+                            HintResult::FirstOperand => args[0],
+                            _ => self.int(0),
+                        };
+                        let named = inst.result.map(|value| (Name::Value(value), result));
+                        return self.names.extend(named);
                     }
                     op => unreachable!("`{}` is not for the back end", op.name()),
                 }
