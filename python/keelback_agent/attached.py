@@ -57,6 +57,8 @@ def _adopt_modules():
     """Makes the modules that Python's own importer loaded count as the program's."""
     for module in list(sys.modules.values()):
         path = vars(module).get("__file__") if type(module) is importer.ModuleType else None
-        if path and path.endswith(".py") and path not in importer.loaded and os.path.isfile(path):
+        if not path or path in importer.loaded or path.startswith(importer.STANDARD_LIBRARY):
+            continue
+        if path.endswith(".py") and os.path.isfile(path):
             with open(path, "rb") as file:
                 importer.loaded[path] = (file.read(), None)

@@ -96,7 +96,7 @@ impl Adviser<'_> {
             (_, Note::Item) if could_fold => {
                 (Finding::UnchangingItems { field: field() }, op.other, 1)
             }
-            ("get_field", _) if subject.starts_with("dict") && subject.ends_with("._index") => {
+            _ if subject.ends_with("._index") && op.loads_from_dictionary() => {
                 return self.examine_lookup(unit, op);
             }
             ("new" | "new_array", Note::Escapes) => return self.examine_escape(unit, index),
@@ -124,8 +124,8 @@ impl Adviser<'_> {
     }
 
     fn examine_escape(&mut self, unit: &Unit, index: usize) {
-        let (op, escape) = (&unit.ops[index], Escape::of(unit, index));
-        let class = match (op.name(), op.parts().0) {
+        let (op, (escape, holder)) = (&unit.ops[index], Escape::of(unit, index));
+        let class = match (holder.name(), holder.parts().0) {
             ("new", class) => class,
             (_, "text" | "bytes") => "string",
             _ => "list",

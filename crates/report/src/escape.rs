@@ -1,6 +1,6 @@
 //! Finds, in a compiled trace, what made it allocate an object.
 
-use crate::profile::Unit;
+use crate::profile::{Op, Unit};
 
 /// An allocation is placed just before the use that needs it, with only its contents between.
 const MAX_DISTANCE: usize = 200;
@@ -26,23 +26,23 @@ pub enum Escape {
 
 impl Escape {
     /// Of the object that the operation at this index allocates. One that is stored in another
-    /// new object escapes as that does.
-    pub fn of(unit: &Unit, allocation: usize) -> Escape {
-        let mut object = format!("v{allocation}");
+    /// new object escapes as that does, so this also gives the allocation that is to blame.
+    pub fn of(unit: &Unit, allocation: usize) -> (Escape, &Op) {
+        let (mut object, mut blamed) = (format!("v{allocation}"), &unit.ops[allocation]);
         for op in unit.ops.iter().skip(allocation + 1).take(MAX_DISTANCE) {
             let (subject, operands) = op.parts();
             if !operands.contains(&object.as_str()) {
                 continue;
             }
-            return match (op.name(), &operands[..]) {
+            let escape = match (op.name(), &operands[..]) {
                 ("get_item" | "set_item", &[list, index, ..])
                     if list == object && index.starts_with('v') =>
                 {
                     Escape::IndexedByVariable
                 }
                 ("set_field" | "set_item" | "fill_items", &[owner, ..]) => {
-                    if unit.definition(owner).is_some_and(|made| made.was_virtual()) {
-                        object = owner.into();
+                    if let Some(holder) = unit.definition(owner).filter(|it| it.was_virtual()) {
+                        (object, blamed) = (owner.into(), holder);
                         continue;
                     }
                     Escape::Stored { field: (op.name() == "set_field").then(|| subject.into()) }
@@ -55,7 +55,8 @@ impl Escape {
                 ("return" | "raise", _) => Escape::Returned,
                 _ => continue,
             };
+            return (escape, blamed);
         }
-        Escape::Unknown
+        (Escape::Unknown, blamed)
     }
 }

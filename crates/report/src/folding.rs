@@ -40,6 +40,8 @@ pub fn savings(profile: &Profile, unit: &Unit) -> Vec<Saving> {
                 None
             }
             ("input", _) => carried.next().flatten(),
+            // No hint makes the contents of a dictionary constant.
+            ("get_field", _) if op.loads_from_dictionary() => None,
             ("get_field" | "get_item", _) if !would_fold || profile.is_changed(op) => None,
             (_, Note::SetOnce | Note::Mutable | Note::Item) => {
                 earlier[index] = source;

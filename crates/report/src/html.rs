@@ -76,6 +76,9 @@ impl Page<'_> {
             writeln!(out, "<div><dt>{name}<dd>{figure}</div>")?;
         }
         writeln!(out, "</dl>")?;
+        if let Some(reasons) = self.profile.reasons_for_aborts() {
+            writeln!(out, "<p><small>{}</small></p>", escape(&reasons))?;
+        }
         if let Some(caveat) = self.profile.caveat() {
             writeln!(out, "<p class=caveat>{caveat}</p>")?;
         }

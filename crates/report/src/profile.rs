@@ -1,5 +1,6 @@
 //! What a log says: the compiled traces, how often each operation ran, and where the time went.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use keelback_diagnostics::Sources;
@@ -123,6 +124,10 @@ impl Op {
         self.note == Note::Escapes
     }
 
+    pub fn loads_from_dictionary(&self) -> bool {
+        self.name() == "get_field" && self.parts().0.starts_with("dicts.")
+    }
+
     /// The type, field or function that it names, and its operands.
     pub fn parts(&self) -> (&str, Vec<&str>) {
         let is_operand = |word: &str| {
@@ -241,6 +246,16 @@ impl Profile {
             ("exits to interpreter", count(failures)),
         ]);
         figures
+    }
+
+    /// How many traces were abandoned for each reason, also those that need no advice.
+    pub(crate) fn reasons_for_aborts(&self) -> Option<String> {
+        let mut counts = BTreeMap::new();
+        for abort in &self.aborts {
+            *counts.entry(&abort.reason).or_insert(0) += 1;
+        }
+        let parts = counts.iter().map(|(reason, &times)| format!("{reason} ×{}", count(times)));
+        (!counts.is_empty()).then(|| format!("Abandoned: {}.", Vec::from_iter(parts).join(", ")))
     }
 
     /// What the reader must know before trusting the rest.

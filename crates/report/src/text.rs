@@ -18,6 +18,9 @@ pub fn summary(profile: &Profile) -> impl Display {
         for (name, figure) in profile.figures() {
             writeln!(out, "{name:<26}{figure:>12}")?;
         }
+        if let Some(reasons) = profile.reasons_for_aborts() {
+            writeln!(out, "\n{}", plain(&reasons))?;
+        }
         if let Some(caveat) = profile.caveat() {
             writeln!(out, "\n{caveat}")?;
         }

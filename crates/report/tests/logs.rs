@@ -48,6 +48,8 @@ fn the_summary_ranks_advice_by_what_ran() {
         abandoned traces                     1
         exits to interpreter                40
 
+        Abandoned: trace too long ×1.
+
         Loops, by their share of the compiled operations that ran
          100.0%  loop 0: main �[2J<script> (bridges: 1)
 

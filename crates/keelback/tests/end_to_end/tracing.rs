@@ -24,6 +24,7 @@ fn advice_names_the_missing_hints(python: &Path) {
         "a new `Box` escapes here: it is passed to `keep`",
         "program.py:45: keep(state, box)",
         "add \"scale\" to `_immutable_fields_` in `Code`",
+        "`run` searches a dictionary",
         "this promotion saw 400 values",
     ] {
         assert!(report.contains(expected), "no `{expected}` in:\n{report}");

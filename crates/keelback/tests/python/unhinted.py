@@ -15,6 +15,7 @@ class Box(object):
 class State(object):
     def __init__(self):
         self.last = Box(0)
+        self.weights = {it: it for it in range(8)}
 
 
 class Code(object):
@@ -25,7 +26,6 @@ class Code(object):
 
 
 def apply(code, n):
-    """It has a loop."""
     for step in code.steps:  # </code><b id=injected>
         n += step
     return n
@@ -39,7 +39,7 @@ def keep(state, box):
 def run(code, n, state):
     while n > 0:
         driver.jit_merge_point(code=code, n=n, state=state)
-        box = Box(apply(code, n) * code.scale)
+        box = Box(apply(code, n) * code.scale + state.weights[n % 8])
         if n % 8 == 0:
             box.value += jit.promote(n // 8 % 400)
         keep(state, box)
