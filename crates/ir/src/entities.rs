@@ -2,6 +2,9 @@
 
 use keelback_abi::object::type_ids;
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+
+use crate::Scalar;
 
 /// Declares typed indices, each with the prefix that it prints with.
 #[macro_export]
@@ -88,6 +91,21 @@ impl Storage {
             Storage::F64 => Kind::Float,
             Storage::Ref => Kind::Ref,
             _ => Kind::Int,
+        }
+    }
+
+    /// The operations, each with its second operand, that do to a value what [`Self::truncate`]
+    /// does.
+    pub fn truncation(self) -> SmallVec<[(Scalar, i64); 2]> {
+        let spare = 64 - 8 * self.size() as i64;
+        match self {
+            Storage::I8 | Storage::I16 | Storage::I32 => {
+                smallvec![(Scalar::IntShl, spare), (Scalar::IntShr, spare)]
+            }
+            Storage::U8 | Storage::U16 | Storage::U32 => {
+                smallvec![(Scalar::IntAnd, self.truncate(u64::MAX).cast_signed())]
+            }
+            Storage::I64 | Storage::F64 | Storage::Ref => smallvec![],
         }
     }
 

@@ -15,17 +15,8 @@ fn is_unsigned_word(ty: Type) -> bool {
 impl Builder<'_, '_, '_> {
     /// Wraps a word to the range of a narrower type.
     pub fn truncate(&mut self, value: Operand, ty: Type) -> Operand {
-        match self.lowering.storage(ty) {
-            Some(storage @ (Storage::U8 | Storage::U16 | Storage::U32)) => {
-                self.scalar(Scalar::IntAnd, &[value, Int((1 << (8 * storage.size())) - 1)])
-            }
-            Some(storage @ (Storage::I8 | Storage::I16 | Storage::I32)) => {
-                let spare = Int(64 - 8 * storage.size() as i64);
-                let high = self.scalar(Scalar::IntShl, &[value, spare]);
-                self.scalar(Scalar::IntShr, &[high, spare])
-            }
-            _ => value,
-        }
+        let steps = self.lowering.storage(ty).into_iter().flat_map(Storage::truncation);
+        steps.fold(value, |value, (op, operand)| self.scalar(op, &[value, Int(operand)]))
     }
 
     pub fn arithmetic(

@@ -1,7 +1,7 @@
 //! A small log, read whole, cut short and damaged. `|` stands for a tab.
 
 use expect_test::expect;
-use keelback_report::{page, read, summary};
+use keelback_report::{json, page, read, summary};
 
 const LOG: &str = "\
 [10] {jit-log-opt-loop
@@ -92,6 +92,7 @@ fn damage_gives_an_error_or_a_report() {
             damaged.replace_range(at..=at, damage);
             if let Ok(profile) = read(damaged.as_bytes()) {
                 assert!(!page(&profile, "log").to_string().contains("<script"));
+                assert!(json(&profile, &[]).starts_with('{'));
                 assert!(!summary(&profile).to_string().contains('\u{1b}'));
             }
         }

@@ -158,17 +158,11 @@ impl<'a> Emitter<'a> {
 
     /// What a load gives after a store of the value.
     pub fn truncate(&mut self, value: Operand, storage: Storage) -> Operand {
-        let (spare, range) = (64 - 8 * storage.size() as i64, IntFacts::of_storage(storage));
-        match value {
-            Operand::Var(_) if spare > 0 && range.is_non_negative() => {
-                self.scalar(Scalar::IntAnd, &[value, Operand::Int(range.max())])
-            }
-            Operand::Var(_) if spare > 0 => {
-                let high = self.scalar(Scalar::IntShl, &[value, Operand::Int(spare)]);
-                self.scalar(Scalar::IntShr, &[high, Operand::Int(spare)])
-            }
-            _ => truncate_constant(value, storage),
+        if value.var().is_none() {
+            return truncate_constant(value, storage);
         }
+        let step = |value, (op, operand)| self.scalar(op, &[value, Operand::Int(operand)]);
+        storage.truncation().into_iter().fold(value, step)
     }
 }
 
