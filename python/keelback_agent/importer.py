@@ -161,7 +161,12 @@ if sys.version_info[0] == 2:
 
     class _Finder(object):
         def find_module(self, name, search_path=None):
-            # type: (str, list[str] | None) -> _Loader | None
+            # type: (str, list[str] | None) -> Any
+            # This one stands for Python's own, which comes after the program's.
+            for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+                loader = finder.find_module(name, search_path)
+                if loader is not None:
+                    return loader
             try:
                 file, path, (_, _, kind) = imp.find_module(name.rpartition(".")[2], search_path)
             except ImportError:

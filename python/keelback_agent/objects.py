@@ -167,6 +167,10 @@ def _builtin_function(function):
     receiver = getattr(function, "__self__", None)
     if receiver is None or type(receiver) is importer.ModuleType:
         return _builtin(function)
+    if type(receiver) in (list, dict, set, bytes, type(u"")):
+        from rpython._prelude.callables import unbound_method
+
+        return ("BoundMethod", handle_of(unbound_method(function.__name__)), encode(receiver))
     return _opaque(function)
 
 

@@ -50,6 +50,8 @@ const PYTHON_2_NAMES: [&str; 7] =
     ["xrange", "unicode", "long", "basestring", "unichr", "execfile", "__builtin__"];
 const PYTHON_2_HELP: &str = "if this program is written for Python 2, pass --python python2.7";
 const PYTHON_3_HELP: &str = "if this program is written for Python 3, pass --python python3";
+const CHECKOUT_HELP: &str = "PyPy's checkout has this package: add its folder to PYTHONPATH, and \
+    keelback still uses its own `rpython`";
 const ENTRY_POINT_HELP: &str =
     "define `main(argv)`, or a `target(driver, args)` that returns such a function";
 
@@ -109,8 +111,13 @@ impl Python {
                 let message = format!("importing {name} raised {error}");
                 let diagnostic = traced("import-failed", message, frames);
                 let names_python_2 = |word| error.contains(&format!("'{word}'"));
+                let missing = error.split_once("No module named ").map(|(_, module)| module);
+                let package = missing.and_then(|it| it.trim_matches('\'').split('.').next());
                 match is_python_3 && PYTHON_2_NAMES.iter().any(names_python_2) {
                     true => diagnostic.help(PYTHON_2_HELP),
+                    false if matches!(package, Some("pypy" | "pytest" | "_pytest")) => {
+                        diagnostic.help(CHECKOUT_HELP)
+                    }
                     false => diagnostic,
                 }
             }

@@ -153,7 +153,7 @@ fn file_status(ask: impl FnOnce(*mut libc::stat) -> Result<i64>) -> Result<Vec<u
         ($($field:ident)*) => { [$((status.$field as i64).to_le_bytes()),*].concat() };
     }
     Ok(words!(st_mode st_ino st_dev st_nlink st_uid st_gid st_size st_atime st_mtime st_ctime
-        st_atime_nsec st_mtime_nsec st_ctime_nsec))
+        st_atime_nsec st_mtime_nsec st_ctime_nsec st_rdev st_blksize st_blocks))
 }
 
 pub fn os_stat(path: &[u8]) -> Vec<u8> {

@@ -7,3 +7,4 @@ published one wins where it is installed.
 from py import builtin as builtin
 from py import code as code
 from py import path as path
+from py import process as process

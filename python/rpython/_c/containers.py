@@ -273,6 +273,12 @@ class Ptr(LowLevelType):
             )
         self.TO = TO  # type: Any
 
+    @staticmethod
+    @memo
+    def _keelback_constructor_(TO):
+        # type: (Any) -> Ptr
+        return Ptr(TO).canonical
+
     @property
     def spelling(self):  # type: ignore[override]
         # type: () -> str

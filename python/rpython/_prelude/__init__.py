@@ -137,7 +137,7 @@ def replacement_for(callable_object):
 
     if id(callable_object) in _REFUSED:
         reject, reason = _load("intrinsics").reject, _REFUSED[id(callable_object)][1]
-        return lambda *arguments: reject(reason)
+        return _load("intrinsics").generic(lambda *arguments: reject(reason))
     if callable_object is ref:
         return _load("objects").weak_reference
     if _is_from_ctypes(callable_object):

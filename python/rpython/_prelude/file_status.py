@@ -14,7 +14,7 @@ _INDEXED_FIELDS = 10
 class StatResult(object):
     def __init__(self, words):
         # type: (bytes) -> None
-        """Takes the fields that have an index, then the nanoseconds of the three times."""
+        """Takes the fields that have an index, the nanoseconds of the three times, and the rest."""
         self.words = words
         self.st_mode = self[0]
         self.st_ino = self[1]
@@ -26,6 +26,9 @@ class StatResult(object):
         self.st_atime = self[7] + native("bytes_word", words, 10) * 1e-9
         self.st_mtime = self[8] + native("bytes_word", words, 11) * 1e-9
         self.st_ctime = self[9] + native("bytes_word", words, 12) * 1e-9
+        self.st_rdev = native("bytes_word", words, 13)
+        self.st_blksize = native("bytes_word", words, 14)
+        self.st_blocks = native("bytes_word", words, 15)
 
     def __getitem__(self, index):
         # type: (int) -> int

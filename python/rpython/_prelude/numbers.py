@@ -49,6 +49,12 @@ def truncate(x):
     return scalar("float_to_int", x)
 
 
+def truncate_to_word(x):
+    # type: (float) -> int
+    """Right for a float that fits either a signed or an unsigned word."""
+    return scalar("float_to_int", x - 2.0 * INT_LIMIT if x >= INT_LIMIT else x)
+
+
 @generic
 def op_eq(number, other):
     # type: (int, Any) -> bool

@@ -59,6 +59,8 @@ method_count = _searcher("str_count_char", "str_count")
 @generic
 def op_contains(string, needle):
     # type: (Any, Any) -> bool
+    if not PY3 and is_kind(string, "byte", "bytes") and is_kind(needle, "char"):
+        return ord(needle) < 128 and method_find(string, to_byte(ord(needle))) >= 0
     return method_find(string, needle) >= 0
 
 

@@ -319,3 +319,21 @@ def call_WIFSIGNALED(status):
 def call_WTERMSIG(status):
     # type: (int) -> int
     return status & 0x7F
+
+
+def call_WCOREDUMP(status):
+    # type: (int) -> bool
+    return status & 0x80 != 0
+
+
+def call_WIFSTOPPED(status):
+    # type: (int) -> bool
+    return status & 0xFF == 0x7F
+
+
+def call_WIFCONTINUED(status):
+    # type: (int) -> bool
+    return status == 0xFFFF
+
+
+call_WSTOPSIG = call_WEXITSTATUS

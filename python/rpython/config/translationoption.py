@@ -23,6 +23,7 @@ OPT_LEVELS = ["0", "1", "size", "mem", "2", "3", "jit"]
 DEFAULT_OPT_LEVEL = "2"
 DEFL_GC = "incminimark"
 IS_64_BITS = True
+SUPPORT__THREAD = True
 
 
 def _options(kind, default, names):
@@ -40,6 +41,7 @@ _BACKENDOPT = (
 _TRANSLATION = (
     _options(BoolOption, True, "gcremovetypeptr log rweakref")
     + _options(BoolOption, False, "check_str_without_nul continuation countmallocs")
+    + _options(BoolOption, False, "countfieldaccess dont_write_c_files")
     + _options(BoolOption, False, "dump_static_data_info instrument jit keepgoing")
     + _options(BoolOption, False, "list_comprehension_operations lldebug lldebug0 lto no__thread")
     + _options(BoolOption, False, "profopt reverse_debugger rpython_translate sandbox shared")
@@ -51,6 +53,7 @@ _TRANSLATION = (
     + _options(StrOption, "framework", "gctransformer")
     + _options(StrOption, "auto", "jit_backend")
     + _options(StrOption, "off", "jit_profiler")
+    + _options(StrOption, "normal", "jit_opencoder_model")
     + _options(StrOption, "host", "platform")
     + _options(StrOption, "main", "secondaryentrypoints")
     + _options(StrOption, "lltype", "type_system")

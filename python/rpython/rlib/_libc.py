@@ -4,6 +4,8 @@ import os
 import struct
 
 from rpython._c.calls import get_saved_errno
+from rpython._c.intrinsics import is_string
+from rpython._c.memory import encoded
 from rpython._prelude.intrinsics import generic
 from rpython.rlib.rarithmetic import intmask
 from rpython.rtyper.lltypesystem import lltype, rffi
@@ -28,6 +30,50 @@ def checked(result):
     if intmask(result) == -1:
         raise OSError(get_saved_errno(), os.strerror(get_saved_errno()))
     return intmask(result)
+
+
+@generic
+def argument(value):
+    # type: (Any) -> Any
+    """A number as it is, and a path or a name as bytes."""
+    if not is_string(value):
+        return value
+    data = encoded(value)
+    if b"\0" in data:
+        raise ValueError("embedded null byte")
+    return data
+
+
+@generic
+def _arguments(values):
+    # type: (tuple[Any, ...]) -> tuple[Any, ...]
+    return () if len(values) == 0 else (argument(values[0]),) + _arguments(values[1:])
+
+
+def query(name, parameters, result="i"):
+    # type: (str, str, str) -> Callable[..., int]
+    """A function of numbers and strings, which raises OSError where C gives -1."""
+    in_c = function(name, parameters, result)
+
+    @generic
+    def call(*values):
+        # type: (*Any) -> int
+        return checked(in_c(*_arguments(values)))
+
+    return call
+
+
+def procedure(name, parameters):
+    # type: (str, str) -> Callable[..., None]
+    """Likewise, with no result."""
+    ask = query(name, parameters)
+
+    @generic
+    def call(*values):
+        # type: (*Any) -> None
+        ask(*values)
+
+    return call
 
 
 def scratch(size):

@@ -1,6 +1,11 @@
 """Sequences of bytes behind one interface. An item is a string of one byte."""
 
-from rpython._prelude.intrinsics import PY3
+from rpython._prelude.intrinsics import PY3, generic_on
+from rpython.rtyper.lltypesystem import lltype, rffi
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class CannotRead(Exception):
@@ -9,6 +14,11 @@ class CannotRead(Exception):
 
 class CannotWrite(Exception):
     pass
+
+
+def _byte(code):
+    # type: (int) -> bytes
+    return bytes([code]) if PY3 else chr(code)  # type: ignore[return-value]
 
 
 class Buffer(object):
@@ -36,6 +46,10 @@ class Buffer(object):
         # type: (int) -> bytes
         return self.getitem(index)
 
+    def __getslice__(self, start, stop):
+        # type: (int, int) -> bytes
+        return self.getslice(start, 1, min(stop, self.getlength()) - start)
+
     def __setitem__(self, index, byte):
         # type: (int, bytes) -> None
         self.setitem(index, byte)
@@ -56,6 +70,79 @@ class Buffer(object):
     def setzeros(self, start, count):
         # type: (int, int) -> None
         self.setslice(start, b"\0" * count)
+
+    @generic_on(1)
+    def typed_read(self, of_type, offset):
+        # type: (Any, int) -> Any
+        """The number that C would find at this offset."""
+        data = self.getslice(offset, 1, rffi.sizeof(of_type))
+        with rffi.scoped_str2charp(data) as raw:
+            return rffi.cast(rffi.CArrayPtr(of_type), raw)[0]
+
+    @generic_on(1)
+    def typed_write(self, of_type, offset, value):
+        # type: (Any, int, Any) -> None
+        if self.readonly:
+            raise CannotWrite
+        with lltype.scoped_alloc(rffi.CArray(of_type), 1) as raw:
+            raw[0] = rffi.cast(of_type, value)
+            self.setslice(offset, rffi.charpsize2bytes(raw, rffi.sizeof(of_type)))
+
+    def get_raw_address(self):
+        # type: () -> Any
+        raise ValueError("this buffer has no raw address")
+
+
+class GCBuffer(Buffer):
+    """The original's base for a buffer in the collector's heap, where any buffer may be."""
+
+    @staticmethod
+    def decorate(subclass):
+        # type: (type) -> type
+        return subclass
+
+
+class RawBuffer(Buffer):
+    """A subclass has `get_raw_address` too."""
+
+
+class LLBuffer(RawBuffer):
+    """Raw memory that it does not own."""
+
+    readonly = False
+
+    def __init__(self, raw_cdata, size):
+        # type: (Any, int) -> None
+        self.raw_cdata = raw_cdata
+        self.size = size
+
+    def getlength(self):
+        # type: () -> int
+        return self.size
+
+    def getitem(self, index):
+        # type: (int) -> bytes
+        return _byte(ord(self.raw_cdata[index]))
+
+    def setitem(self, index, byte):
+        # type: (int, bytes) -> None
+        self.raw_cdata[index] = rffi.cast(rffi.CHAR, ord(byte[0:1]))
+
+    def get_raw_address(self):
+        # type: () -> Any
+        return self.raw_cdata
+
+
+class RawByteBuffer(LLBuffer):
+    """Zeroed raw memory, which is freed with it."""
+
+    def __init__(self, length):
+        # type: (int) -> None
+        LLBuffer.__init__(self, lltype.malloc(rffi.CCHARP.TO, length, "raw", zero=True), length)
+
+    def __del__(self):
+        # type: () -> None
+        lltype.free(self.raw_cdata, flavor="raw")
 
 
 class StringBuffer(Buffer):
@@ -89,7 +176,7 @@ class ByteBuffer(Buffer):
 
     def getitem(self, index):
         # type: (int) -> bytes
-        return bytes([self.data[index]]) if PY3 else chr(self.data[index])  # type: ignore[return-value]
+        return _byte(self.data[index])
 
     def setitem(self, index, byte):
         # type: (int, bytes) -> None
@@ -101,9 +188,14 @@ class SubBuffer(Buffer):
 
     def __init__(self, buffer, offset, size):
         # type: (Buffer, int, int) -> None
-        self.buffer = buffer
-        self.offset = offset
-        self.size = size
+        if isinstance(buffer, SubBuffer):
+            available = max(buffer.size - offset, 0) if buffer.size >= 0 else size
+            size = available if size < 0 else min(size, available)
+            offset += buffer.offset
+            buffer = buffer.buffer
+        self.buffer = buffer  # type: Buffer
+        self.offset = offset  # type: int
+        self.size = size  # type: int
         self.readonly = buffer.readonly
 
     def getlength(self):
@@ -118,3 +210,18 @@ class SubBuffer(Buffer):
     def setitem(self, index, byte):
         # type: (int, bytes) -> None
         self.buffer.setitem(self.offset + index, byte)
+
+    def get_raw_address(self):
+        # type: () -> Any
+        return rffi.ptradd(self.buffer.get_raw_address(), self.offset)
+
+
+def get_gc_data_for_list_of_chars(characters):
+    # type: (Any) -> Any
+    """With the next, what a subclass of `GCBuffer` gives the original. Neither is called here."""
+    raise NotImplementedError
+
+
+def get_gc_data_offset_for_list_of_chars():
+    # type: () -> int
+    raise NotImplementedError

@@ -1,5 +1,6 @@
 """Assertions about values and their types, and the log that `PYPYLOG` turns on."""
 
+import os
 import sys
 
 from rpython._prelude.intrinsics import (
@@ -104,6 +105,31 @@ def _check_character(value):
 def _unchanged(value):
     # type: (Any) -> Any
     return value
+
+
+@generic
+def check_annotation(value, checker):
+    # type: (Any, object) -> Any
+    """The checker is written for the original's inference, so it is not called."""
+    return value
+
+
+def debug_print_traceback():
+    # type: () -> None
+    """An exception that is caught keeps no traceback, so this says as much."""
+    os.write(2, b"RPython traceback: none is kept of an exception that is caught\n")
+
+
+def attach_gdb():
+    # type: () -> None
+    """Starts a debugger on this process: gdb, or untranslated pdb."""
+    if not we_are_translated():
+        import pdb
+
+        pdb.set_trace()
+        return
+    process = os.getpid()
+    os.system("gdb -p %d </dev/tty & sleep 1" % process)
 
 
 # Hints that help only the original's representations.

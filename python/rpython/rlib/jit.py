@@ -12,6 +12,7 @@ from rpython._prelude.intrinsics import (
     jit_hint,
     mark,
     not_constant,
+    per_site,
     we_are_translated,
 )
 
@@ -154,6 +155,10 @@ def look_inside_iff(predicate):
             _jit_opaque=dont_look_inside(opaque),
             _jit_func=func,
         )
+        if not hasattr(func, "_annspecialcase_"):
+            # A mixin's method is copied for each class, and all that it calls must follow suit.
+            for inner in (func, test, opaque):
+                per_site(inner)
         return wrapper
 
     return decorate

@@ -182,6 +182,10 @@ def compute_identity_hash(instance):
 def compute_unique_id(instance):
     # type: (Any) -> int
     """A number that no other live object has."""
+    if we_are_translated() and is_kind(instance, "pointers"):
+        from rpython._c.intrinsics import address_in
+
+        return address_in(instance)
     return native("unique_id", instance) if we_are_translated() else id(instance)
 
 

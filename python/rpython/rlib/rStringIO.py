@@ -2,8 +2,6 @@
 
 
 class RStringIO(object):
-    _mixin_ = True
-
     def __init__(self):
         # type: () -> None
         self.init()

@@ -255,6 +255,23 @@ def most_pos_value_of(cls):
     return ~most_neg_value_of(cls)
 
 
+@generic
+def byteswap(number):
+    # type: (Any) -> Any
+    """An integer or a float with its bytes in the other order."""
+    from rpython.rlib.longlong2float import float2longlong, longlong2float
+    from rpython.rtyper.lltypesystem import lltype, rffi
+
+    if isinstance(number, float):
+        return longlong2float(byteswap(float2longlong(number)))
+    of_type = lltype.typeOf(number)
+    word, swapped = intmask(number), 0
+    for _ in range(rffi.sizeof(of_type)):
+        swapped = intmask(swapped << 8 | word & 0xFF)
+        word >>= 8
+    return rffi.cast(of_type, swapped)
+
+
 def ovfcheck_int32_add(left, right):
     # type: (int, int) -> int
     return _fitting_int32(intmask(left) + intmask(right))

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 # `digit` and `numdigits` show a number as the original stores it.
 SHIFT = 63
 MASK = (1 << SHIFT) - 1
+UDIGIT_TYPE = _load_unsigned_digit = r_uint
+NULLDIGIT, ONEDIGIT = 0, 1
+MAX_DIGITS_THAT_CAN_FIT_IN_INT = 2
 BASE8 = "01234567"
 BASE10 = "0123456789"
 BASE16 = "0123456789abcdef"
@@ -65,6 +68,12 @@ def _to_bytes(string):
 def intsign(number):
     # type: (int) -> int
     return -1 if number < 0 else 1 if number > 0 else 0
+
+
+def int_in_valid_range(number):
+    # type: (int) -> bool
+    """Whether its magnitude is one digit."""
+    return number >= -MASK
 
 
 def bit_length_int(number):
@@ -167,8 +176,16 @@ class rbigint(object):
         return parse_digit_string(NumberStringParser(text, string, base, "long", allow_underscores))
 
     @staticmethod
+    def _from_numberstring_parser(parser):
+        # type: (Any) -> rbigint
+        return parse_digit_string(parser)
+
+    @staticmethod
+    @generic
     def frombytes(data, byteorder, signed):
-        # type: (bytes, str, bool) -> rbigint
+        # type: (Any, str, bool) -> rbigint
+        if isinstance(data, list):
+            return rbigint.frombytes(b"".join(data), byteorder, signed)
         ordered = data if _is_little(byteorder) else data[::-1]
         magnitude = ordered.rstrip(b"\0")
         number = rbigint(magnitude + b"\0" * (-len(magnitude) % 8))
@@ -215,6 +232,7 @@ class rbigint(object):
         self._data = self.abs().int_mul(sign)._data
 
     sign = property(get_sign)
+    _digits = property(lambda self: [self.digit(at) for at in range(self.numdigits())])
     _size = property(lambda self: self.get_sign() * self.numdigits())
 
     def tobool(self):
@@ -522,3 +540,10 @@ def _divrem(dividend, divisor):
     if dividend._is_negative() != divisor._is_negative():
         quotient = quotient.neg()
     return quotient, remainder.neg() if dividend._is_negative() else remainder
+
+
+def _divrem1(dividend, divisor):
+    # type: (rbigint, int) -> tuple[rbigint, int]
+    """Of the magnitude, by a positive machine integer."""
+    quotient, remainder = dividend.abs().int_divmod(divisor)
+    return quotient, remainder.toint()

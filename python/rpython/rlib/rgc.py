@@ -11,6 +11,7 @@ from rpython._prelude.intrinsics import (
     memo,
     native,
     per_site,
+    reject,
     we_are_translated,
 )
 
@@ -24,6 +25,28 @@ enable = gc.enable
 # It stops only the automatic collection of old objects.
 disable = gc.disable
 isenabled = gc.isenabled
+
+
+def collect_step():
+    # type: () -> int
+    """A whole collection, so the states that it gives are always `is_done`."""
+    gc.collect()
+    return 1 << 8
+
+
+def old_state(states):
+    # type: (int) -> int
+    return states >> 8
+
+
+def new_state(states):
+    # type: (int) -> int
+    return states & 0xFF
+
+
+def is_done(states):
+    # type: (int) -> bool
+    return old_state(states) != 0 and new_state(states) == 0
 
 
 def set_max_heap_size(nbytes):
@@ -71,6 +94,21 @@ def unpin(reference):
 def may_ignore_finalizer(instance):
     # type: (Any) -> None
     """Allows the collector to skip a finalizer. This one runs them all."""
+
+
+@generic
+def resizable_list_supporting_raw_ptr(characters):
+    # type: (list[Any]) -> Any
+    return characters
+
+
+@generic
+def nonmoving_raw_ptr_for_resizable_list(characters):
+    # type: (list[Any]) -> Any
+    reason = "a list has no raw address: use `buffer.RawByteBuffer`"
+    if we_are_translated():
+        reject(reason)
+    raise NotImplementedError(reason)
 
 
 def increase_root_stack_depth(new_depth):
@@ -217,6 +255,7 @@ def try_cast_gcref_to_instance(cls, gcref):
     return gcref if isinstance(gcref, cls) else None
 
 
+@generic
 def cast_gcref_to_int(gcref):
     # type: (Any) -> int
     return native("unique_id", gcref) if we_are_translated() else id(gcref)
@@ -245,9 +284,48 @@ def get_rpy_referents(gcref):
     return gc.get_referents(gcref)
 
 
+@generic
 def get_rpy_memory_usage(gcref):
     # type: (Any) -> int
     return native("gc_size_of", gcref) if we_are_translated() else sys.getsizeof(gcref, 0)
+
+
+@generic
+def get_rpy_type_index(gcref):
+    # type: (Any) -> int
+    """-1, as with each of the original's collectors that does not number types."""
+    return -1
+
+
+def dump_rpy_heap(fd):
+    # type: (int) -> bool
+    """False: nothing is written, as with each of the original's collectors that cannot dump."""
+    return False
+
+
+def get_typeids_z():
+    # type: () -> bytes
+    """The names of the types in a dump, of which there are none."""
+    return b""
+
+
+_HIDDEN = {}  # type: dict[int, Any]
+
+
+def hide_nonmovable_gcref(gcref):
+    # type: (Any) -> Any
+    """An address that stands for the object, which lives from then on."""
+    from rpython.rtyper.lltypesystem import llmemory
+
+    _HIDDEN[cast_gcref_to_int(gcref)] = gcref
+    return llmemory.cast_int_to_adr(cast_gcref_to_int(gcref))
+
+
+def reveal_gcref(address):
+    # type: (Any) -> Any
+    from rpython.rtyper.lltypesystem import llmemory
+
+    return _HIDDEN.get(llmemory.cast_adr_to_int(address), None)
 
 
 # The identities of the objects that a walk has flagged.
@@ -259,11 +337,13 @@ def has_gcflag_extra():
     return True
 
 
+@generic
 def get_gcflag_extra(gcref):
     # type: (Any) -> bool
     return cast_gcref_to_int(gcref) in _FLAGGED
 
 
+@generic
 def toggle_gcflag_extra(gcref):
     # type: (Any) -> None
     if get_gcflag_extra(gcref):

@@ -17,6 +17,9 @@ _ACCESS_DEFAULT, ACCESS_READ, ACCESS_WRITE, ACCESS_COPY = range(4)
 PAGESIZE = ALLOCATIONGRANULARITY = os.sysconf("SC_PAGESIZE")
 PTR = rffi.CCHARP
 NULL = lltype.nullptr(PTR.TO)
+MADV_NORMAL, MADV_RANDOM, MADV_SEQUENTIAL, MADV_WILLNEED, MADV_DONTNEED = range(5)
+MADV_FREE, MADV_HUGEPAGE, MADV_NOHUGEPAGE = 8, 14, 15
+has_madvise = has_mremap = True
 _MS_SYNC = 4
 _MREMAP_MAYMOVE = 1
 
@@ -24,6 +27,7 @@ c_mmap = c_mmap_safe = _libc.function("mmap", "pliiil", "p")
 c_munmap = c_munmap_safe = _libc.function("munmap", "pl")
 c_mprotect = _libc.function("mprotect", "pli")
 c_msync = _libc.function("msync", "pli")
+c_madvise = c_madvise_safe = _libc.function("madvise", "pli")
 c_mremap = _libc.function("mremap", "plli", "p")
 c_memmove = _libc.function("memmove", "ppl", "v")
 _memmem = _libc.function("memmem", "plpl", "l")
@@ -196,6 +200,11 @@ class MMap(object):
         # type: (int, int) -> int
         length = size or self.size - offset
         return _libc.checked(c_msync(self._span(offset, length), length, _MS_SYNC))
+
+    def madvise(self, flags, start, length):
+        # type: (int, int, int) -> None
+        length = min(length, self.size - start)
+        _libc.checked(c_madvise(self._span(start, length), length, flags))
 
     def resize(self, size):
         # type: (int) -> None

@@ -15,3 +15,5 @@ class StackletThread(object):
         if we_are_translated():
             reject(_REFUSAL)
         raise NotImplementedError(_REFUSAL)
+
+    new = switch = is_empty_handle = get_null_handle = __init__  # type: Any

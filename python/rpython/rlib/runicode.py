@@ -10,6 +10,7 @@ import sys
 
 from rpython._prelude.intrinsics import PY3, generic, generic_on, native, we_are_translated
 from rpython.rlib import rutf8
+from rpython.rlib.rarithmetic import intmask
 from rpython.rlib.rstring import BytesBuilder, UnicodeBuilder
 from rpython.rlib.rstruct.ieee import word_from_bytes, word_to_bytes
 from rpython.rlib.rutf8 import byte_at
@@ -26,6 +27,7 @@ if PY3:
     unichr = chr
 
 
+@generic
 def UNICHR(code):
     # type: (int) -> str
     if we_are_translated() or code <= sys.maxunicode:
@@ -68,6 +70,7 @@ def _recover(handler, text, errors, encoding, message, data, start, stop):
 @generic
 def str_decode_utf_8(data, size, errors, final=False, errorhandler=None, allow_surrogates=False):
     # type: (bytes, int, str, bool, Any, bool) -> tuple[str, int]
+    size = intmask(size)
     if (
         we_are_translated()
         and size == len(data)
@@ -99,12 +102,14 @@ def str_decode_utf_8(data, size, errors, final=False, errorhandler=None, allow_s
 @generic
 def str_decode_latin_1(data, size, errors, final=False, errorhandler=None):
     # type: (bytes, int, str, bool, Any) -> tuple[str, int]
+    size = intmask(size)
     return data[:size].decode("latin-1"), size
 
 
 @generic
 def str_decode_ascii(data, size, errors, final=False, errorhandler=None):
     # type: (bytes, int, str, bool, Any) -> tuple[str, int]
+    size = intmask(size)
     text = UnicodeBuilder(size)
     at = 0
     while at < size:
@@ -144,6 +149,7 @@ def _wide_decoder(width, order):
     @generic
     def decode(data, size, errors, final=True, errorhandler=None):
         # type: (bytes, int, str, bool, Any) -> tuple[str, int]
+        size = intmask(size)
         is_big = (order or BYTEORDER) == "big"
         at = 0
         if order == "" and size >= width:
@@ -220,6 +226,7 @@ def _spell_strict_utf_8(code):
 @generic
 def unicode_encode_utf_8(text, size, errors, errorhandler=None, allow_surrogates=False):
     # type: (str, int, str, Any, bool) -> bytes
+    size = intmask(size)
     if (
         we_are_translated()
         and size == len(text)
@@ -244,6 +251,7 @@ def _narrow_encoder(encoding, limit):
     @generic
     def encode(text, size, errors, errorhandler=None):
         # type: (str, int, str, Any) -> bytes
+        size = intmask(size)
         return _encode(spell, encoding, message, text, size, errors, errorhandler)
 
     return encode
@@ -271,6 +279,7 @@ def _wide_encoder(width, order):
     @generic
     def encode(text, size, errors, errorhandler=None, allow_surrogates=True):
         # type: (str, int, str, Any, bool) -> bytes
+        size = intmask(size)
         mark = b"" if order else spell(0xFEFF)
         if allow_surrogates:
             return mark + _encode(spell, encoding, "", text, size, errors, errorhandler)
@@ -301,6 +310,7 @@ def str_decode_unicode_escape(
     data, size, errors, final=False, errorhandler=None, unicodedata_handler=None
 ):
     # type: (bytes, int, str, bool, Any, Any) -> tuple[str, int]
+    size = intmask(size)
     source = data[:size].decode("latin-1")
     text = UnicodeBuilder(size)
     at = 0

@@ -6,7 +6,7 @@ from rpython.rlib.rstring import BytesBuilder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 MAXUNICODE = 0x10FFFF
 _END = 0x7FFFFFFFFFFFFFFF
@@ -325,3 +325,35 @@ class Utf8StringPosIterator(_Cursor):
         return self._next_with_position()
 
     __next__ = next
+
+
+def make_utf8_escape_function(pass_printable=False, quotes=False, prefix=None, unicodedb=None):
+    # type: (bool, bool, Any, Any) -> Callable[[bytes], bytes]
+    """A function that spells UTF-8 as a Python literal does. With `pass_printable`, what
+    `unicodedb` calls printable stays as it is."""
+
+    def escape(data):
+        # type: (bytes) -> bytes
+        quote = b""
+        if quotes:
+            quote = b'"' if b"'" in data and b'"' not in data else b"'"
+        parts = [prefix if quotes and prefix else b"", quote]
+        for code in Utf8StringIterator(data):
+            if code == ord("\\") or (quotes and code == ord(quote)):
+                parts.append(b"\\" + unichr_as_utf8(code))
+            elif 32 <= code < 127 or (pass_printable and unicodedb.isprintable(code)):
+                parts.append(unichr_as_utf8(code))
+            else:
+                parts.append(escape_sequence(code))
+        return b"".join(parts) + quote
+
+    return escape
+
+
+def escape_sequence(code):
+    # type: (int) -> bytes
+    if code == 9 or code == 10 or code == 13:
+        return b"\\t" if code == 9 else b"\\n" if code == 10 else b"\\r"
+    if code < 0x100:
+        return b"\\x%02x" % code
+    return b"\\u%04x" % code if code < 0x10000 else b"\\U%08x" % code

@@ -1,5 +1,9 @@
 """Compression and checksums, by the system's zlib. Only a program that uses them links it."""
 
+from __future__ import absolute_import
+
+import zlib
+
 from rpython.rlib import _libc
 from rpython.rlib.rarithmetic import intmask, r_uint
 from rpython.rtyper.lltypesystem import lltype, rffi
@@ -15,6 +19,7 @@ Z_OK, Z_STREAM_END, Z_NEED_DICT = range(3)
 Z_DEFAULT_COMPRESSION, Z_NO_COMPRESSION, Z_BEST_SPEED, Z_BEST_COMPRESSION = -1, 0, 1, 9
 Z_DEFAULT_STRATEGY, Z_FILTERED, Z_HUFFMAN_ONLY, Z_RLE, Z_FIXED = range(5)
 Z_DEFLATED = DEFLATED = 8
+ZLIB_VERSION = zlib.ZLIB_VERSION
 MAX_WBITS = 15
 DEF_MEM_LEVEL = 8
 MAX_MEM_LEVEL = 9

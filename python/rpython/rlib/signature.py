@@ -1,6 +1,7 @@
 """Declared types of functions. They document what inference finds for itself."""
 
 from rpython._prelude.intrinsics import mark
+from rpython.rlib import types as types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

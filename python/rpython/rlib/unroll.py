@@ -23,3 +23,7 @@ class unrolling_iterable(object):
     def __iter__(self):
         # type: () -> Iterator[Any]
         return iter(self._keelback_unrolled_)
+
+
+# The original needs this to keep a counter constant in an unrolled loop. Here any integer stays so.
+unrolling_zero = 0

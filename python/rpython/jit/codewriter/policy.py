@@ -1,5 +1,9 @@
 """What a target's `jitpolicy(driver)` returns."""
 
+from rpython.tool.ansi_print import AnsiLogger
+
+log = AnsiLogger("jitcodewriter")
+
 
 class JitPolicy(object):
     """Traces look inside each function that has no loop, unless a decorator says otherwise."""

@@ -4,6 +4,7 @@ from __future__ import absolute_import
 
 from rpython._prelude.intrinsics import native, we_are_translated
 from rpython.rlib.runicode import UNICHR
+from rpython.rlib.unicodedata._host_tables import *  # noqa: F403
 
 _CATEGORIES = """Lu Ll Lt Lm Lo Mn Mc Me Nd Nl No Pc Pd Ps Pe Pi Pf Po Sm Sc Sk So Zs Zl Zp Cc Cf Cs
 Co Cn""".split()
@@ -63,6 +64,21 @@ def istitle(code):
     return category(code) == "Lt"
 
 
+def iscased(code):
+    # type: (int) -> bool
+    return isupper(code) or islower(code) or istitle(code)
+
+
+def isxidstart(code):
+    # type: (int) -> bool
+    return isalpha(code) or category(code) == "Nl"
+
+
+def isxidcontinue(code):
+    # type: (int) -> bool
+    return isxidstart(code) or category(code) in ("Mn", "Mc", "Nd", "Pc")
+
+
 def isprintable(code):
     # type: (int) -> bool
     return code == 32 or category(code)[0] not in "CZ"
@@ -108,6 +124,11 @@ def tolower_full(code):
 def toupper_full(code):
     # type: (int) -> list[int]
     return [ord(character) for character in UNICHR(code).upper()]
+
+
+def totitle_full(code):
+    # type: (int) -> list[int]
+    return [ord(character) for character in UNICHR(code).title()]
 
 
 def casefold_lookup(code):

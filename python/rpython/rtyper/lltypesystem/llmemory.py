@@ -3,7 +3,7 @@
 from __future__ import absolute_import
 
 from rpython._c import memory
-from rpython._c.intrinsics import address_in, is_pointer, misuse
+from rpython._c.intrinsics import address_in, is_pointer, is_string, misuse
 from rpython._prelude.intrinsics import generic, generic_on, inline, memo
 from rpython.rlib.rarithmetic import intmask
 from rpython.rtyper.lltypesystem import lltype
@@ -91,6 +91,10 @@ def raw_malloc_usage(size):
 @generic
 def cast_ptr_to_adr(pointer):
     # type: (Any) -> Any
+    if is_string(pointer):
+        from rpython.rtyper.lltypesystem.rstr import laid_out
+
+        return Address.convert(laid_out(memory.encoded(pointer)))
     return Address.convert(pointer)
 
 

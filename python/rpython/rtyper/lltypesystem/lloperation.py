@@ -1,8 +1,7 @@
 """Machine operations. Each takes the type of its result first: `llop.int_mod(Signed, a, b)`."""
 
-import os
-
 from rpython._prelude.intrinsics import generic_on, inline
+from rpython.rlib.debug import debug_print_traceback
 from rpython.rlib.rarithmetic import int_c_div, int_c_mod, intmask, r_uint
 
 TYPE_CHECKING = False
@@ -39,8 +38,7 @@ class _Operations(object):
     @generic_on(1)
     def debug_print_traceback(self, result_type):
         # type: (Any) -> None
-        """An exception that is caught keeps no traceback, so this says as much."""
-        os.write(2, b"RPython traceback: none is kept of an exception that is caught\n")
+        debug_print_traceback()
 
     def _freeze_(self):
         # type: () -> bool

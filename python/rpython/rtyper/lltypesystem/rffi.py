@@ -122,6 +122,13 @@ SIGNEDPP = CArrayPtr(CArrayPtr(lltype.Signed))
 class _Platform(object):
     numbertype_to_rclass = {number: number.integer_class for number in NUMBER_TYPES}
 
+    def inttype(self, name, c_name, signed, **options):
+        # type: (str, str, bool, **Any) -> Any
+        """The integer type that C calls `c_name`."""
+        from rpython.rtyper.tool.rfficache import sizeof_c_type
+
+        return INTEGERS[sizeof_c_type(c_name, **options), bool(signed)]
+
 
 platform = _Platform()
 

@@ -1,0 +1,1 @@
+"""What programs ask the original about their own functions."""

@@ -1,0 +1,1 @@
+"""What programs ask of the original's collectors."""

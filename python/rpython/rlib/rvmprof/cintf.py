@@ -1,0 +1,3 @@
+"""Whether vmprof can be used."""
+
+IS_SUPPORTED = False

@@ -1,0 +1,1 @@
+"""Functions of the C library, as the original's compiler names them."""
