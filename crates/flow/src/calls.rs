@@ -194,6 +194,9 @@ impl<'a> Builder<'a, '_> {
             (Object::Builtin { name }, [operand]) if &**name == "abs" => {
                 return Some(self.unary(UnaryOp::Abs, operand.clone()));
             }
+            (Object::Builtin { name }, [operand]) if &**name == "bool" => {
+                return Some(self.truth(operand.clone()));
+            }
             // These are the operators themselves, so that `ovfcheck` can be around them.
             (Object::Builtin { name }, [operand]) if name.ends_with("operator.neg") => {
                 return Some(self.unary(UnaryOp::Neg, operand.clone()));
@@ -206,6 +209,9 @@ impl<'a> Builder<'a, '_> {
             (Object::Builtin { name }, [operand]) if &**name == "len" => {
                 if let Some(items) = self.tuple_items(operand) {
                     return Some(Arg::int(items.len() as i64));
+                }
+                if let Some(length) = self.fold_length(operand) {
+                    return Some(Arg::Const(length));
                 }
             }
             (Object::Builtin { name }, [object, Arg::Const(attribute)]) if &**name == "getattr" => {

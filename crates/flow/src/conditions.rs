@@ -113,6 +113,9 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn truth(&mut self, value: Arg) -> Arg {
+        if let Some(truth) = self.fold_container("truth", &value, &[]) {
+            return Arg::Const(truth);
+        }
         match value.constant().and_then(|constant| self.world.truth(constant)) {
             Some(truth) => Arg::bool(truth),
             None => self.emit(Op::Truth, vec![value]),
@@ -170,17 +173,17 @@ impl<'a> Builder<'a, '_> {
             (Op::Call(_), [callee, value, class]) if self.is_builtin(callee, "isinstance") => {
                 self.narrow(value, Test::IsInstance, class, holds);
             }
-            (Op::Call(_), [callee, value]) if self.is_builtin(callee, "bool") => {
-                self.narrow(value, Test::Truth, &Arg::NONE, holds);
-                self.learn(value, holds);
-            }
             _ => {}
         }
     }
 
     /// The `x` of `type(x)` or `x.__class__`.
     fn class_was_taken_of(&mut self, class: &Arg) -> Option<Arg> {
-        let node = &self.graph.nodes[self.definition(class)?];
+        let mut node = &self.graph.nodes[self.definition(class)?];
+        // An earlier test of the same class has narrowed it.
+        while let Op::Narrow { .. } = node.op {
+            node = &self.graph.nodes[self.definition(&node.args[0])?];
+        }
         match (&node.op, &node.args.clone()[..]) {
             (Op::GetAttr(name), [instance]) if &**name == "__class__" => Some(instance.clone()),
             (Op::Call(_), [callee, instance]) => {

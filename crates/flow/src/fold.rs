@@ -68,7 +68,7 @@ pub fn slice_range(start: &Value, stop: &Value, length: usize) -> Option<std::op
 }
 
 impl Builder<'_, '_> {
-    fn immutable_constants<'v>(
+    pub fn immutable_constants<'v>(
         &mut self,
         args: impl IntoIterator<Item = &'v Arg>,
     ) -> Option<Vec<Value>> {
@@ -116,7 +116,10 @@ impl Builder<'_, '_> {
     pub fn fold_comparison(&mut self, op: CompareOp, left: &Arg, right: &Arg) -> Option<Value> {
         let operator = match op {
             CompareOp::Is => return Some(Value::Bool(left.constant()? == right.constant()?)),
-            CompareOp::In => return self.fold_operator("contains", &[right, left]),
+            CompareOp::In => {
+                let found = self.fold_container("contains", right, std::slice::from_ref(left));
+                return found.or_else(|| self.fold_operator("contains", &[right, left]));
+            }
             CompareOp::Eq => "eq",
             CompareOp::Ne => "ne",
             CompareOp::Lt => "lt",
@@ -152,6 +155,11 @@ impl Builder<'_, '_> {
             && let Some(range) = slice_range(start, stop, items.len())
         {
             return Some(self.tuple(items[range].to_vec()));
+        }
+        if let [container, _] = args
+            && let Some(item) = self.fold_container("getitem", container, &args[1..])
+        {
+            return Some(Arg::Const(item));
         }
         let mut values = self.immutable_constants(args)?;
         if values.len() > 2 {

@@ -71,6 +71,7 @@ impl<'a> Builder<'a, '_> {
                 return self.invalid(Diagnostic::error("format", message));
             }
             Some(items) => items,
+            None if count == 0 && !self.world.is_python3() => Vec::new(),
             None if count == 1 => vec![self.emit(Op::SoleItem, vec![values])],
             None => self.unpack(values, count),
         }

@@ -14,7 +14,8 @@ pub fn starred(expression: &Expr) -> Option<&Expr> {
 
 impl<'a> Builder<'a, '_> {
     pub fn unpack(&mut self, sequence: Arg, count: usize) -> Vec<Arg> {
-        if let Some(items) = self.tuple_items(&sequence).filter(|items| items.len() == count) {
+        let known = self.tuple_items(&sequence).or_else(|| self.list_items(&sequence));
+        if let Some(items) = known.filter(|items| items.len() == count) {
             return items;
         }
         let sequence = self.emit(Op::Unpack { count, or_more: false }, vec![sequence]);

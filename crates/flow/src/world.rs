@@ -8,14 +8,15 @@ use rustc_hash::FxHashMap;
 pub struct World<'h> {
     pub host: &'h mut dyn Host,
     pub dialect: Dialect,
+    pub containers: crate::Containers,
     members: FxHashMap<(Name, Name), Option<Value>>,
     exception_members: FxHashMap<(Name, Name), Option<Value>>,
 }
 
 impl<'h> World<'h> {
     pub fn new(host: &'h mut dyn Host) -> World<'h> {
-        let (members, exception_members) = Default::default();
-        World { dialect: host.dialect(), host, members, exception_members }
+        let (containers, members, exception_members) = Default::default();
+        World { dialect: host.dialect(), host, containers, members, exception_members }
     }
 
     pub fn is_python3(&self) -> bool {

@@ -191,8 +191,22 @@ impl Engine<'_> {
         })
     }
 
+    /// Whether a Python 2 class lists the attribute, which then need not be assigned anywhere.
+    fn declares(&mut self, class: ClassId, name: &Name) -> bool {
+        let lineage = self.classes.lineage(class).collect::<Vec<_>>();
+        let name = self.world.string(name);
+        let mut lists = |class, list: &str| {
+            let names = self.member(class, &list.into()).and_then(|it| self.world.items(&it));
+            names.is_some_and(|names| names.contains(&name))
+        };
+        let is_listed =
+            lineage.into_iter().any(|it| lists(it, "_attrs_") || lists(it, "__slots__"));
+        is_listed && !self.world.is_python3()
+    }
+
     fn is_defined_below(&mut self, class: ClassId, name: &Name) -> bool {
         self.member(class, name).is_some()
+            || self.declares(class, name)
             || self.classes.attribute(class, name).is_some()
             || self.classes[class].initialised.as_ref().is_some_and(|names| names.contains(name))
             || self.classes[class]

@@ -97,6 +97,11 @@ impl Engine<'_> {
                 }
                 Shape::Record(record)
             }
+            Object::WeakRef(Value::None) => {
+                self.has_prebuilt_weak_refs = true;
+                let cell = *self.no_target.get_or_insert_with(|| self.types.new_cell());
+                Shape::WeakRef(cell)
+            }
             Object::WeakRef(target) => {
                 let cell = self.types.new_cell();
                 self.has_prebuilt_weak_refs = true;
@@ -147,6 +152,27 @@ impl Engine<'_> {
         }
         let receiver = self.type_of(receiver)?;
         Ok(Some(self.types.bound_method(receiver, info.name.clone())))
+    }
+
+    /// Whether the program changes any container that its graphs took for a constant. The graphs of
+    /// the next attempt will not.
+    pub fn withdraw_changed_containers(&mut self) -> bool {
+        let mut assumed = std::mem::take(&mut self.world.containers.assumed_unchanging);
+        assumed.retain(|&container| self.is_changed(container));
+        self.world.containers.changing.extend(&assumed);
+        !assumed.is_empty()
+    }
+
+    fn is_changed(&self, container: Handle) -> bool {
+        let changes_items = |ty: Type| match ty.shape {
+            Shape::List(items) => self.types.cell(items).mutated,
+            _ => false,
+        };
+        let Some(&ty) = self.constant_types.get(&container) else { return false };
+        let Shape::Record(record) = ty.shape else { return changes_items(ty) };
+        // A lookup may build a dict's index, but only a change assigns its size or a value.
+        let slot = |name: &str| self.types.cell(self.types.record(record).slots[name]);
+        slot("_live").mutated || changes_items(slot("_values").ty)
     }
 
     pub fn erasure(&mut self, identity: &Value) -> Typed<CellId> {

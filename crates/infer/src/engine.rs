@@ -63,6 +63,8 @@ pub struct Engine<'h> {
     pub seen_by: FxHashMap<Catches, Vec<Failure>>,
     pub failure_classes: FxHashMap<Failure, ClassId>,
     pub has_prebuilt_weak_refs: bool,
+    /// The target of each prebuilt weak reference that is dead, which can stand among any others.
+    pub no_target: Option<CellId>,
     pub wrappers: Wrappers,
     pub c: crate::c::Interface,
 
@@ -106,6 +108,7 @@ impl<'h> Engine<'h> {
             seen_by: FxHashMap::default(),
             failure_classes: FxHashMap::default(),
             has_prebuilt_weak_refs: false,
+            no_target: None,
             wrappers: Wrappers::default(),
             signatures: FxHashMap::default(),
             c: Default::default(),

@@ -216,6 +216,7 @@ impl Engine<'_> {
             }
             Shape::Record(record) if name.starts_with('_') => {
                 let slot = self.types.slot(record, name);
+                self.types.cell_mut(slot).mutated = true;
                 self.write(slot, value.ty, &"the contents of this container");
                 Ok(Term::prim(Prim::SetSlot(name.clone()), Type::NONE, [object, value]))
             }

@@ -78,6 +78,11 @@ impl Engine<'_> {
                 let items = items.collect::<Option<_>>()?;
                 self.types.tuple(items)
             }
+            (WeakRef(dead), live @ WeakRef(_)) | (live @ WeakRef(_), WeakRef(dead))
+                if self.no_target == Some(dead) =>
+            {
+                live
+            }
             (List(x), List(y)) | (WeakRef(x), WeakRef(y)) => {
                 self.unify(x, y, &"the items of lists that meet here");
                 a.shape

@@ -85,12 +85,17 @@ pub struct Program {
 
 pub fn infer(host: &mut dyn Host, has_jit: bool) -> Result<Program, Vec<Diagnostic>> {
     let mut engine = engine::Engine::new(World::new(host), has_jit);
-    match engine.run() {
-        Ok(verdict) => return Ok(engine.into_program(verdict)),
-        Err(errors) if !engine.copies.are_possible => return Err(errors),
-        Err(_) => {}
+    loop {
+        let outcome = engine.run();
+        let mut allows_copies = engine.copies.are_allowed;
+        if !engine.withdraw_changed_containers() {
+            match outcome {
+                Ok(verdict) => return Ok(engine.into_program(verdict)),
+                Err(errors) if allows_copies || !engine.copies.are_possible => return Err(errors),
+                Err(_) => allows_copies = true,
+            }
+        }
+        engine = engine::Engine::new(engine.world, has_jit);
+        engine.copies.are_allowed = allows_copies;
     }
-    let mut engine = engine::Engine::new(engine.world, has_jit);
-    engine.copies.are_allowed = true;
-    engine.run().map(|verdict| engine.into_program(verdict))
 }

@@ -188,6 +188,10 @@ impl Engine<'_> {
             return Ok(value.then(self.constant(&constant)?));
         }
         match value.ty.shape {
+            Shape::Float if int.is_unsigned_word() => {
+                let word = self.call_prelude("numbers", "truncate_to_word", vec![value])?;
+                Ok(Term::prim(Prim::Truncate, ty, [word]))
+            }
             Shape::Float | Shape::Number => {
                 let whole = Term::prim(
                     Prim::Scalar(Scalar::FloatToInt),

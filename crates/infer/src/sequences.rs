@@ -137,7 +137,11 @@ impl Engine<'_> {
             (Shape::Str(_) | Shape::List(_), _) => {
                 return Ok(Term::prim(Prim::Length, Type::NATURAL, [value]));
             }
-            _ => return self.prelude_operator("len", vec![value]),
+            _ => {
+                let length = self.prelude_operator("len", vec![value])?;
+                let is_signed = length.ty == Type::INT;
+                return Ok(if is_signed { length.converted(Type::NATURAL) } else { length });
+            }
         };
         Ok(value.then(self.int(known as i64)))
     }

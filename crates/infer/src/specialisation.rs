@@ -158,7 +158,10 @@ impl Engine<'_> {
             | Specialize::AllTypes(numbers) => {
                 for (number, ty) in chosen(numbers) {
                     key.values[number] = self.types.constant(ty).cloned();
-                    if ty.constant.is_none()
+                    // A bound method is constant but for its receiver.
+                    if let (Shape::Method(_), None) = (ty.shape, ty.constant) {
+                        key.types.push(self.key_type(ty));
+                    } else if ty.constant.is_none()
                         && !matches!(specialize, Specialize::ValuesIfConstant(_))
                     {
                         let name = &function.name;

@@ -167,7 +167,7 @@ pub struct Cell {
     /// For a list: something changes its length.
     pub resized: bool,
     pub(crate) resized_at: Option<Origin>,
-    /// For a list: something changes an item after it was made.
+    /// For a list: something changes an item after it was made. For a slot: it is assigned.
     pub mutated: bool,
 }
 

@@ -1,0 +1,105 @@
+"""What the original accepts, and published interpreters lean on."""
+
+import weakref
+
+from rpython.rlib import jit
+from rpython.rlib.objectmodel import import_from_mixin, specialize
+from rpython.rlib.rarithmetic import r_uint
+from rpython.rlib.rweakref import dead_ref
+from rpython.rtyper.lltypesystem import lltype, rffi
+
+
+class Value(object):
+    _attrs_ = ["never_assigned"]
+
+
+class Number(Value):
+    def __init__(self, value):
+        self.value = value
+
+
+class Word(Value):
+    def __init__(self, value):
+        self.value = value
+
+
+class Letter(Value):
+    def __init__(self, value):
+        self.value = value
+
+
+def size(value):
+    kind = type(value)
+    if kind is Number:
+        return value.value
+    if kind is Word:
+        return len(value.value)
+    if kind is Letter:
+        return ord(value.value)
+    return value.never_assigned
+
+
+def is_three(number):
+    matches = number and number.value == 3
+    if matches:
+        return True
+    return bool(number and number.value == -3)
+
+
+class Storing(object):
+    @jit.look_inside_iff(lambda self, values: jit.isconstant(len(values)))
+    def stored(self, values):
+        return [self.unwrap(value) for value in values]
+
+
+class Numbers(object):
+    import_from_mixin(Storing)
+
+    def unwrap(self, value):
+        return size(value)
+
+
+class Words(object):
+    import_from_mixin(Storing)
+
+    def unwrap(self, value):
+        return "w%d" % size(value)
+
+
+class Walker(object):
+    @specialize.arg(1)
+    def walk(self, visit, item):
+        return visit(item)
+
+    def double(self, number):
+        return 2 * number
+
+    def shout(self, text):
+        return text + "!"
+
+
+def weak_references(number, word):
+    numbers, words = [dead_ref, weakref.ref(number)], [dead_ref, weakref.ref(word)]
+    print int(numbers[0]() is None), numbers[1]().value, words[1]().value
+
+
+def main(argv):
+    values = [Number(len(argv)), Word("word"), Letter(u"a")]
+    print [size(value) for value in values], Numbers().stored(values)[1], Words().stored(values)[0]
+    print int(is_three(None)), int(is_three(Number(3))), int(is_three(Number(4)))
+    walker = Walker()
+    print walker.walk(walker.double, 4), walker.walk(walker.shout, "hey")
+    number, word = Number(7), Word("seven")
+    weak_references(number, word)
+    print number.value, word.value
+    table = {}
+    table[len(table)] = "signed"
+    table[r_uint(len(argv))] = "unsigned"
+    print len(table), r_uint(1.5e19 * len(argv))
+    print [int(letter in "0123") for letter in u"1a\u0131"]
+    pointer = rffi.cast(lltype.Ptr(PAIR), 0)
+    print int(bool(pointer))
+    return 0
+
+
+PAIR = rffi.CStruct("pair", ("left", rffi.LONG))
