@@ -67,7 +67,7 @@ fn mistakes_are_explained(python: &Path) {
         (header, "f()", "gone.h"),
         (point, "lltype.malloc(P, flavor='raw').y", "Ptr(point) has no field `y`"),
         (point, "lltype.malloc(P).x", "flavor='raw'"),
-        (point, "bool(lltype.nullptr(P) if argv else rffi.str2charp(''))", "both `Ptr("),
+        (point, "len([lltype.nullptr(P), rffi.str2charp('')])", "both `Ptr("),
         (foreign, "p[0]", "get it at run time"),
     ] {
         let source = format!("{IMPORTS}{setup}\ndef main(argv):\n    return {result}\n");
