@@ -28,11 +28,32 @@ type Function<const N: usize, R> = unsafe extern "C" fn(
 ) -> R;
 
 /// It can collect if the function can. The arguments are those that the program gave it.
+#[inline]
 pub fn call(info: &CallInfo, args: &[u64]) -> Outcome {
-    if args.len() <= INT_REGISTERS + FEW_WORDS {
-        call_with::<FEW_WORDS>(info, args)
-    } else {
-        call_with::<MANY_WORDS>(info, args)
+    let has_floats = info.result == Some(Kind::Float) || info.params.contains(&Kind::Float);
+    // What the function leaves undefined is dropped below.
+    let Outcome { result, exception } = match args.len() {
+        ..=INT_REGISTERS if !has_floats => call_with_words(info, args),
+        count if count <= INT_REGISTERS + FEW_WORDS => call_with::<FEW_WORDS>(info, args),
+        _ => call_with::<MANY_WORDS>(info, args),
+    };
+    match (info.result, info.effects.can_raise) {
+        (Some(_), true) => Outcome { result, exception },
+        (Some(_), false) => Outcome { result, exception: 0 },
+        (None, true) => Outcome { result: 0, exception: result },
+        (None, false) => Outcome { result: 0, exception: 0 },
+    }
+}
+
+/// The usual case, in which all is passed in general registers.
+#[inline]
+fn call_with_words(info: &CallInfo, args: &[u64]) -> Outcome {
+    type Function = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64) -> Outcome;
+    let arg = |index: usize| args.get(index).copied().unwrap_or(0);
+    // SAFETY: the function has the first few of these parameters, and see the module's comment.
+    unsafe {
+        let function = std::mem::transmute::<usize, Function>(info.address);
+        function(arg(0), arg(1), arg(2), arg(3), arg(4), arg(5))
     }
 }
 
@@ -47,8 +68,8 @@ fn call_with<const N: usize>(info: &CallInfo, args: &[u64]) -> Outcome {
     }
     let ([a, b, c, d, e, f], [g, h, i, j, k, l, m, n]) = (ints, floats.map(f64::from_bits));
     // SAFETY: the function has these parameters, and see the module's comment. It returns no more
-    // than the pair does, and what it leaves undefined is dropped below.
-    let Outcome { result, exception } = unsafe {
+    // than the pair does.
+    unsafe {
         if info.result == Some(Kind::Float) {
             let function = std::mem::transmute::<usize, Function<N, FloatOutcome>>(info.address);
             let outcome = function(a, b, c, d, e, f, g, h, i, j, k, l, m, n, Stack(words));
@@ -57,11 +78,5 @@ fn call_with<const N: usize>(info: &CallInfo, args: &[u64]) -> Outcome {
             let function = std::mem::transmute::<usize, Function<N, Outcome>>(info.address);
             function(a, b, c, d, e, f, g, h, i, j, k, l, m, n, Stack(words))
         }
-    };
-    match (info.result, info.effects.can_raise) {
-        (Some(_), true) => Outcome { result, exception },
-        (Some(_), false) => Outcome { result, exception: 0 },
-        (None, true) => Outcome { result: 0, exception: result },
-        (None, false) => Outcome { result: 0, exception: 0 },
     }
 }

@@ -99,11 +99,16 @@ impl Engine {
             }
         }
         let mut trees = self.trees.borrow_mut();
-        let tree = match origin {
-            Origin::Entry(_) => id,
-            Origin::Bridge(exit) => trees.unit(exit.unit).tree,
+        let (tree, promotion) = match origin {
+            Origin::Entry(_) => (id, None),
+            Origin::Bridge(exit) => {
+                trees.joins(exit.unit).add_bridge(&recorder.crossings, recorder.guards);
+                let promotion =
+                    self.optimizer.borrow().promoted(exit).map(|_| trees.first_promotion(exit));
+                (trees.unit(exit.unit).tree, promotion)
+            }
         };
-        let joins = match optimized.trace.insts.last().map(|inst| inst.op) {
+        let goes_to = match optimized.trace.insts.last().map(|inst| inst.op) {
             Some(Op::Goto(unit)) if unit != id => Some(trees.unit(unit).tree),
             _ => None,
         };
@@ -116,7 +121,9 @@ impl Engine {
             references: std::mem::take(&mut optimized.references),
             watches: recorder.watched_fields(),
             mentions,
-            joins: joins.filter(|&joined| joined != tree),
+            goes_to: goes_to.filter(|&other| other != tree),
+            promotion,
+            joins: Default::default(),
         });
         drop(trees);
         self.loops.borrow_mut().now += 1;

@@ -7,6 +7,7 @@ use keelback_abi::failure::Failure;
 use keelback_gc::Ref;
 use keelback_jitcode::protocol;
 use keelback_trace::*;
+use smallvec::SmallVec;
 
 use crate::call::call;
 use crate::loops::Loop;
@@ -112,7 +113,8 @@ fn stack_overflow(target: LoopId) -> Outcome {
 impl Engine {
     #[inline]
     fn on_hot(&'static self, driver: u32, step_offset: usize, variables: &[u64]) -> Step {
-        let is_pinned = self.jit.counters.borrow().reset(self.loaded.hash(driver, variables));
+        let mut hash = self.loaded.hash(driver, variables);
+        let is_pinned = self.jit.counters.borrow().reset(hash);
         let confirmed;
         let variables = match self.loaded.portal(driver).confirm_enter_jit {
             None => variables,
@@ -121,6 +123,7 @@ impl Engine {
                 let info = &self.loaded.program.calls[callback];
                 let outcome = roots::protect(&mut slots, || call(info, variables));
                 confirmed = bits_of(&slots);
+                hash = self.loaded.hash(driver, &confirmed);
                 if outcome.exception != 0 || outcome.result == 0 {
                     return at_head(driver, &confirmed, false);
                 }
@@ -130,7 +133,7 @@ impl Engine {
         if !is_pinned {
             return self.trace(driver, step_offset, variables);
         }
-        match self.find_code(driver, variables) {
+        match self.find_hashed(hash, driver, variables).filter(|&target| self.has_code(target)) {
             Some(target) => self.enter(target, variables),
             None => self.count_aside(driver, step_offset, variables),
         }
@@ -213,7 +216,7 @@ impl Engine {
     }
 
     /// A loop's arguments are the reds, then the parts of the virtualizable.
-    #[inline]
+    #[inline(always)]
     fn enter(&self, target: LoopId, variables: &[u64]) -> Step {
         let mut with_parts;
         let args = {
@@ -222,9 +225,12 @@ impl Engine {
             match layout.as_ref().zip(self.virtualizable(*driver, variables)) {
                 None => reds,
                 Some((layout, object)) => {
-                    with_parts = Words::from_slice(reds);
-                    with_parts
-                        .extend(layout.parts.iter().map(|part| part.read(self.loaded, object)));
+                    with_parts = SmallVec::<[u64; 64]>::new();
+                    with_parts.extend_from_slice(reds);
+                    layout
+                        .parts
+                        .iter()
+                        .for_each(|part| with_parts.push(part.read(self.loaded, object)));
                     &with_parts
                 }
             }
@@ -282,13 +288,15 @@ impl Engine {
         if !trees.unit(exit.unit).valid || eagerness <= 0 {
             return false;
         }
+        let first = trees.first_promotion(exit);
         let state = trees.exit(exit);
         let is_hot = match self.optimizer.borrow().promoted(exit) {
-            // Only a value that comes often deserves a bridge of its own.
+            // Only a value that comes often deserves a bridge of its own. It keeps its count when
+            // another gets one.
             Some(index) => {
                 let value = self.jit.handover.borrow().words[index];
-                let key = [exit.snapshot.index() as u64, value];
-                let hash = protocol::hash(exit.unit.index(), key);
+                let key = [first.snapshot.index() as u64, value];
+                let hash = protocol::hash(first.unit.index(), key);
                 self.jit.counters.borrow_mut().tick(hash, counters::step(eagerness))
             }
             None => {

@@ -39,6 +39,7 @@ impl Counters {
         heap::load(self.shared + offset as u64, Storage::I64)
     }
 
+    #[inline]
     pub fn set_word(&self, offset: usize, value: u64) {
         heap::store(self.shared + offset as u64, Storage::I64, value);
     }
@@ -49,6 +50,7 @@ impl Counters {
     }
 
     /// Puts a shared counter back to where it rests, and says whether it is pinned.
+    #[inline]
     pub fn reset(&self, hash: u64) -> bool {
         let pinned = self.pins[index(hash)] != 0;
         let count = if pinned { HOT } else { 0 };

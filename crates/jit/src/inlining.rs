@@ -17,7 +17,7 @@ use crate::state::Engine;
 const MAX_DUPLICATED: [usize; 3] = [1000, 250, 120];
 const LONG: usize = 40;
 /// The most that one bridge counts for, so that one long tail decides nothing.
-const MAX_TAIL: usize = 100;
+pub const MAX_TAIL: usize = 100;
 /// An inner loop is followed while it ends within so many turns and so many guards.
 const SHORT_LOOP: (u32, usize) = (3, 64);
 

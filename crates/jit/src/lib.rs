@@ -22,6 +22,7 @@ mod counters;
 mod entry;
 mod heap;
 mod inlining;
+mod joins;
 mod loaded;
 mod loops;
 mod machine;

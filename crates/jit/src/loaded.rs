@@ -5,10 +5,13 @@ use std::cell::{OnceCell, RefCell};
 use keelback_abi::jit::{CAN_COLLECT, CAN_RAISE};
 use keelback_jitcode::*;
 use keelback_trace::*;
+use rustc_hash::FxHashMap;
 
 use crate::entry::{blob, export};
 use crate::heap;
-use crate::slot::{Slot, Slots};
+use crate::slot::{Slot, Slots, Words};
+
+const FIRST_FROZEN_PLACE: u32 = 1 << 31;
 
 pub struct Loaded {
     pub program: Program,
@@ -24,6 +27,10 @@ pub struct Loaded {
     codes: Vec<(&'static [u8], OnceCell<Function>)>,
     /// The code of each place that has a number. Codes number theirs when they are decoded.
     owners: RefCell<Vec<CodeIndex>>,
+    /// Places at which some values are frozen lists, and a bit for each of those. Their numbers
+    /// start at [`FIRST_FROZEN_PLACE`].
+    frozen_places: RefCell<Vec<(u32, u64)>>,
+    frozen_place_numbers: RefCell<FxHashMap<(u32, u64), u32>>,
 }
 
 pub struct LookupTable {
@@ -92,9 +99,12 @@ impl Loaded {
             portals: image.portals,
             codes: image.codes.iter().map(|&at| (&rest[at as usize..], OnceCell::new())).collect(),
             owners: RefCell::default(),
+            frozen_places: RefCell::default(),
+            frozen_place_numbers: RefCell::default(),
         }
     }
 
+    #[inline]
     pub fn portal(&self, driver: u32) -> &Portal {
         self.portals[driver as usize].as_ref().expect("only a driver with a portal gets hot")
     }
@@ -109,20 +119,29 @@ impl Loaded {
     #[inline]
     pub fn hash(&self, driver: u32, variables: &[u64]) -> u64 {
         let portal = self.portal(driver);
-        let key = |(index, &green): (u32, &u64)| match portal.string_greens.contains(&index) {
-            true => heap::sample_string(green),
-            false => green,
-        };
-        protocol::hash(driver as usize, (0..portal.greens).zip(variables).map(key))
+        let greens = &variables[..portal.greens as usize];
+        if portal.string_greens.is_empty() {
+            return protocol::hash(driver as usize, greens.iter().copied());
+        }
+        let mut keys = Words::from_slice(greens);
+        for &index in &portal.string_greens {
+            keys[index as usize] = heap::sample_string(greens[index as usize]);
+        }
+        protocol::hash(driver as usize, keys.iter().copied())
     }
 
     /// Whether a driver's variables start with these greens.
     #[inline]
     pub fn has_greens(&self, driver: u32, variables: &[u64], greens: &[Slot]) -> bool {
         let is_string = |index| self.portal(driver).string_greens.contains(&index);
-        (0..).zip(greens.iter().zip(variables)).all(|(index, (green, &given))| {
-            green.bits == given || is_string(index) && heap::are_equal_strings(green.bits, given)
-        })
+        for (index, (green, &given)) in greens.iter().zip(variables).enumerate() {
+            if green.bits != given
+                && !(is_string(index as u32) && heap::are_equal_strings(green.bits, given))
+            {
+                return false;
+            }
+        }
+        true
     }
 
     pub fn virtualizable_fields(&self, ty: TypeId) -> impl Iterator<Item = FieldId> {
@@ -143,8 +162,31 @@ impl Loaded {
         })
     }
 
+    /// A number for a place that also says which of its values are [frozen](Slot::is_frozen). A
+    /// bridge must know that to go on folding a loop over a constant list.
+    #[inline]
+    pub fn place_with_frozen(&self, number: u32, frozen: u64) -> u32 {
+        if frozen == 0 {
+            return number;
+        }
+        *self.frozen_place_numbers.borrow_mut().entry((number, frozen)).or_insert_with(|| {
+            let mut places = self.frozen_places.borrow_mut();
+            places.push((number, frozen));
+            FIRST_FROZEN_PLACE + places.len() as u32 - 1
+        })
+    }
+
+    /// Undoes [`Loaded::place_with_frozen`].
+    #[inline]
+    pub fn split_frozen(&self, number: u32) -> (u32, u64) {
+        let index = number.checked_sub(FIRST_FROZEN_PLACE);
+        index.map_or((number, 0), |index| self.frozen_places.borrow()[index as usize])
+    }
+
     /// What the number in a snapshot stands for.
+    #[inline]
     pub fn place(&self, number: u32) -> (&Function, &Place) {
+        let (number, _) = self.split_frozen(number);
         let function = self.function(self.owners.borrow()[number as usize]);
         (function, &function.code.places[(number - function.first_place) as usize])
     }

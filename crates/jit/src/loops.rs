@@ -124,17 +124,24 @@ impl Engine {
 
     #[inline]
     pub fn find_loop(&self, driver: u32, variables: &[u64]) -> Option<LoopId> {
-        let mut loops = self.loops.borrow_mut();
-        let candidates = loops.by_hash.get(&self.loaded.hash(driver, variables))?;
-        let layout = self.layout(driver, variables);
-        let id = candidates.iter().copied().find(|&id| {
-            let candidate = &loops[id];
-            candidate.driver == driver
-                && self.loaded.has_greens(driver, variables, &candidate.greens)
-                && candidate.layout.as_deref() == layout.as_ref()
-        })?;
-        loops[id].last_used = loops.now;
-        Some(id)
+        self.find_hashed(self.loaded.hash(driver, variables), driver, variables)
+    }
+
+    #[inline(always)]
+    pub fn find_hashed(&self, hash: u64, driver: u32, variables: &[u64]) -> Option<LoopId> {
+        let loops = &mut *self.loops.borrow_mut();
+        let object = self.virtualizable(driver, variables).unwrap_or(0);
+        for &id in loops.by_hash.get(&hash)? {
+            let Loop { driver: owner, greens, layout, .. } = &loops[id];
+            if *owner == driver
+                && self.loaded.has_greens(driver, variables, greens)
+                && layout.as_ref().map_or(object == 0, |layout| layout.is_of(self.loaded, object))
+            {
+                loops[id].last_used = loops.now;
+                return Some(id);
+            }
+        }
+        None
     }
 
     #[inline]
@@ -180,6 +187,7 @@ impl Engine {
         self.jit.counters.borrow_mut().pin(loops[target].hash, 1);
     }
 
+    #[inline]
     pub fn has_code(&self, target: LoopId) -> bool {
         self.loops.borrow()[target].code.is_some()
     }

@@ -148,6 +148,7 @@ impl Jit {
         self.publish_thresholds();
     }
 
+    #[inline]
     pub fn loaded(&self) -> &Loaded {
         self.loaded.get_or_init(Loaded::decode)
     }

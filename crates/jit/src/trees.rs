@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::counters::Backoff;
 use crate::heap;
+use crate::joins::Joins;
 use crate::state::Engine;
 
 /// How many traces are compiled between searches for code to free.
@@ -25,7 +26,11 @@ pub struct Unit {
     /// The loops that it calls, jumps to or has in its snapshots.
     pub mentions: Vec<LoopId>,
     /// The tree whose label it ends at.
-    pub joins: Option<UnitId>,
+    pub goes_to: Option<UnitId>,
+    /// For a bridge from a promotion, the first of the promotions that have failed on the way here.
+    pub promotion: Option<ExitId>,
+    /// Only an entry has any.
+    pub joins: Joins,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,6 +51,17 @@ pub struct Trees {
 impl Trees {
     pub fn unit(&self, id: UnitId) -> &Unit {
         self.units[id.index()].as_ref().expect("a unit outlives the frames that run it")
+    }
+
+    /// Those of the unit's tree.
+    pub fn joins(&mut self, unit: UnitId) -> &mut Joins {
+        let tree = self.unit(unit).tree;
+        &mut self.units[tree.index()].as_mut().expect("a tree is freed as a whole").joins
+    }
+
+    /// The bridge of a promotion starts by promoting again. This is the first of such a chain.
+    pub fn first_promotion(&self, exit: ExitId) -> ExitId {
+        self.unit(exit.unit).promotion.filter(|_| exit.snapshot.index() == 0).unwrap_or(exit)
     }
 
     pub fn exit(&mut self, exit: ExitId) -> &mut Exit {
@@ -131,7 +147,7 @@ impl Engine {
             let mut watched = Vec::new();
             for (index, unit) in trees.units.iter_mut().enumerate() {
                 let Some(unit) = unit else { continue };
-                pending.extend((unit.joins == Some(tree)).then_some(unit.tree));
+                pending.extend((unit.goes_to == Some(tree)).then_some(unit.tree));
                 if unit.tree == tree {
                     unit.valid = false;
                     watched.append(&mut unit.watches);
@@ -183,14 +199,14 @@ impl Engine {
         let (trees, loops) = (self.trees.borrow(), self.loops.borrow());
         let recent = loops.iter().filter(|(id, _)| self.is_recent(*id)).filter_map(|it| it.1.code);
         let used = trees.closure(recent.chain(running.iter().copied()).collect(), |unit, out| {
-            out.extend(unit.mentions.iter().filter_map(|&it| loops[it].code).chain(unit.joins));
+            out.extend(unit.mentions.iter().filter_map(|&it| loops[it].code).chain(unit.goes_to));
         });
         loops.iter().filter_map(|(_, it)| it.code).filter(|tree| !used.contains(tree)).collect()
     }
 
     fn free_units(&self, running: Vec<UnitId>) {
         let mut trees = self.trees.borrow_mut();
-        let kept = trees.closure(running, |unit, out| out.extend(unit.joins));
+        let kept = trees.closure(running, |unit, out| out.extend(unit.goes_to));
         let is_dead = |unit: &Unit| !unit.valid && !kept.contains(&unit.tree);
         let dead: Vec<_> =
             trees.iter().filter(|it| is_dead(it.1)).map(|it| (it.0, it.1.tree)).collect();

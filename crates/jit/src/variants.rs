@@ -79,7 +79,9 @@ impl Engine {
                 references: objects.map(|object| object.bits).collect(),
                 watches: Vec::new(),
                 mentions: vec![self.base_of(target)],
-                joins: None,
+                goes_to: None,
+                promotion: None,
+                joins: Default::default(),
             });
             self.set_code(target, id);
         }

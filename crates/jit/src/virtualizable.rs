@@ -42,7 +42,8 @@ impl Layout {
         let mut layout = Layout { ty, arrays: Vec::new(), parts: Vec::new() };
         for field in loaded.virtualizable_fields(ty) {
             let info = &loaded.program.fields[field];
-            if let Some(array) = layout.array_in(loaded, object, field) {
+            if let Some((ty, length)) = array_in(loaded, object, field, &layout.arrays) {
+                let array = Array { field, ty, length, first: layout.parts.len() };
                 layout.arrays.push(array);
                 layout.parts.extend((0..array.length).map(|index| Part::Item(array, index)));
             } else if !info.immutable && !loaded.field_traits[field].virtualizable_items {
@@ -52,18 +53,37 @@ impl Layout {
         Some(layout)
     }
 
-    fn array_in(&self, loaded: &Loaded, object: u64, field: FieldId) -> Option<Array> {
-        let holds_array = loaded.field_traits[field].virtualizable_items;
-        let contents = |field| heap::field(object, &loaded.program.fields[field]);
-        let array = Some(contents(field)).filter(|&array| holds_array && array != 0)?;
-        let ty =
-            Some(heap::type_of(array)).filter(|ty| loaded.virtualizable_arrays.contains(ty))?;
-        let changes =
-            matches!(loaded.program.types[ty].shape, Shape::Array { immutable: false, .. });
-        let is_shared = self.arrays.iter().any(|other| contents(other.field) == array);
-        let (length, first) = (heap::length(array), self.parts.len());
-        (changes && !is_shared && length <= MAX_ITEMS).then_some(Array { field, ty, length, first })
+    /// Whether [`Layout::of`] would give this. It is asked each time that a loop is entered.
+    pub fn is_of(&self, loaded: &Loaded, object: u64) -> bool {
+        let mut met = 0;
+        let agrees = |field| {
+            let known = self.arrays.get(met).filter(|array| array.field == field);
+            let found = array_in(loaded, object, field, &self.arrays[..met]);
+            met += usize::from(known.is_some());
+            found == known.map(|array| (array.ty, array.length))
+        };
+        object != 0
+            && heap::type_of(object) == self.ty
+            && loaded.virtualizable_fields(self.ty).all(agrees)
     }
+}
+
+/// The type and length of the array in a field, if its items are to be parts.
+#[inline]
+fn array_in(
+    loaded: &Loaded,
+    object: u64,
+    field: FieldId,
+    earlier: &[Array],
+) -> Option<(TypeId, u64)> {
+    let contents = |field| heap::field(object, &loaded.program.fields[field]);
+    let holds_array = loaded.field_traits[field].virtualizable_items;
+    let array = holds_array.then(|| contents(field)).filter(|&array| array != 0)?;
+    let ty = Some(heap::type_of(array)).filter(|ty| loaded.virtualizable_arrays.contains(ty))?;
+    let changes = matches!(loaded.program.types[ty].shape, Shape::Array { immutable: false, .. });
+    let is_shared = earlier.iter().any(|other| contents(other.field) == array);
+    let length = heap::length(array);
+    (changes && !is_shared && length <= MAX_ITEMS).then_some((ty, length))
 }
 
 impl Part {
@@ -74,6 +94,7 @@ impl Part {
         }
     }
 
+    #[inline]
     pub fn read(self, loaded: &Loaded, object: u64) -> u64 {
         let program = &loaded.program;
         match self {

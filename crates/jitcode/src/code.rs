@@ -117,6 +117,7 @@ pub enum Callee {
 /// The `place` of an instruction that decides something is before the decision, and before the
 /// instructions that computed its operand in [`SCRATCH`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(u8)]
 pub enum Instr {
     Move {
         dst: Reg,

@@ -23,6 +23,7 @@ pub(super) fn constants(outcome: Outcome, result: Option<Kind>) -> Returned {
 
 impl Machine {
     /// Either enters the callee, or makes the whole call and delivers what it returned.
+    #[inline(always)]
     pub(super) fn call(&mut self, callee: Callee, args: &[Src]) {
         let &Frame { function: caller, base, .. } = self.frame();
         if let Callee::Inline { code, compiled } = callee
@@ -38,21 +39,26 @@ impl Machine {
                 };
                 self.write(param, arg);
             }
-            return;
+        } else {
+            self.call_otherwise(callee, &self.read_all(caller, args));
         }
-        let args = self.read_all(caller, args);
+        self.check_length();
+    }
+
+    #[inline(never)]
+    fn call_otherwise(&mut self, callee: Callee, args: &[Slot]) {
         let returned = match callee {
             Callee::Inline { compiled, .. } => {
-                self.execute(compiled.expect("or it is entered"), &args)
+                self.execute(compiled.expect("or it is entered"), args)
             }
-            Callee::Bounded { code, .. } if self.is_bounded(code, &args) => {
-                return self.enter(self.loaded.function(code), &args);
+            Callee::Bounded { code, .. } if self.is_bounded(code, args) => {
+                return self.enter(self.loaded.function(code), args);
             }
             Callee::Portal(driver) => return self.call_portal(driver, args),
-            Callee::Unrecorded(id) => self.execute(id, &args),
-            Callee::Residual(id) | Callee::Bounded { compiled: id, .. } => self.residual(id, &args),
+            Callee::Unrecorded(id) => self.execute(id, args),
+            Callee::Residual(id) | Callee::Bounded { compiled: id, .. } => self.residual(id, args),
             Callee::Conditional { code: Some(code), .. } if args[0].is_constant() => {
-                return self.enter(self.loaded.function(code), &args);
+                return self.enter(self.loaded.function(code), args);
             }
             Callee::Conditional { compiled, .. } => self.conditional(compiled, false, args),
             Callee::ConditionalValue(id) => self.conditional(id, true, args),
@@ -95,6 +101,21 @@ impl Machine {
         self.write(EXCEPTION, exception);
     }
 
+    /// Ends the innermost frame, which is no portal's, and passes its caller's `Catch`.
+    #[inline(always)]
+    pub(super) fn return_from_helper(&mut self, result: Option<Slot>) {
+        self.slots.truncate(self.base);
+        self.frames.pop();
+        let frame = self.frame_mut();
+        let dst = frame.function.code.instrs[frame.pc - 1].result_of_call();
+        (frame.waiting, frame.pc) = ([None; 2], frame.pc + 1);
+        self.base = frame.base;
+        if let Some(dst) = dst {
+            self.write(dst, result.unwrap_or(Slot::ZERO));
+        }
+        self.write(EXCEPTION, Slot::NULL);
+    }
+
     pub(super) fn pop_frame(&mut self) {
         self.note_visit(self.frames.len() - 1);
         self.slots.truncate(self.base);
@@ -129,6 +150,7 @@ impl Machine {
     }
 
     /// Makes a call without recording it.
+    #[inline]
     pub(super) fn execute(&mut self, id: CallId, args: &[Slot]) -> Returned {
         let (info, args) = (&self.loaded.program.calls[id], bits_of(args));
         let outcome = match info.effects.runs_portals {
@@ -172,20 +194,20 @@ impl Machine {
     }
 
     /// The callee makes the test itself. The trace makes it too, to save the call.
-    fn conditional(&mut self, id: CallId, calls_if_zero: bool, args: Slots) -> Returned {
+    fn conditional(&mut self, id: CallId, calls_if_zero: bool, args: &[Slot]) -> Returned {
         let first = args[0];
         if first.is_constant() {
             let calls = (first.bits == 0) == calls_if_zero;
             return if calls {
-                self.residual(id, &args)
+                self.residual(id, args)
             } else {
                 (calls_if_zero.then_some(first), Slot::NULL)
             };
         }
-        let mut operands = args.clone();
+        let mut operands = Slots::from_slice(args);
         operands.insert(1, Slot::constant(first.kind(), (!calls_if_zero).into()));
         let op = if calls_if_zero { Op::CallIfZero(id) } else { Op::CallIf(id) };
-        self.record_call(op, id, &operands, &args)
+        self.record_call(op, id, &operands, args)
     }
 
     fn record_call(&mut self, op: Op, id: CallId, operands: &[Slot], args: &[Slot]) -> Returned {

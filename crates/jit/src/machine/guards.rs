@@ -33,9 +33,11 @@ impl Machine {
         let Frame { function, base, .. } = self.frames[depth];
         let live = if fatal { &[][..] } else { &function.code.places[place as usize].live };
         let recorder = self.recorder.as_mut().expect("only a trace has guards");
-        let values =
-            recorder.span(live.iter().map(|&register| self.slots[base + register as usize]));
-        let place = function.first_place + place;
+        let slots = live.iter().map(|&register| self.slots[base + register as usize]);
+        let frozen =
+            slots.clone().take(64).rfold(0, |bits, it| bits << 1 | u64::from(it.is_frozen()));
+        let values = recorder.span(slots);
+        let place = self.loaded.place_with_frozen(function.first_place + place, frozen);
         recorder.trace.snapshots.push(Snapshot { parent, place, values, fatal })
     }
 

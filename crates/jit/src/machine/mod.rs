@@ -12,7 +12,7 @@ mod traceback;
 
 use keelback_abi::failure::Failure;
 use keelback_ir::Hint;
-use keelback_jitcode::{EXCEPTION, Instr, Reg, Src};
+use keelback_jitcode::{EXCEPTION, Instr, Pc, Reg, SCRATCH, Src};
 use keelback_trace::*;
 
 use crate::control::Step;
@@ -20,7 +20,7 @@ use crate::heap;
 use crate::loaded::{Function, Loaded};
 use crate::recorder::Recorder;
 use crate::roots::{self, Holder};
-use crate::slot::{Slot, Slots};
+use crate::slot::{Slot, Slots, gather};
 use crate::state::Engine;
 
 pub struct Machine {
@@ -104,6 +104,7 @@ impl Machine {
         self.frames.last_mut().expect("a running machine has a frame")
     }
 
+    #[inline(always)]
     fn push_frame(&mut self, function: &'static Function, pc: usize) {
         self.base = self.slots.len();
         self.slots.resize(self.base + function.code.registers as usize, Slot::ZERO);
@@ -132,8 +133,9 @@ impl Machine {
         }
     }
 
+    #[inline(always)]
     fn read_all(&self, function: &Function, args: &[Src]) -> Slots {
-        args.iter().map(|&src| self.read(function, src)).collect()
+        gather(args, |&src| self.read(function, src))
     }
 
     #[inline]
@@ -143,23 +145,40 @@ impl Machine {
 
     /// Runs until the outermost portal ends, or something else can take over.
     fn run(&mut self) -> Step {
+        match self.engine.logs.profile {
+            true => self.run_frames::<true>(),
+            false => self.run_frames::<false>(),
+        }
+    }
+
+    #[inline(never)]
+    fn run_frames<const IS_PROFILED: bool>(&mut self) -> Step {
         loop {
-            self.check_length();
-            if let Some(step) = self.run_frame() {
+            if let Some(step) = self.run_frame::<IS_PROFILED>() {
                 return step;
             }
         }
     }
 
+    /// Gives the target, for a frame that is at `pc`.
+    #[inline(always)]
+    fn go(&mut self, pc: usize, target: Pc) -> usize {
+        if (target as usize) < pc {
+            self.check_length();
+        }
+        target as usize
+    }
+
     /// Runs the innermost frame until it calls, ends or reaches a merge point.
-    fn run_frame(&mut self) -> Option<Step> {
+    #[inline(always)]
+    fn run_frame<const IS_PROFILED: bool>(&mut self) -> Option<Step> {
         let &Frame { function, mut pc, .. } = self.frame();
-        let is_profiled = self.engine.logs.profile;
+        let instrs = &function.code.instrs[..];
         loop {
-            if is_profiled {
+            if IS_PROFILED {
                 self.note_site(function, pc);
             }
-            let instr = &function.code.instrs[pc];
+            let instr = &instrs[pc];
             pc += 1;
             match *instr {
                 Instr::Move { dst, src } => self.write(dst, self.read(function, src)),
@@ -167,7 +186,15 @@ impl Machine {
                     let (a, b) = (self.read(function, a), self.read(function, b));
                     let c = if op == Scalar::IntSelect { self.read(function, c) } else { a };
                     let result = self.scalar(op, a, b, c);
-                    self.write(dst, result);
+                    // Most are tests that fold, and then their decisions are taken at once.
+                    match instrs[pc] {
+                        _ if dst != SCRATCH || !result.is_constant() => self.write(dst, result),
+                        Instr::Check { .. } if result.bits != 0 => pc += 1,
+                        Instr::Branch { then, otherwise, .. } => {
+                            pc = self.go(pc, if result.bits != 0 { then } else { otherwise });
+                        }
+                        _ => self.write(dst, result),
+                    }
                 }
                 Instr::Memory { op, dst, ref args, place } => {
                     let result = self.memory(
@@ -200,7 +227,7 @@ impl Machine {
                 Instr::Catch { raised, place, .. } => {
                     if self.is_non_null(self.register(EXCEPTION), place) {
                         traceback::passed(function.code.places[place as usize].position);
-                        pc = raised as usize;
+                        pc = self.go(pc, raised);
                     }
                 }
                 Instr::Promote { value, place } => self.promote(self.read(function, value), place),
@@ -215,28 +242,32 @@ impl Machine {
                 }
                 Instr::MergePoint { .. } => {
                     self.frame_mut().pc = pc;
+                    self.check_length();
                     return self.merge_point();
                 }
                 Instr::LoopHeader { driver } => self.header = Some(driver),
-                Instr::Jump { target } => pc = target as usize,
+                Instr::Jump { target } => pc = self.go(pc, target),
                 Instr::Branch { condition, then, otherwise, place } => {
                     let holds = self.decide(self.read(function, condition), place);
-                    pc = if holds { then } else { otherwise } as usize;
-                    self.check_length();
+                    pc = self.go(pc, if holds { then } else { otherwise });
                 }
                 Instr::Switch { value, ref cases, default, place } => {
-                    pc = self.switch(self.read(function, value), cases, place).unwrap_or(default)
-                        as usize;
-                    self.check_length();
+                    let case = self.switch(self.read(function, value), cases, place);
+                    pc = self.go(pc, case.unwrap_or(default));
                 }
                 Instr::Checked { op, dst, args, overflows, place } => {
                     let (result, fits) =
                         self.checked(op, args.map(|src| self.read(function, src)), place);
                     self.write(dst, result);
-                    pc = if fits { pc } else { overflows as usize };
+                    pc = if fits { pc } else { self.go(pc, overflows) };
                 }
                 Instr::Return { value } => {
-                    return self.leave(value.map(|src| self.read(function, src)), Slot::NULL);
+                    let result = value.map(|src| self.read(function, src));
+                    if function.code.driver.is_some() {
+                        return self.leave(result, Slot::NULL);
+                    }
+                    self.return_from_helper(result);
+                    return None;
                 }
                 Instr::Raise { exception, position } => {
                     traceback::raised_at(position);

@@ -7,9 +7,10 @@ use super::calls::constants;
 use super::{Frame, Machine};
 use crate::control::{Step, at_head};
 use crate::inlining::Visit;
+use crate::joins::Crossing;
 use crate::recorder::Recorder;
 use crate::report::Abort;
-use crate::slot::{Slot, Slots, Words, bits_of};
+use crate::slot::{Slot, Slots, Words, bits_of, gather};
 
 /// A recursion that records nothing still has to end somewhere.
 const MAX_FRAMES: usize = 2000;
@@ -114,9 +115,14 @@ impl Machine {
             it.length() as i64 > it.params.trace_limit || self.frames.len() > MAX_FRAMES
         };
         if self.recorder.as_deref().is_some_and(is_too_long) {
-            (1..self.frames.len()).for_each(|depth| self.note_visit(depth));
-            self.finish_recording(Err(Abort::TooLong));
+            self.give_up_long_trace();
         }
+    }
+
+    #[cold]
+    fn give_up_long_trace(&mut self) {
+        (1..self.frames.len()).for_each(|depth| self.note_visit(depth));
+        self.finish_recording(Err(Abort::TooLong));
     }
 
     fn entry_loop(&self, frame: &Frame) -> Option<LoopId> {
@@ -144,12 +150,13 @@ impl Machine {
 
     /// The greens and reds of the innermost frame, which is at its merge point.
     fn variables(&self) -> Slots {
-        self.frame().function.code.params.iter().map(|&param| self.register(param)).collect()
+        gather(&self.frame().function.code.params, |&param| self.register(param))
     }
 
+    #[inline(always)]
     fn words(&self) -> Words {
-        let params = self.frame().function.code.params.iter();
-        params.map(|&param| self.slots[self.base + param as usize].bits).collect()
+        let params = &self.frame().function.code.params;
+        gather(params, |&param| self.slots[self.base + param as usize].bits)
     }
 
     fn place_of_merge_point(&self) -> PlaceIndex {
@@ -173,6 +180,7 @@ impl Machine {
         std::mem::replace(count, *count + 1)
     }
 
+    #[inline]
     fn remark_location(&mut self) {
         if self.engine.logs.recorded {
             let (engine, (driver, _), variables) = (self.engine, self.portal(), self.variables());
@@ -194,14 +202,14 @@ impl Machine {
         })
     }
 
-    pub(super) fn call_portal(&mut self, driver: u32, variables: Slots) {
+    pub(super) fn call_portal(&mut self, driver: u32, variables: &[Slot]) {
         let (engine, portal) = (self.engine, self.loaded.portal(driver));
         let Some(Recorder { params, .. }) = self.recorder.as_deref() else {
-            let outcome = self.protect(|| engine.call_portal(driver, true, &bits_of(&variables)));
+            let outcome = self.protect(|| engine.call_portal(driver, true, &bits_of(variables)));
             return self.deliver(constants(outcome, portal.result));
         };
         let (inlining, max_recursion) = (params.inlining != 0, params.max_unroll_recursion);
-        self.enter(self.loaded.function(portal.code), &variables);
+        self.enter(self.loaded.function(portal.code), variables);
         let target = self.intern_loop();
         self.begin_portal(target);
         let recursion = self.frames.iter().filter(|it| self.entry_loop(it) == Some(target)).count();
@@ -230,12 +238,18 @@ impl Machine {
                 let outcome = self.protect(|| engine.call_portal(driver, is_header, &variables));
                 self.deliver(constants(outcome, portal.result));
             }
-            (true, true) if self.needs_segment() => return self.end_segment(),
-            (true, true) if is_header || engine.find_code(driver, &self.words()).is_some() => {
-                return self.outermost_header();
+            (true, true) => {
+                let variables = self.words();
+                if self.needs_segment() || self.is_join(self.loaded.hash(driver, &variables)) {
+                    return self.end_segment();
+                }
+                if is_header || engine.find_code(driver, &variables).is_some() {
+                    return self.outermost_header();
+                }
+                self.remark_location();
             }
             (true, false) if is_header => self.inlined_header(),
-            (true, _) => self.remark_location(),
+            (true, false) => self.remark_location(),
         }
         None
     }
@@ -247,6 +261,17 @@ impl Machine {
             |visit: &Visit| visit.left - visit.entered.unwrap_or(visit.left) > recorder.guards / 4;
         recorder.length() as i64 > recorder.params.trace_limit / 4 * 3
             && !recorder.visits.iter().any(is_long)
+    }
+
+    /// Whether a bridge should end at the merge point whose greens have this hash.
+    fn is_join(&mut self, hash: u64) -> bool {
+        let (engine, recorder) = (self.engine, self.recorder());
+        // Before its first guard, a bridge may know what no other path does.
+        let (Origin::Bridge(exit), guards @ 1..) = (recorder.origin, recorder.guards) else {
+            return false;
+        };
+        recorder.crossings.push(Crossing { hash, guards });
+        engine.trees.borrow_mut().joins(exit.unit).is_due_at(hash)
     }
 
     /// Ends the trace with a jump to a loop that starts just here, which is traced next.

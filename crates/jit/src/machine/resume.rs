@@ -97,11 +97,13 @@ impl Machine {
 
     /// Takes the indices of the slots that hold its values.
     fn restore_frame(&mut self, place: u32, values: impl IntoIterator<Item = usize>) {
+        let (place, mut frozen) = self.loaded.split_frozen(place);
         let (function, place) = self.loaded.place(place);
         self.push_frame(function, place.pc as usize);
         self.frame_mut().entered_at = None;
         for (&register, index) in place.live.iter().zip(values) {
-            self.write(register, self.slots[index]);
+            self.write(register, self.slots[index].frozen_if(frozen & 1 != 0));
+            frozen >>= 1;
         }
         let entry = self.register(ENTRY_LOOP);
         if let (Some(_), Some(recorder)) = (function.code.driver, &mut self.recorder) {

@@ -21,6 +21,7 @@ pub use self::virtualizable::{Standard, VIRTUALIZABLE_PLACE};
 
 use crate::counters::Backoff;
 use crate::inlining::Visit;
+use crate::joins::Crossing;
 use crate::loaded::Loaded;
 use crate::params::Params;
 
@@ -72,6 +73,8 @@ pub struct Recorder {
     pub headers: FxHashMap<(u32, u64), u32>,
     /// The frames of portals that it has left, but for the outermost.
     pub visits: Vec<Visit>,
+    /// For a bridge, those after its first guard.
+    pub crossings: Vec<Crossing>,
     /// For the log, each with the index of the instruction that it comes before.
     pub remarks: Vec<(usize, String)>,
     pub sites: Sites,
@@ -124,6 +127,7 @@ impl Recorder {
             mentions: Vec::new(),
             headers: FxHashMap::default(),
             visits: Vec::new(),
+            crossings: Vec::new(),
             remarks: Vec::new(),
             sites: Sites::default(),
             started: Instant::now(),
@@ -167,6 +171,7 @@ impl Recorder {
         constants.filter(|it| it.kind == Kind::Ref).map(|it| it.bits)
     }
 
+    #[inline]
     pub fn slot(&self, val: Val) -> Slot {
         let kind = self.trace.kind(val);
         match self.trace.constant(val) {
@@ -215,6 +220,7 @@ impl Recorder {
     }
 
     /// A constant has every fact that it can have.
+    #[inline]
     pub fn facts(&self, slot: Slot) -> Facts {
         match slot.source() {
             Some(source) => self.facts[source.index()],

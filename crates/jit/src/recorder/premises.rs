@@ -5,7 +5,7 @@ use keelback_trace::*;
 use super::{Recorder, distinct};
 use crate::call::call;
 use crate::heap;
-use crate::slot::Slot;
+use crate::slot::{Slot, Words, gather};
 
 #[derive(Default)]
 pub struct Premises {
@@ -37,11 +37,10 @@ impl Recorder {
     /// Interpreters mark the lookups of their inline caches as elidable, although the first lookup
     /// misses. A trace that has folded a miss would take the slow path for ever.
     pub fn folded_calls_are_unchanged(&self) -> bool {
-        let mut bits = Vec::new();
         self.premises.calls.iter().all(|&(id, args, result)| {
-            bits.clear();
-            bits.extend(self.trace.values(args).iter().map(|&arg| self.slot(arg).bits));
-            call(&self.loaded.program.calls[id], &bits).result == self.slot(result).bits
+            let bits = |&value: &Val| self.trace.constants[value.index()].bits;
+            let args: Words = gather(self.trace.values(args), bits);
+            call(&self.loaded.program.calls[id], &args).result == bits(&result)
         })
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use keelback_trace::*;
+use smallvec::SmallVec;
 
 use super::Recorder;
 use crate::heap;
@@ -150,7 +151,7 @@ impl Recorder {
         };
         let head = [Slot::int(owner.index() as u64), self.slot(*object)];
         let values = parts.iter().filter_map(changed).map(|value| self.slot(value));
-        let slots: Vec<Slot> =
+        let slots: SmallVec<[Slot; 24]> =
             head.into_iter().chain(parts.chunks(64).map(mask)).chain(values).collect();
         let (parent, values) = (Some(frames), self.span(slots));
         self.trace.snapshots.push(Snapshot {

@@ -13,6 +13,8 @@ crate::tests![
     the_program_can_keep_calls_out_of_traces,
     a_short_flat_program_compiles_nothing,
     no_turn_of_a_long_inner_loop_is_inlined,
+    a_bridge_goes_on_folding_a_constant_list,
+    a_run_of_unpredictable_branches_joins,
     settings_come_from_the_environment,
     invalid_and_unused_code_is_freed,
     a_trace_that_is_always_too_long_backs_off,
@@ -214,6 +216,48 @@ def main(argv):
         count(&Outcome::of(command.arg(turns).env("PYPYLOG", "jit-summary:-")), "Total # of loops")
     };
     assert_eq!(["3000", "10000"].map(loops), [0, 1]);
+}
+
+fn a_bridge_goes_on_folding_a_constant_list(python: &Path) {
+    let machine = "
+    _immutable_fields_ = ['steps[*]']
+    def __init__(self):
+        self.total = 0
+        self.steps = [4, 7919]
+        self.steps[self.total] = 2
+    @jit.unroll_safe
+    def step(self, i):
+        for step in self.steps:
+            if i & step == 2:
+                self.total += 1";
+    let log = logged(&built(python, program(machine, 1, GREEN)), "jit-log-opt", "").exits(0);
+    assert!(!log.says("bridge from").stderr.contains("_item"));
+}
+
+fn a_run_of_unpredictable_branches_joins(python: &Path) {
+    let source = "
+from rpython.rlib import jit
+
+driver = jit.JitDriver(greens=['pc'], reds=['turns', 'total'])
+
+def main(argv):
+    pc = turns = total = 0
+    while turns < 200000:
+        driver.jit_merge_point(pc=pc, turns=turns, total=total)
+        if (turns * 40503) >> pc & 1:
+            total += pc
+        pc = (pc + 1) % 16
+        if pc == 0:
+            turns += 1
+            driver.can_enter_jit(pc=pc, turns=turns, total=total)
+    print(total)
+    return 0
+";
+    let turn = |turn: u64| (0..16).filter(move |pc| (turn * 40503) >> pc & 1 != 0);
+    let total: u64 = (0..200_000).flat_map(turn).sum();
+    let summary = logged(&built(python, source.into()), "jit-summary", "");
+    let bridges = count(&summary.exits(0).prints(&format!("{total}\n")), "Total # of bridges");
+    assert!((50..600).contains(&bridges), "{bridges}");
 }
 
 fn settings_come_from_the_environment(python: &Path) {

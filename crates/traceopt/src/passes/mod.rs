@@ -19,8 +19,11 @@ pub use heap::HeapCache;
 pub use pure::MemoIndex;
 pub use ranges::Orders;
 
+use keelback_trace::Op;
+
 use crate::Outcome;
 use crate::context::{Context, Ins};
+use crate::resume::Form;
 
 /// In the order of the chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,6 +78,12 @@ impl Passes {
 
 impl Context<'_> {
     pub fn feed(&mut self, ins: Ins) -> Outcome {
+        // Half of a typical trace fills objects that are never made.
+        if matches!(ins.op, Op::SetField(_) | Op::SetItem(_))
+            && matches!(self.form(ins.args[0]), Some(Form::Struct(_) | Form::Array(_)))
+        {
+            return self.after(Pass::String, ins);
+        }
         self.fold(ins)
     }
 
