@@ -4,7 +4,7 @@
 //! that is seen to cost too much. The cost is tail duplication: a bridge from a guard inside the
 //! callee must trace the rest of its callers again, with guards that then get bridges of their own.
 
-use keelback_trace::LoopId;
+use keelback_trace::{LoopId, Origin};
 
 use crate::recorder::Recorder;
 use crate::report::Abort;
@@ -17,7 +17,11 @@ use crate::state::Engine;
 const MAX_DUPLICATED: [usize; 3] = [1000, 250, 120];
 const LONG: usize = 40;
 /// The most that one bridge counts for, so that one long tail decides nothing.
-pub const MAX_TAIL: usize = 100;
+const MAX_TAIL: usize = 334;
+/// A function is *branchy* if its own tree has so many bridges, and it has so many guards.
+const BRANCHY: (usize, usize) = (3, 20);
+/// A trace this long has much to duplicate, and so calls branchy functions.
+const LONG_TRACE: usize = 100;
 /// An inner loop is followed while it ends within so many turns and so many guards.
 const SHORT_LOOP: (u32, usize) = (3, 64);
 
@@ -28,8 +32,10 @@ pub struct Callee {
     banned: bool,
     /// A trace has seen it go on for long.
     runs_long: bool,
-    /// The most that following it has taken.
+    /// The most that following or tracing it has taken.
     length: usize,
+    /// How many bridges have been recorded in its own trees.
+    bridges: usize,
     /// How much bridges that began inside it have recorded after it returned.
     duplicated: usize,
     /// When that grew too much. Older trees that follow it are traced anew if they need a bridge.
@@ -53,9 +59,12 @@ impl Callee {
 }
 
 impl Engine {
-    pub fn is_followed(&self, target: LoopId) -> bool {
-        let callee = self.loops.borrow()[target].callee;
-        !callee.banned && callee.cut_at.is_none()
+    pub fn is_followed(&self, target: LoopId, recorder: &Recorder) -> bool {
+        let loops = self.loops.borrow();
+        let callee = loops[target].callee;
+        let is_wary = loops[recorder.target].cuts > 0 || recorder.guards >= LONG_TRACE;
+        let is_branchy = callee.bridges >= BRANCHY.0 && callee.length >= BRANCHY.1;
+        !(callee.banned || callee.cut_at.is_some() || is_wary && is_branchy)
     }
 
     /// Whether no trace has seen an inner loop go on for long.
@@ -78,6 +87,11 @@ impl Engine {
         for &Visit { callee, entered, left } in &recorder.visits {
             let callee = &mut loops[callee].callee;
             callee.length = callee.length.max(left - entered.unwrap_or(0));
+        }
+        let own = &mut loops[recorder.target].callee;
+        match recorder.origin {
+            Origin::Entry(_) => own.length = own.length.max(recorder.guards),
+            Origin::Bridge(_) => own.bridges += 1,
         }
         let resumed = || recorder.visits.iter().filter(|visit| visit.entered.is_none());
         let compiled_at = Some(loops[recorder.target].compiled_at);

@@ -8,10 +8,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::inlining::MAX_TAIL;
-
 /// In guards.
 const MAX_DUPLICATED: usize = 600;
+/// The most that one bridge counts for.
+const MAX_TAIL: usize = 100;
 /// A tree with fewer bridges keeps no accounts.
 const MIN_BRIDGES: usize = 8;
 

@@ -215,7 +215,7 @@ impl Machine {
         let recursion = self.frames.iter().filter(|it| self.entry_loop(it) == Some(target)).count();
         if !inlining
             || recursion as i64 > max_recursion
-            || !engine.is_followed(target)
+            || !engine.is_followed(target, self.recorder())
             || self.ask(portal.can_never_inline)
             || portal.is_plain_loop && !self.follows_turn(target, 0)
         {
