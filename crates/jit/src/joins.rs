@@ -8,12 +8,12 @@
 
 use rustc_hash::FxHashMap;
 
-/// In guards.
-const MAX_DUPLICATED: usize = 600;
+/// In guards, for each failure that earns a bridge: where bridges come early, so do joins.
+const MAX_DUPLICATED: usize = 25;
 /// The most that one bridge counts for.
 const MAX_TAIL: usize = 100;
 /// A tree with fewer bridges keeps no accounts.
-const MIN_BRIDGES: usize = 8;
+const MIN_BRIDGES: usize = 4;
 
 /// A merge point of the outermost portal, as a bridge passed it.
 pub struct Crossing {
@@ -30,8 +30,9 @@ pub struct Joins {
 }
 
 impl Joins {
-    pub fn is_due_at(&self, hash: u64) -> bool {
-        self.duplicated.get(&hash).is_some_and(|&guards| guards >= MAX_DUPLICATED)
+    pub fn is_due_at(&self, hash: u64, trace_eagerness: i64) -> bool {
+        let limit = MAX_DUPLICATED.saturating_mul(trace_eagerness as usize);
+        self.duplicated.get(&hash).is_some_and(|&guards| guards >= limit)
     }
 
     /// Takes a bridge that has this many guards in all.

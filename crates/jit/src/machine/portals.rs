@@ -271,7 +271,7 @@ impl Machine {
             return false;
         };
         recorder.crossings.push(Crossing { hash, guards });
-        engine.trees.borrow_mut().joins(exit.unit).is_due_at(hash)
+        engine.trees.borrow_mut().joins(exit.unit).is_due_at(hash, recorder.params.trace_eagerness)
     }
 
     /// Ends the trace with a jump to a loop that starts just here, which is traced next.

@@ -257,7 +257,7 @@ def main(argv):
     let total: u64 = (0..200_000).flat_map(turn).sum();
     let summary = logged(&built(python, source.into()), "jit-summary", "");
     let bridges = count(&summary.exits(0).prints(&format!("{total}\n")), "Total # of bridges");
-    assert!((50..600).contains(&bridges), "{bridges}");
+    assert!((50..1500).contains(&bridges), "{bridges}");
 }
 
 fn settings_come_from_the_environment(python: &Path) {
