@@ -9,7 +9,6 @@ use crate::profile::{Op, Profile, Source, Unit};
 /// It is given the names of all operations, by which a reader can tell one that did not occur from
 /// one that does not exist.
 pub fn json(profile: &Profile, operation_names: &[&str]) -> String {
-    let traces = profile.units.iter().map(|unit| trace(profile, unit));
     let aborts = profile.aborts.iter().map(|abort| {
         json!({
             "reason": abort.reason,
@@ -25,13 +24,15 @@ pub fn json(profile: &Profile, operation_names: &[&str]) -> String {
             "source": advice.source.as_ref().map(source),
         })
     });
-    let report = json!({
-        "traces": Value::from_iter(traces),
-        "aborts": Value::from_iter(aborts),
-        "advice": Value::from_iter(advice),
-        "operation_names": operation_names,
-    });
-    format!("{report}\n")
+    let (aborts, advice) = (Value::from_iter(aborts), Value::from_iter(advice));
+    // One trace at a time: as values, all of a large log's would take gigabytes.
+    let mut text = String::from(r#"{"traces":["#);
+    for (index, unit) in profile.units.iter().enumerate() {
+        text += if index == 0 { "" } else { "," };
+        text += &trace(profile, unit).to_string();
+    }
+    let names = json!(operation_names);
+    text + &format!(r#"],"aborts":{aborts},"advice":{advice},"operation_names":{names}}}"#) + "\n"
 }
 
 fn trace(profile: &Profile, unit: &Unit) -> Value {

@@ -49,7 +49,7 @@ class Traces(unittest.TestCase):
         assert run.loop.count("guard_*") == 1
         (xor,) = run.loop.find("int_xor")
         assert xor.source.endswith("test_trace_testing.py:28") and xor.runs > 90
-        assert repr(run.loop).startswith("loop 0: the sum\n    label")
+        assert str(run.loop).startswith("loop 0: the sum\n    label")
         assert (run.bridges, run.aborts, run.advice) == ([], [], [])
         self.assertRaises(ValueError, run.loop.count, "int_exor")
 

@@ -69,7 +69,11 @@ def run_jitted(function, *args, **parameters):
     output, marker, result = printed.partition(_entry_point.MARKER)
     if not marker:
         raise ProgramError("the program exited before the function returned")
-    return Run(report, output, result[:-1])
+    run = Run(report, output, result[:-1])
+    if "PYTEST_CURRENT_TEST" in os.environ:
+        # pytest shows it only if the test fails.
+        sys.stderr.write("%s\n" % run)
+    return run
 
 
 def _keelback():

@@ -32,7 +32,7 @@ class Operation(object):
 
 
 class Trace(object):
-    """A sequence of operations. Its `repr` lists them, so a failed assertion shows the trace."""
+    """A sequence of operations. Its `str` lists them."""
 
     def __init__(self, title, operations, known_names):
         # type: (str, list[Operation], list[str]) -> None
@@ -89,6 +89,10 @@ class Trace(object):
 
     def __repr__(self):
         # type: () -> str
+        return "<%s>" % _native(self.title)
+
+    def __str__(self):
+        # type: () -> str
         return "\n    ".join([_native(self.title)] + [repr(it) for it in self.operations])
 
 
@@ -122,7 +126,7 @@ class Run(object):
         # type: () -> Trace
         """The body of the only loop."""
         if len(self.loops) != 1:
-            raise AssertionError("%d loops were compiled, not one\n%r" % (len(self.loops), self))
+            raise AssertionError("%d loops were compiled, not one\n%s" % (len(self.loops), self))
         return self.loops[0].body
 
     @property
@@ -134,8 +138,12 @@ class Run(object):
 
     def __repr__(self):
         # type: () -> str
+        return "<run with %d loops and %d bridges>" % (len(self.loops), len(self.bridges))
+
+    def __str__(self):
+        # type: () -> str
         aborts = [_native("abandoned: " + reason) for reason in self.aborts]
-        return "\n".join([repr(trace) for trace in self.loops + self.bridges] + aborts)
+        return "\n".join([str(trace) for trace in self.loops + self.bridges] + aborts)
 
 
 def _place(source):

@@ -36,15 +36,15 @@ class JitMixin(object):
 
     def check_trace_count(self, count):
         # type: (int) -> None
-        assert len(self.last_run.loops + self.last_run.bridges) == count, self.last_run
+        assert len(self.last_run.loops + self.last_run.bridges) == count, str(self.last_run)
 
     def check_trace_count_at_most(self, count):
         # type: (int) -> None
-        assert len(self.last_run.loops + self.last_run.bridges) <= count, self.last_run
+        assert len(self.last_run.loops + self.last_run.bridges) <= count, str(self.last_run)
 
     def check_aborted_count(self, count):
         # type: (int) -> None
-        assert len(self.last_run.aborts) == count, self.last_run
+        assert len(self.last_run.aborts) == count, str(self.last_run)
 
 
 LLJitMixin = JitMixin
@@ -52,6 +52,6 @@ LLJitMixin = JitMixin
 
 def _check(trace, expected, counts):
     # type: (Trace, dict[str, int] | None, dict[str, int]) -> None
-    assert expected is None or trace.counts == expected, "%r in\n%r" % (trace.counts, trace)
+    assert expected is None or trace.counts == expected, "%r in\n%s" % (trace.counts, trace)
     for name, count in sorted(counts.items()):
-        assert trace.count(name) == count, "%d of `%s` in\n%r" % (trace.count(name), name, trace)
+        assert trace.count(name) == count, "%d of `%s` in\n%s" % (trace.count(name), name, trace)
