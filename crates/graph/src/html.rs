@@ -37,7 +37,14 @@ pub fn write(out: &mut String, views: &[View], sources: &Sources, title: &str) -
     )?;
     let shown = views.iter().map(|view| view.id).collect();
     let mut page = Page { out, sources, shown, files: BTreeMap::new() };
-    views.iter().try_for_each(|view| page.function(view, views.len() <= 3))?;
+    let is_open = views.len() <= 3;
+    let (mut own, library): (Vec<_>, Vec<_>) = views.iter().partition(|it| it.start().is_some());
+    own.sort_by_key(|view| view.start());
+    own.iter().try_for_each(|view| page.function(view, is_open))?;
+    if !library.is_empty() {
+        writeln!(page.out, "<h2>From the library</h2>")?;
+    }
+    library.iter().try_for_each(|view| page.function(view, is_open))?;
     page.files()
 }
 
@@ -54,10 +61,12 @@ impl Page<'_> {
             counted(rows().filter(|row| matches!(row, Row::Reason { .. })).count(), "allocation"),
         ];
         let open = if is_open { " open" } else { "" };
-        let (name, counts, id) = (escape(&view.name), counts.join(" · "), view.id);
+        let details = view.start().map(Place::to_string).into_iter().chain(counts);
+        let details = Vec::from_iter(details).join(" · ");
+        let (name, details, id) = (escape(&view.name), escape(&details), view.id);
         writeln!(
             self.out,
-            "<details{open}><summary><b>{name}</b> <small>{counts}</small></summary>"
+            "<details{open}><summary><b>{name}</b> <small>{details}</small></summary>"
         )?;
         writeln!(self.out, "<p id={id}>{}</p><div class=graph>", escape(&view.header))?;
         self.jumps(view)?;

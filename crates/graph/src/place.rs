@@ -5,7 +5,7 @@ use std::sync::Arc;
 use keelback_diagnostics::Sources;
 use keelback_ir::{Module, PosId};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub file: Arc<str>,
     pub line: u32,

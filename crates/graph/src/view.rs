@@ -49,6 +49,14 @@ pub struct EdgeView {
 }
 
 impl View {
+    /// Its first line of the user's source. A function of the library's has none.
+    pub fn start(&self) -> Option<&Place> {
+        self.blocks.iter().flat_map(|block| &block.rows).find_map(|row| match row {
+            Row::Source(place) => Some(place),
+            _ => None,
+        })
+    }
+
     pub fn of(module: &Module, listing: &Listing, id: FuncId) -> View {
         let function = &module.functions[id];
         let cfg = Cfg::of(function);

@@ -128,6 +128,7 @@ def test_the_report_opens_at_the_advice_and_the_busiest_trace(show):
 
 def test_a_graph_marks_loops_and_links_to_the_source(show):
     page = show("graph")
+    assert "<u id=injected>.py:" in page.locator("summary").first.inner_text()
     page.locator("summary", has_text="apply<i").click()
     assert page.locator("section:visible", has_text="loop head").count() == 1
     page.locator(".source a:visible").first.click()
