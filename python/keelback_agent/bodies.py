@@ -31,10 +31,14 @@ class Context(object):
         self.class_name = definition.class_name
         self.line_offset = definition.line_offset
         self.has_private_names = False
-        self.assigned_globals = variables.assigned_globals(source)
+
         flags = function.__code__.co_flags
         self.true_division = sys.version_info[0] > 2 or bool(flags & _CO_FUTURE_DIVISION)
         self._cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
+        # The names outside it whose values change.
+        self.variables = variables.assigned_globals(source).difference(self._cells)
+        if self._cells:
+            self.variables |= variables.assigned_nonlocals(source).intersection(self._cells)
 
     def outer_values(self, names):
         # type: (set[str]) -> list[tuple[str, object]]
@@ -54,11 +58,14 @@ class Context(object):
                 values.append((name, encode(builtins[name])))
         return values
 
-    def global_cell(self, name):
+    def outer_cell(self, name):
         # type: (str) -> object
-        """The cell of a global that changes, if this is one."""
-        is_global = name in self.assigned_globals and name not in self._cells
-        return variables.cell(self.function.__globals__, name) if is_global else None
+        """The cell of an outer variable that changes, if this is one."""
+        if name not in self.variables:
+            return None
+        if name in self._cells:
+            return variables.for_closure(self._cells[name], name)
+        return variables.cell(self.function.__globals__, name)
 
     def contract(self, annotation):
         # type: (Any) -> object

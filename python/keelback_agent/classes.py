@@ -120,3 +120,16 @@ def copy_of(cls, number):
     members = {name: it for base in reversed(lineage) for name, it in members_of(base).items()}
     _members[id(copy)] = (copy, members)
     return copy
+
+
+def is_subclass(cls, base):
+    # type: (Any, Any) -> bool
+    """Python can tell only of an instance whether it has the attributes of a protocol."""
+    try:
+        return issubclass(cls, base)
+    except TypeError:
+        if not getattr(base, "_is_runtime_protocol", False):
+            raise
+    code = getattr(cls.__init__, "__code__", None)
+    wanted = set(base.__annotations__).union(it for it in vars(base) if it[0] != "_")
+    return all(hasattr(cls, name) or name in getattr(code, "co_names", ()) for name in wanted)

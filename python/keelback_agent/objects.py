@@ -180,6 +180,12 @@ def _is_python_function(value):
     return type(value) is FunctionType and type(value.__code__) is sources.CodeType
 
 
+def _is_standard(code):
+    # type: (Any) -> bool
+    path = code.co_filename
+    return path.startswith((importer.STANDARD_LIBRARY, "<frozen ")) and "-packages" not in path
+
+
 def _function(function):
     # type: (Any) -> Wire
     if not _is_python_function(function):
@@ -194,8 +200,10 @@ def _function(function):
     params = [(it, [encode(defaults[it])] if it in defaults else []) for it in names[:count]]
     starred = iter(names[count:])
     marks = {name: mark for name, mark in vars(function).items() if name[:1] == name[-1:] == "_"}
-    if getattr(function, "__annotations__", None):
+    if getattr(function, "__annotations__", None) or "overload" in function.__globals__:
         marks["_keelback_annotated_"] = True
+    if _is_standard(code):
+        marks["_keelback_standard_"] = function.__module__
     if not (source and source.is_library) and protocol.hides_from_traces(function):
         marks.setdefault("_jit_look_inside_", False)
     documentation = function.__doc__ if isinstance(function.__doc__, str) else ""

@@ -137,7 +137,7 @@ class Converter(object):
 
     def variable(self, name, node):
         # type: (str, Node) -> Wire
-        cell = name not in self._visible and self.context.global_cell(name)
+        cell = name not in self._visible and self.context.outer_cell(name)
         if cell:
             return attribute(constant(cell, self.span(node)), "value")
         variable = local(self.mangle(name), self.span(node))
@@ -253,10 +253,8 @@ class Converter(object):
         return patterns.statements(self, node)
 
     def Nonlocal(self, node):
-        # type: (Node) -> Wire | list[Wire]
-        if self._cells.issuperset(node.names):
-            return []
-        return ("Unsupported", "`nonlocal` in a closure that was made while importing")
+        # type: (Node) -> list[Wire]
+        return []
 
     def If(self, node):
         # type: (Node) -> Wire
@@ -372,7 +370,7 @@ class Converter(object):
         name = node.id
         if name in _NAMED_CONSTANTS:
             return ("Constant", _NAMED_CONSTANTS[name])
-        if name in self._cells or name in self.context.assigned_globals:
+        if name in self._cells or name in self.context.variables:
             self.names.add(name)
             return tuple(self.variable(name, node)[1])
         if name[0] == "_":

@@ -47,12 +47,26 @@ def load(path, args, jit, is_extension):
                 return ("NoEntryPoint",)
         if type(entry_point) not in (FunctionType, MethodType):
             return ("NotAFunction", type(entry_point).__name__)
+        if type(entry_point) is FunctionType and _takes_nothing(entry_point):
+            entry_point = _without_arguments(entry_point)
         exe_name, jit = build.finish(scope, driver)
     except protocol.Refused as error:
         return ("Refused", str(error))
     except BaseException as error:
         return _failure(error, sys.exc_info()[2])
     return ("Ready", handle_of(entry_point), exe_name, jit)
+
+
+def _takes_nothing(function):
+    # type: (Any) -> bool
+    return sys.version_info[0] > 2 and not function.__code__.co_argcount
+
+
+def _without_arguments(main):
+    # type: (Any) -> Any
+    from rpython._prelude import startup
+
+    return startup.without_arguments(main)
 
 
 def describe_error(error):

@@ -1,4 +1,7 @@
-"""The globals and class attributes that Python 3 functions assign. Each lives in a cell."""
+"""The globals, class attributes and captured variables that Python 3 functions assign.
+
+Each lives in a prebuilt cell.
+"""
 
 from __future__ import absolute_import
 
@@ -10,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_names = {}  # type: dict[sources.Source, frozenset[str]]
+_names = {}  # type: dict[tuple[sources.Source, str], frozenset[str]]
 # The owner and the name in each indented `owner.name = ...`, by file.
 _stores = {}  # type: dict[str, set[tuple[str, str]]]
 _STORE = r"(?m)^[ \t]+(\w+|type\(\w+\)|\w+\.__class__)\.(\w+) *(?:[-+*/%&|^<>]*=)(?!=)"
@@ -20,26 +23,52 @@ _cells = {}  # type: dict[tuple[int, str], object]
 
 def assigned_globals(source):
     # type: (sources.Source | None) -> frozenset[str]
+    return _declared(source, "Global")
+
+
+def assigned_nonlocals(source):
+    # type: (sources.Source | None) -> frozenset[str]
+    return _declared(source, "Nonlocal")
+
+
+def _declared(source, statement):
+    # type: (sources.Source | None, str) -> frozenset[str]
     if source is None or source.is_library or sys.version_info[0] == 2:
         return frozenset()
-    if source not in _names:
+    if (source, statement) not in _names:
         names = []  # type: list[str]
-        if any(b"global" in line for line in source.lines()):
-            from keelback_agent.importer import walk
+        keyword = statement.lower().encode()
+        if any(keyword in line for line in source.lines()):
+            found = [it for it in importer.walk(source.parse()) if type(it).__name__ == statement]
+            names = [name for declaration in found for name in declaration.names]
+        _names[source, statement] = frozenset(names)
+    return _names[source, statement]
 
-            declarations = [it for it in walk(source.parse()) if type(it).__name__ == "Global"]
-            names = [name for declaration in declarations for name in declaration.names]
-        _names[source] = frozenset(names)
-    return _names[source]
+
+def for_closure(python_cell, name):
+    # type: (Any, str) -> object
+    """The cell of a variable that a closure which was made while importing has captured."""
+    if (id(python_cell), name) not in _cells:
+        try:
+            _cells[id(python_cell), name] = _new_cell(name, {name: python_cell.cell_contents})
+        except ValueError:
+            _cells[id(python_cell), name] = _new_cell(name, {})
+    return _cells[id(python_cell), name]
 
 
 def cell(namespace, name):
     # type: (dict[str, Any], str) -> object
     if (id(namespace), name) not in _cells:
-        made = _cells[id(namespace), name] = type(name, (object,), {"_keelback_global_": True})()
-        if name in namespace:
-            made.value = namespace[name]
+        _cells[id(namespace), name] = _new_cell(name, namespace)
     return _cells[id(namespace), name]
+
+
+def _new_cell(name, namespace):
+    # type: (str, dict[str, Any]) -> object
+    made = type(name, (object,), {"_keelback_global_": True})()
+    if name in namespace:
+        made.value = namespace[name]
+    return made
 
 
 def _program_texts():

@@ -318,10 +318,8 @@ with_natives! {
     declare
 
     // Those of `keelback-extension`, which work only inside CPython. An `Int` may be its object.
-    py_request() -> Int, Impure;
-    py_receiver() -> Int, Impure;
-    py_argument(Int) -> Int, Impure;
-    py_return(Int) -> Void, Impure;
+    py_call() -> Int, Impure;
+    py_class(Int) -> Int, Impure;
     py_raise(Int, Int) -> Void, Impure;
     py_keep(Int) -> Void, Impure;
     py_share(Int) -> Int, Impure;

@@ -1,12 +1,13 @@
 //! A call from Python, from its arguments to its result or exception.
 
 use std::ffi::c_void;
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use keelback_runtime::{embedded, stdout};
 
 use crate::api::*;
-use crate::state::{Call, call_setup, state};
+use crate::state::{Call, Signature, call_setup, state};
 
 /// `rpython/_extension/interface.py` keeps to this.
 const MAX_FUNCTIONS: usize = 4096;
@@ -48,11 +49,43 @@ unsafe extern "C" fn dispatch(
     unsafe {
         let slice =
             |length| if length == 0 { &[] } else { std::slice::from_raw_parts(arguments, length) };
-        if keywords.is_null() && state().arities[number].contains(&count) {
+        if keywords.is_null() && state().signatures[number].arity.contains(&count) {
             return run(number as i64, receiver, slice(count));
         }
         let named = if keywords.is_null() { 0 } else { PyTuple_Size(keywords) as usize };
-        run_with_binding(number, receiver, slice(count + named), keywords)
+        run_with_keywords(number, receiver, slice(count + named), count, keywords)
+    }
+}
+
+/// Puts the arguments in order, if they are few and plainly right.
+#[inline(never)]
+unsafe fn run_with_keywords(
+    number: usize,
+    receiver: Object,
+    values: &[Object],
+    positional: usize,
+    keywords: Object,
+) -> Object {
+    let Signature { arity, parameters } = &state().signatures[number];
+    let mut buffer = [NULL; 8];
+    let mut arrange = || {
+        let slots = buffer.get_mut(..parameters.len()).filter(|_| positional <= *arity.end())?;
+        slots.iter_mut().zip(&values[..positional]).for_each(|(slot, &value)| *slot = value);
+        for (index, &value) in (0..).zip(&values[positional..]) {
+            // SAFETY: each of these values has a keyword.
+            let name = unsafe { PyTuple_GetItem(keywords, index) };
+            let position = parameters.iter().position(|parameter| parameter.name == name)?;
+            std::mem::replace(&mut slots[position], value).is_null().then_some(())?;
+        }
+        let mut pairs = parameters.iter().zip(slots);
+        pairs.all(|(parameter, slot)| !parameter.is_required || !slot.is_null()).then_some(())
+    };
+    // SAFETY: the caller passes live objects.
+    unsafe {
+        match arrange() {
+            Some(()) => run(number as i64, receiver, &buffer),
+            None => run_with_binding(number, receiver, values, keywords),
+        }
     }
 }
 
@@ -90,10 +123,9 @@ unsafe fn run_with_binding(
 ///
 /// # Safety
 /// The receiver and the arguments are live or null.
-#[inline]
+#[inline(always)]
 pub unsafe fn run(request: i64, receiver: Object, arguments: &[Object]) -> Object {
-    // SAFETY: it has no precondition.
-    let thread = unsafe { libc::pthread_self() };
+    let thread = this_thread();
     if (state().caller.is_some() || state().is_broken) && !wait_for_turn(thread) {
         return NULL;
     }
@@ -111,9 +143,20 @@ pub unsafe fn run(request: i64, receiver: Object, arguments: &[Object]) -> Objec
     }
 }
 
+/// The address of the thread's control block, which is its own first word.
+#[inline]
+fn this_thread() -> NonZeroUsize {
+    let address: usize;
+    // SAFETY: the x86-64 ABI keeps that address there, and it is never zero.
+    unsafe {
+        std::arch::asm!("mov {}, fs:0", out(reg) address, options(nostack, pure, readonly));
+        NonZeroUsize::new_unchecked(address)
+    }
+}
+
 /// Another call is in the program only if Python ran some code of its own during a conversion.
 #[cold]
-fn wait_for_turn(thread: libc::pthread_t) -> bool {
+fn wait_for_turn(thread: NonZeroUsize) -> bool {
     while state().caller.is_some_and(|caller| caller != thread) {
         // SAFETY: nothing is touched while the lock is released.
         unsafe {
@@ -132,6 +175,7 @@ fn wait_for_turn(thread: libc::pthread_t) -> bool {
     false
 }
 
+#[inline(never)]
 fn finish(
     result: Object,
     mut exception: Option<[Object; 2]>,

@@ -8,7 +8,7 @@ use keelback_abi::program::Program;
 use keelback_runtime::{embedded, stdout};
 
 use crate::api::*;
-use crate::state::{call_setup, state};
+use crate::state::{Parameter, Signature, call_setup, state};
 use crate::{calls, handles};
 
 /// What the module's `PyInit_` function returns.
@@ -81,25 +81,31 @@ unsafe extern "C" fn add_class(_: Object, arguments: Object) -> Object {
     none()
 }
 
-/// `add_function(name, doc, least, most, owner)` makes the function that has the next number. The
-/// owner is the class of a method, or else the module's name.
+/// `add_function(name, doc, least, most, owner, parameters)` makes the function that has the next
+/// number. The owner is the class of a method, or else the module's name. Each parameter is a pair,
+/// as [`Parameter`] has it.
 unsafe extern "C" fn add_function(_: Object, arguments: Object) -> Object {
     let (mut name, mut doc) = (null::<c_char>(), null::<c_char>());
-    let (mut least, mut most, mut owner) = (0usize, 0usize, NULL);
+    let (mut least, mut most, mut owner, mut pairs) = (0usize, 0usize, NULL, NULL);
     // SAFETY: the format matches the variables, and the definition and its text are never freed.
     unsafe {
-        let format = c"ssnnO".as_ptr();
+        let format = c"ssnnOO".as_ptr();
         if PyArg_ParseTuple(
-            arguments, format, &mut name, &mut doc, &mut least, &mut most, &mut owner,
+            arguments, format, &mut name, &mut doc, &mut least, &mut most, &mut owner, &mut pairs,
         ) == 0
         {
             return NULL;
         }
-        let Some(function) = calls::entry_point(state().arities.len()) else {
+        let Some(function) = calls::entry_point(state().signatures.len()) else {
             PyErr_SetString(PyExc_RuntimeError, c"the module has too many functions".as_ptr());
             return NULL;
         };
-        state().arities.push(least..=most);
+        let parameter = |index| {
+            let [name, is_required] = [0, 1].map(|at| PyTuple_GetItem(PyTuple_GetItem(pairs, index), at));
+            Parameter { name: share(name), is_required: PyObject_IsTrue(is_required) > 0 }
+        };
+        let parameters = (0..PyTuple_Size(pairs)).map(parameter).collect();
+        state().signatures.push(Signature { arity: least..=most, parameters });
         let [name, doc] =
             [name, doc].map(|text| CStr::from_ptr(text).to_owned().into_raw().cast_const());
         let flags = METH_FASTCALL | METH_KEYWORDS;

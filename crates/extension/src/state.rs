@@ -1,6 +1,7 @@
 //! What the crate remembers, all under the global interpreter lock.
 
 use std::ffi::CStr;
+use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -10,15 +11,14 @@ use crate::api::*;
 pub struct State {
     /// The globals of the program's Python source.
     pub setup: Object,
-    /// For each function, how many arguments it takes by position when none is a keyword.
-    pub arities: Vec<RangeInclusive<usize>>,
+    pub signatures: Vec<Signature>,
     pub classes: Vec<Object>,
     /// The handles that Python holds, by the identity of their objects.
     pub handles: FxHashMap<i64, Object>,
     /// The slots of the handles that Python has dropped.
     pub released: Vec<i64>,
     /// The thread whose call is in the program.
-    pub caller: Option<libc::pthread_t>,
+    pub caller: Option<NonZeroUsize>,
     pub call: Call,
     /// The references that last until the end of the call.
     pub kept: Vec<Object>,
@@ -28,11 +28,27 @@ pub struct State {
     pub is_broken: bool,
 }
 
+pub struct Signature {
+    /// How many arguments the function takes by position when none is a keyword.
+    pub arity: RangeInclusive<usize>,
+    pub parameters: Vec<Parameter>,
+}
+
+pub struct Parameter {
+    /// Interned, or `None` if it cannot be a keyword.
+    pub name: Object,
+    pub is_required: bool,
+}
+
+/// `rpython/_prelude/boundary.py` knows where the first five fields are.
+#[repr(C)]
 pub struct Call {
     pub request: i64,
-    /// Null unless it is that of a method. It counts as the first argument.
+    /// Null unless it is that of a method.
     pub receiver: Object,
-    pub arguments: *const [Object],
+    /// One that was left out is null, or past their count.
+    pub arguments: *const Object,
+    pub count: usize,
     pub result: Object,
     /// The name of the class and the message, if it raised.
     pub exception: Option<[Object; 2]>,
@@ -41,14 +57,15 @@ pub struct Call {
 }
 
 impl Call {
-    pub const fn new(request: i64, receiver: Object, arguments: *const [Object]) -> Call {
-        Call { request, receiver, arguments, result: NULL, exception: None, has_failed: false }
+    pub const fn new(request: i64, receiver: Object, arguments: &[Object]) -> Call {
+        let (arguments, count) = (arguments.as_ptr(), arguments.len());
+        Call { request, receiver, arguments, count, result: NULL, exception: None, has_failed: false }
     }
 }
 
 static mut STATE: State = State {
     setup: NULL,
-    arities: Vec::new(),
+    signatures: Vec::new(),
     classes: Vec::new(),
     handles: FxHashMap::with_hasher(FxBuildHasher),
     released: Vec::new(),

@@ -9,13 +9,29 @@ use keelback_abi::object::type_ids;
 use keelback_gc::Ref;
 
 use crate::api::*;
-use crate::state::state;
+use crate::state::{Call, state};
 
 /// Notes a failure to make an object.
 #[inline]
 pub fn checked(object: Object) -> Object {
     state().call.has_failed |= object.is_null();
     object
+}
+
+/// The kinds are numbered as in `rpython/_prelude/boundary.py`.
+fn class_of_kind(kind: usize) -> Object {
+    match kind {
+        // SAFETY: `None` is always live.
+        0 => unsafe { _Py_NoneStruct.ty },
+        1 => &raw mut PyBool_Type,
+        2 => &raw mut PyLong_Type,
+        3 => &raw mut PyFloat_Type,
+        4 => &raw mut PyUnicode_Type,
+        5 => &raw mut PyBytes_Type,
+        6 => &raw mut PyList_Type,
+        7 => &raw mut PyTuple_Type,
+        _ => &raw mut PyDict_Type,
+    }
 }
 
 macro_rules! natives {
@@ -31,33 +47,16 @@ macro_rules! natives {
 }
 
 natives! {
-    fn py_request() -> i64 { state().call.request }
-    fn py_receiver() -> Object { state().call.receiver }
-    /// Null if it was left out.
-    fn py_argument(index: usize) -> Object {
-        (&*state().call.arguments).get(index).copied().unwrap_or(NULL)
-    }
-    fn py_return(result: Object) { state().call.result = result }
+    /// The program reads its arguments there, and stores its result.
+    fn py_call() -> *mut Call { &raw mut state().call }
     fn py_raise(class: Object, message: Object) { state().call.exception = Some([class, message]) }
     /// Keeps a borrowed object until the call ends.
     fn py_keep(object: Object) { state().kept.push(share(object)) }
     fn py_share(object: Object) -> Object { share(object) }
 
-    /// The kinds are numbered as in `rpython/_prelude/boundary.py`.
-    fn py_is(object: Object, kind: usize) -> u64 {
-        let class = match kind {
-            0 => return (object == &raw mut _Py_NoneStruct).into(),
-            1 => &raw mut PyBool_Type,
-            2 => &raw mut PyLong_Type,
-            3 => &raw mut PyFloat_Type,
-            4 => &raw mut PyUnicode_Type,
-            5 => &raw mut PyBytes_Type,
-            6 => &raw mut PyList_Type,
-            7 => &raw mut PyTuple_Type,
-            _ => &raw mut PyDict_Type,
-        };
-        is_instance(object, class).into()
-    }
+
+    fn py_class(kind: usize) -> Object { class_of_kind(kind) }
+    fn py_is(object: Object, kind: usize) -> u64 { is_instance(object, class_of_kind(kind)).into() }
     fn py_type_name(object: Object) -> Ref {
         let object = if object.is_null() { none() } else { share(object) };
         let name = crate::state::call_setup(c"type_name", [object, none()]);

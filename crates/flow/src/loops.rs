@@ -12,12 +12,14 @@ use crate::{Arg, Op, Overflow};
 /// The most nodes that unrolling may bring one function to.
 const UNROLLED_NODES_LIMIT: usize = 2_000_000;
 
+const UNROLLED_TUPLE_LIMIT: usize = 32;
+
 /// What a `for` loop runs over, with its state in hidden slots.
 enum Source {
     Range { counter: Slot, stop: Arg, step: i64 },
     Cursor { cursor: Slot, container: Arg },
     Enumerate { counter: Slot, inner: Box<Source> },
-    Unrolled(Vec<Value>),
+    Unrolled(Vec<Arg>),
 }
 
 type Walk<'w, 'a, 'h> = &'w mut dyn FnMut(&mut Builder<'a, 'h>);
@@ -129,7 +131,7 @@ impl<'a, 'h> Builder<'a, 'h> {
         });
     }
 
-    fn unroll(&mut self, items: Vec<Value>, body: ForItem<'_, 'a, 'h>) -> Vec<Path> {
+    fn unroll(&mut self, items: Vec<Arg>, body: ForItem<'_, 'a, 'h>) -> Vec<Path> {
         let mut breaks = Vec::new();
         for item in items {
             if self.graph.nodes.len() > UNROLLED_NODES_LIMIT {
@@ -141,7 +143,7 @@ impl<'a, 'h> Builder<'a, 'h> {
             if self.here.is_none() {
                 break;
             }
-            breaks.extend(self.turn(&mut |builder| body(builder, Arg::Const(item.clone()))));
+            breaks.extend(self.turn(&mut |builder| body(builder, item.clone())));
         }
         breaks
     }
@@ -168,7 +170,7 @@ impl<'a, 'h> Builder<'a, 'h> {
                 let start = arguments.get(1).map_or(Arg::int(0), |start| self.expression(start));
                 return match (*inner, start) {
                     (Source::Unrolled(items), Arg::Const(Value::Int(start))) => {
-                        let pair = |(n, item)| self.world.host.tuple(&[Value::Int(n), item]);
+                        let pair = |(n, item)| self.tuple(vec![Arg::int(n), item]);
                         Source::Unrolled((start..).zip(items).map(pair).collect())
                     }
                     (inner, start) => {
@@ -196,8 +198,16 @@ impl<'a, 'h> Builder<'a, 'h> {
             }
         }
         let container = self.expression(iterable);
+        if self.world.unrolls_tuples
+            && let Some(items) = self.tuple_items(&container)
+            && (1..=UNROLLED_TUPLE_LIMIT).contains(&items.len())
+        {
+            return Source::Unrolled(items);
+        }
         match container.constant().and_then(|value| self.world.object(value)).as_deref() {
-            Some(Object::Unrolled(items)) => Source::Unrolled(items.clone()),
+            Some(Object::Unrolled(items)) => {
+                Source::Unrolled(items.iter().cloned().map(Arg::Const).collect())
+            }
             _ => self.cursor(container, state),
         }
     }

@@ -9,14 +9,16 @@ pub struct World<'h> {
     pub host: &'h mut dyn Host,
     pub dialect: Dialect,
     pub containers: crate::Containers,
+    /// Whether a loop over a tuple display is unrolled, so that its items may differ in type.
+    pub unrolls_tuples: bool,
     members: FxHashMap<(Name, Name), Option<Value>>,
     exception_members: FxHashMap<(Name, Name), Option<Value>>,
 }
 
 impl<'h> World<'h> {
     pub fn new(host: &'h mut dyn Host) -> World<'h> {
-        let (containers, members, exception_members) = Default::default();
-        World { dialect: host.dialect(), host, containers, members, exception_members }
+        let (containers, unrolls_tuples, members, exception_members) = Default::default();
+        World { dialect: host.dialect(), host, containers, unrolls_tuples, members, exception_members }
     }
 
     pub fn is_python3(&self) -> bool {

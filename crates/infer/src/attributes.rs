@@ -131,11 +131,15 @@ impl Engine<'_> {
                 this.shared_attribute(&value)
             }
             Err(Raised(why)) => {
-                absence = why;
+                absence = match why.starts_with("AttributeError") {
+                    true => format!("{} has no attribute `{name}`", this.world.name_of(member)),
+                    false => why,
+                };
                 Ok(this.fail(Failure::MissingAttribute))
             }
         })?;
-        if found { Ok(term) } else { refuse("no-attribute", absence) }
+        let help = "Python would raise if this ran: pass something that has it, or remove the use";
+        if found { Ok(term) } else { Err(Diagnostic::error("no-attribute", absence).help(help).into()) }
     }
 
     fn get_instance_attribute(&mut self, object: Term, class: ClassId, name: &Name) -> Typed {

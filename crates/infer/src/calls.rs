@@ -22,11 +22,11 @@ pub enum Callable {
 
 /// Such a method often takes several types of operand, and tells them apart with `isinstance`.
 fn is_binary_operator(name: &str) -> bool {
-    const OPERATORS: [&str; 12] =
-        ["eq", "ne", "lt", "le", "gt", "ge", "add", "sub", "mul", "truediv", "floordiv", "mod"];
+    const OPERATORS: &str =
+        "eq ne lt le gt ge add sub mul truediv floordiv mod radd rsub rmul iadd isub imul getitem";
     name.strip_prefix("__")
         .and_then(|name| name.strip_suffix("__"))
-        .is_some_and(|name| OPERATORS.contains(&name))
+        .is_some_and(|name| OPERATORS.split(' ').any(|operator| operator == name))
 }
 
 impl Engine<'_> {
@@ -146,7 +146,7 @@ impl Engine<'_> {
                 Ok(Specialize::Never)
                     if self.world.is_python3() && is_binary_operator(&function.name) =>
                 {
-                    Callable::Function(handle, Specialize::Types(vec![1]))
+                    Callable::Function(handle, Specialize::Polymorphic)
                 }
                 Ok(specialize) => Callable::Function(handle, specialize),
                 Err(mark) => return refuse("unsupported", format!("`{mark}` cannot be compiled")),
@@ -204,10 +204,8 @@ impl Engine<'_> {
         if unimplemented.and_then(|names| self.world.operate("truth", &[names]))
             == Some(Value::Bool(true))
         {
-            return refuse(
-                "abstract",
-                format!("`{name}` has abstract methods, so it cannot have instances"),
-            );
+            let message = format!("`{name}` has abstract methods, so it cannot have instances");
+            return self.refuse_unless_handled(("abstract", message), class, "");
         }
         Ok(())
     }

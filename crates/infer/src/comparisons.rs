@@ -1,5 +1,6 @@
 //! Comparison, identity and truth.
 
+use keelback_host::Value;
 use keelback_host::syntax::CompareOp;
 
 use crate::engine::{Engine, Typed};
@@ -23,6 +24,14 @@ impl Engine<'_> {
                 return Ok(self.bool(numbers::holds(op, a.cmp(&b))));
             }
             (_, Shape::Char(_), Shape::Char(_)) => return Ok(self.compare_scalars(op, left, right)),
+            (_, Shape::Float, _) if self.may_round(&right, &left) => {
+                return self.compare(keelback_flow::mirrored(op), right, left);
+            }
+            (_, _, Shape::Float) if self.may_round(&left, &right) => {
+                let args = vec![left, sequences::unchecked(&right)];
+                let left = right.clone().then(self.call_prelude("numbers", "as_float_beside", args)?);
+                return Ok(self.compare_scalars(op, left.alive()?, sequences::unchecked(&right)));
+            }
             _ if left.ty.is_number() && right.ty.is_number() => {
                 return Ok(self.compare_scalars(op, left, right));
             }
@@ -61,6 +70,16 @@ impl Engine<'_> {
             (None, Ge) => self.compare(Le, right, left),
             (None, _) => self.mismatch(&name, &left, &right),
         }
+    }
+
+    /// Whether turning an int into a float could change how it compares with that one.
+    fn may_round(&self, int: &Term, float: &Term) -> bool {
+        let is_small = |term: &Term| match self.types.constant(term.ty) {
+            Some(&Value::Int(value)) => value.unsigned_abs() < 1 << 53,
+            Some(&Value::Float(bits)) => f64::from_bits(bits).abs() < 2f64.powi(53),
+            _ => false,
+        };
+        self.world.is_python3() && int.ty.is_word() && !is_small(int) && !is_small(float)
     }
 
     /// A function that serves several types may well compare two that are never equal. Elsewhere

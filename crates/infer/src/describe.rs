@@ -128,11 +128,34 @@ impl Engine<'_> {
         }
     }
 
+    /// How to let a function take two types that have met in this parameter.
+    pub fn polymorphism_help(&self, instance: InstanceId, param: keelback_flow::Var) -> Option<String> {
+        let instance = &self.instances[instance];
+        let position = instance.params().iter().position(|&other| other == param)?;
+        let function = instance.function();
+        let name = &function.params.get(position)?.name;
+        (self.world.is_python3() && instance.is_the_programs()).then_some(())?;
+        Some(match instance.types[instance.params()[0]].shape {
+            Shape::Instance(class) if position > 0 && &*function.params[0].name == "self" => {
+                let class = &self.classes[class].name;
+                format!(
+                    "pass one type; or, if each `{class}` keeps to its own, declare \
+                     `class {class}(Generic[T])`"
+                )
+            }
+            _ => format!(
+                "pass one type; or annotate `{name}` with a `TypeVar`, a union or `object`, so that \
+                 `{}` is compiled for each",
+                function.name
+            ),
+        })
+    }
+
     /// The place in the program: for one inside the library, the call that led there.
     pub fn program_location(&self, mut origin: Origin) -> Option<Location> {
         for _ in self.instances.keys() {
             let instance = &self.instances[origin.site.instance];
-            if !instance.function().is_library {
+            if instance.is_the_programs() {
                 return Some(instance.location(origin.span));
             }
             origin = self.origin_of(instance.caller?);

@@ -1,9 +1,10 @@
 //! What can be raised, and which handlers see a failed check.
 
 use keelback_flow::{Catch, Catches};
+use keelback_host::Value;
 use keelback_ir::Failure;
 
-use crate::engine::{Engine, Typed, refuse};
+use crate::engine::{Engine, Stop, Typed, refuse};
 use crate::*;
 
 /// The checks that can raise.
@@ -53,6 +54,40 @@ impl Engine<'_> {
         let base = self.builtin_class("BaseException");
         self.set_type(instance, exception, Type::of(Shape::Instance(base)));
         self.reach_block(instance, catch.pad);
+    }
+
+    /// Refuses what Python would raise an exception for, unless a handler right around it names that
+    /// exception: then the program means it.
+    pub fn refuse_unless_handled<T>(
+        &mut self,
+        (code, message): (&'static str, String),
+        class: ClassId,
+        attribute: &str,
+    ) -> Typed<T> {
+        match self.handled_error(code, class, attribute) {
+            Some(error) => {
+                let args = error.iter().map(|part| self.constant(part)).collect::<Typed<_>>()?;
+                Err(Stop::Diverges(self.call_prelude("exceptions", "refuse", args)?))
+            }
+            None => refuse(code, message),
+        }
+    }
+
+    /// The class and the message of that exception.
+    fn handled_error(&mut self, code: &str, class: ClassId, attribute: &str) -> Option<Vec<Value>> {
+        let site = self.site.filter(|_| self.world.is_python3())?;
+        let catch = self.instances[site.instance].graph().nodes[site.node].catch.clone()?;
+        let subject = Value::Object(self.classes[class].handle?);
+        let args = [self.world.string(code), subject, self.world.string(attribute)];
+        let function = self.world.prelude("exceptions", "expected_error")?;
+        let error = self.world.host.call(&function, &args).ok()?;
+        let error = self.world.items(&error)?;
+        let raised = self.class(error[0].handle()?).ok()?;
+        let sees = |handler: &Catches| match *handler {
+            Catches::Class(caught) => self.is_subclass(raised, caught),
+            Catches::Everything => false,
+        };
+        catch.handlers.iter().any(sees).then_some(error)
     }
 
     fn failure_class(&mut self, failure: Failure) -> ClassId {

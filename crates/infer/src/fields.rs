@@ -110,10 +110,8 @@ impl Engine<'_> {
             (self.world.is_python3() && !self.in_library(), self.classes[class].name.clone());
         let mut has = |member: &str| is_checked && self.member(class, &member.into()).is_some();
         if has("_keelback_frozen_") {
-            return refuse(
-                "read-only",
-                format!("`{name}` cannot be assigned, since `{owner}` is frozen"),
-            );
+            let message = format!("`{name}` cannot be assigned, since `{owner}` is frozen");
+            return self.refuse_unless_handled(("read-only", message), class, name);
         }
         if has("__setattr__") {
             return refuse(
@@ -194,7 +192,7 @@ impl Engine<'_> {
                     }
                 };
                 let groups = dispatch::group(population.into_iter().map(setter));
-                self.by_class(vec![object, value], groups, &mut |this, _, property, args| match (
+                self.by_class(vec![object, value], groups, &mut |this, classes, property, args| match (
                     property,
                     args[0].ty.shape,
                 ) {
@@ -211,7 +209,10 @@ impl Engine<'_> {
                         let args = args.into_iter().map(Into::into).collect();
                         Ok(this.call_function(*setter, args)?.then(Term::NONE))
                     }
-                    _ => refuse("read-only", format!("the property `{name}` has no setter")),
+                    _ => {
+                        let message = format!("the property `{name}` has no setter");
+                        this.refuse_unless_handled(("read-only", message), classes[0], name)
+                    }
                 })
             }
             Shape::Record(record) if name.starts_with('_') => {

@@ -117,6 +117,15 @@ impl Instance {
         }
     }
 
+    /// The module of Python's own library that it is in.
+    pub(crate) fn standard_module(&self) -> Option<String> {
+        self.function().mark("_keelback_standard_")?.to_text()
+    }
+
+    pub(crate) fn is_the_programs(&self) -> bool {
+        !self.function().is_library && self.standard_module().is_none()
+    }
+
     pub fn params(&self) -> &[Var] {
         &self.graph().blocks[self.graph().entry()].params
     }

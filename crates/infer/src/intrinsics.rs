@@ -20,6 +20,13 @@ impl Engine<'_> {
         if let "merge_point" | "can_enter" = name {
             return self.driver_call(name == "merge_point", args);
         }
+        if name == "keywords_of" {
+            let names = args.iter().flat_map(|arg| &arg.name).map(|name| self.string(name));
+            let names = names.collect::<Typed<_>>()?;
+            let values = args.into_iter().map(|arg| arg.value).collect();
+            let pair = vec![self.tuple(names)?, self.tuple(values)?];
+            return self.tuple(pair);
+        }
         let args: Vec<_> = args.into_iter().map(|arg| arg.value).collect();
         let text = |index: usize| args.get(index).and_then(|arg| self.constant_text(arg));
         let (first, second) = (text(0), text(1));
@@ -27,8 +34,8 @@ impl Engine<'_> {
             ("we_are_translated", [], ..) => Ok(self.bool(true)),
             ("kind_of", [value], ..) => self.string(&self.types.kind(value.ty)),
             ("item_kind", [list], ..) if let Shape::List(items) = list.ty.shape => {
-                let item = Term::constant(self.read(items)).alive()?;
-                self.string(&self.types.kind(item.ty))
+                let item = self.read(items);
+                self.string(&self.types.kind(item))
             }
             ("is_kind", [value, kinds @ ..], ..) => {
                 let kind = Some(self.types.kind(value.ty).to_string());
@@ -65,8 +72,12 @@ impl Engine<'_> {
                 };
                 Ok(value.clone().converted(ty))
             }
-            ("has_method", [value, _], _, Some(method)) => {
-                let answer = self.has_method(value.ty, method);
+            ("has_method" | "items_have", [value, _], _, Some(method)) => {
+                let ty = match value.ty.shape {
+                    Shape::List(items) if name == "items_have" => self.read(items),
+                    _ => value.ty,
+                };
+                let answer = self.has_method(ty, method);
                 Ok(self.bool(answer))
             }
             ("reject", [_], Some(message), _) => refuse("rejected", message),

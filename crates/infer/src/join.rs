@@ -243,7 +243,17 @@ impl Engine<'_> {
             {
                 Type { nullable: true, constant: None, ..number }
             }
-            _ => self.meet(old, (ty, origin), &what),
+            _ => {
+                let known = self.clashes.len();
+                let joined = self.meet(old, (ty, origin), &what);
+                if self.clashes.len() > known
+                    && let Some(help) = self.polymorphism_help(instance, param)
+                {
+                    self.clashes[known].1.help = Some(help);
+                    self.suspect_owner_of(instance);
+                }
+                joined
+            }
         };
         if old.0.shape == Shape::Never {
             self.instances[instance].origins[param] = origin;

@@ -85,17 +85,21 @@ pub struct Program {
 
 pub fn infer(host: &mut dyn Host, has_jit: bool) -> Result<Program, Vec<Diagnostic>> {
     let mut engine = engine::Engine::new(World::new(host), has_jit);
+    let mut errors = Vec::new();
     loop {
         let outcome = engine.run();
-        let mut allows_copies = engine.copies.are_allowed;
+        let mut copies = engine.copies.same_attempt();
         if !engine.withdraw_changed_containers() {
             match outcome {
                 Ok(verdict) => return Ok(engine.into_program(verdict)),
-                Err(errors) if allows_copies || !engine.copies.are_possible => return Err(errors),
-                Err(_) => allows_copies = true,
+                // A guess that does not help must not change what is reported.
+                Err(found) if !engine.copies.has_guesses() => errors = found,
+                Err(_) => {}
             }
+            let Some(next) = engine.copies.next_attempt() else { return Err(errors) };
+            (copies, engine.world.unrolls_tuples) = (next, engine.world.is_python3());
         }
         engine = engine::Engine::new(engine.world, has_jit);
-        engine.copies.are_allowed = allows_copies;
+        engine.copies = copies;
     }
 }

@@ -222,6 +222,10 @@ impl Engine<'_> {
             }
             Shape::Int(Int { bits: 64, signed: true, .. }) => Ok(value),
             Shape::Bool | Shape::Int(_) => self.truncate(value, Int::WORD),
+            Shape::Instance(_) if self.has_method(value.ty, "__index__") => {
+                let index = self.call_method(&"__index__".into(), vec![value.into()])?.alive()?;
+                self.index(index)
+            }
             _ => {
                 refuse("operand", format!("an integer is needed, not {}", self.describe(value.ty)))
             }

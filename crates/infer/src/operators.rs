@@ -88,6 +88,9 @@ impl Engine<'_> {
                 this.binary(op, left.clone(), right, in_place, overflow)
             });
         }
+        if op == BinaryOp::Div && self.are_words_in_python3(&left, &right) {
+            return self.call_prelude("numbers", "divide_ints", vec![left, right]);
+        }
         let are_numbers = left.ty.is_number() && right.ty.is_number();
         if are_numbers && let Some(result) = self.arithmetic(op, &left, &right, overflow) {
             return Ok(result);
@@ -117,6 +120,10 @@ impl Engine<'_> {
             Some(function) if !is_mismatch => self.apply(&function, vec![left, right]),
             _ => self.mismatch(symbol(op), &left, &right),
         }
+    }
+
+    fn are_words_in_python3(&self, left: &Term, right: &Term) -> bool {
+        self.world.is_python3() && left.ty.is_word() && right.ty.is_word()
     }
 
     pub fn mismatch(&self, symbol: &str, left: &Term, right: &Term) -> Typed {

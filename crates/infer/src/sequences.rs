@@ -182,8 +182,9 @@ impl Engine<'_> {
     fn python_item(&mut self, sequence: Term, index: Term) -> Typed {
         if let Shape::Tuple(tuple) = sequence.ty.shape {
             let items = self.types.items(tuple);
-            let ty =
-                self.join_all(items.iter().copied(), "the items of a tuple with a variable index")?;
+            let ty = self.join_all(items.iter().copied(), "the items that a loop or an index picks");
+            self.copies.are_possible |= ty.is_err() && self.world.is_python3();
+            let ty = ty?;
             return Ok(Term::prim(Prim::TupleSelect, ty, [sequence, index]));
         }
         let is_number = sequence.ty.alphabet() == Some(Alphabet::Bytes) && self.world.is_python3();
@@ -250,6 +251,12 @@ impl Engine<'_> {
                         "a slice of a tuple needs constant bounds and no step",
                     ),
                 }
+            }
+            ("getitem" | "setitem", _, [index, ..])
+                if is_sequence && &*self.types.kind(index.ty) == "slice_objects" =>
+            {
+                let function = if name == "getitem" { "select" } else { "replace" };
+                self.call_prelude("slice_objects", function, args)
             }
             ("getitem", _, [index]) if is_sequence => {
                 let index = self.checked_index(&container, index.clone())?;

@@ -136,6 +136,11 @@ impl Type {
         !self.nullable && matches!(self.shape, Shape::Bool | Shape::Int(_))
     }
 
+    /// A plain `int`, which a float may not hold exactly.
+    pub fn is_word(self) -> bool {
+        !self.nullable && matches!(self.shape, Shape::Int(Int { bits: 64, signed: true, .. }))
+    }
+
     pub fn is_number(self) -> bool {
         !self.nullable && self.shape.is_numeric()
     }

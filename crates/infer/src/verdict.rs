@@ -31,12 +31,20 @@ impl Engine<'_> {
             if refused.is_empty() {
                 break reachable;
             }
-            // An attribute may be missing only because another error hides its assignment.
+            // An attribute may be missing only because another error hides its assignment, or the
+            // class of a union that has it.
             let hidden = self.hidden_assignments(&reachable);
             let is_doubtful = |(site, error): &(Site, Diagnostic)| {
-                let op = &self.instances[site.instance].graph().nodes[site.node].op;
+                let instance = &self.instances[site.instance];
+                let node = &instance.graph().nodes[site.node];
+                let is_union = |var| match instance.types[var].shape {
+                    Shape::Instance(class) => self.classes.trees(class).len() > 1,
+                    _ => false,
+                };
+                let Op::GetAttr(name) = &node.op else { return false };
                 error.code == "no-attribute"
-                    && matches!(op, Op::GetAttr(name) if hidden.contains(name))
+                    && (hidden.contains(name)
+                        || node.args[0].var().is_some_and(is_union) && !self.clashes.is_empty())
             };
             let are_all_doubtful = refused.iter().all(is_doubtful);
             refused.retain(|error| are_all_doubtful || !is_doubtful(error));
@@ -60,6 +68,9 @@ impl Engine<'_> {
         if !errors.is_empty() {
             errors.sort_by(|a, b| (&a.location, a.code).cmp(&(&b.location, b.code)));
             errors.dedup_by(|a, b| (&a.location, a.code) == (&b.location, b.code));
+            // One missing attribute is one mistake, however often it is used.
+            let mut missing = FxHashSet::default();
+            errors.retain(|error| error.code != "no-attribute" || missing.insert(error.message.clone()));
             return Err(errors);
         }
         Ok(Verdict { reachable, explain })
@@ -183,7 +194,23 @@ impl Engine<'_> {
         clashes.into_iter().map(|(site, error)| self.locate(site, error)).collect()
     }
 
+    /// An error inside Python's own library means that the function which the program called is not
+    /// one that compiles.
+    fn blame_standard_library(&self, site: Option<Site>) -> Option<Diagnostic> {
+        let callers = std::iter::successors(site, |site| self.instances[site.instance].caller);
+        let instances = callers.take(self.instances.len()).map(|site| &self.instances[site.instance]);
+        let called = instances.take_while(|instance| !instance.is_the_programs()).last()?;
+        let (module, name) = (called.standard_module()?, &called.function().name);
+        let message = format!("`{name}`, of Python's `{module}`, cannot be compiled");
+        let help = "call it while importing, or see docs/library.md for what a built program can use";
+        Some(Diagnostic::error("not-callable", message).help(help))
+    }
+
     fn locate(&mut self, site: Option<Site>, mut error: Diagnostic) -> Diagnostic {
+        if let Some(mut error) = self.blame_standard_library(site) {
+            error.location = site.and_then(|site| self.program_location(self.origin_of(site)));
+            return error;
+        }
         let origin = site.map(|site| self.origin_of(site));
         let inside =
             origin.map(|origin| self.instances[origin.site.instance].location(origin.span));

@@ -1,7 +1,7 @@
 //! The exceptions that failed checks raise.
 
-use keelback_flow::Op;
-use keelback_host::{Name, Value};
+use keelback_flow::{Arg, Op};
+use keelback_host::{Name, Object, Value};
 use keelback_infer::Type;
 use keelback_ir::{Failure, Operand};
 
@@ -29,29 +29,40 @@ impl Builder<'_, '_, '_> {
             .is_read(program.failure_classes[&failure], &"_message".into())
             .then_some(())?;
         let (node, source) = (self.node?, self.source());
-        let type_of = |arg: &keelback_flow::Arg| match arg {
-            &keelback_flow::Arg::Var(var) => source.types[var],
-            keelback_flow::Arg::Const(Value::Float(_)) => Type::FLOAT,
-            _ => Type::INT,
+        let world = &mut self.lowering.world;
+        let described = |ty: Type| (program.types.kind(ty), ty.nullable);
+        let describe = |arg: &Arg| {
+            let kind = match arg {
+                &Arg::Var(var) => return described(source.types[var]),
+                Arg::Const(Value::Float(_)) => "float",
+                Arg::Const(Value::Bytes(_)) => "bytes",
+                Arg::Const(Value::Text(_)) => "text",
+                Arg::Const(value) => match world.object(value).as_deref() {
+                    Some(Object::Tuple(_)) => "tuple",
+                    Some(Object::List(_)) => "list",
+                    _ => "int",
+                },
+                Arg::Unbound => "int",
+            };
+            (kind.into(), false)
         };
-        let mut types: Vec<_> = node.args.iter().map(type_of).collect();
+        let mut kinds: Vec<_> = node.args.iter().map(describe).collect();
         let (operation, is_attribute) = match &node.op {
             Op::Operator(name) => (*name, false),
             Op::Binary { op, .. } => (keelback_flow::operator_name(*op), false),
             Op::GetAttr(name) | Op::SetAttr(name) => (&**name, true),
             _ => {
-                types = source.params().iter().map(|&param| source.types[param]).collect();
+                kinds = source.params().iter().map(|&it| described(source.types[it])).collect();
                 (source.function().name.strip_prefix("method_")?, true)
             }
         };
         if let Failure::NoneAttribute | Failure::NoneOperand = failure {
-            *types.iter_mut().find(|ty| ty.nullable)? = Type::NONE;
+            kinds.iter_mut().find(|(_, is_nullable)| *is_nullable)?.0 = "none".into();
         } else if failure == Failure::MissingAttribute {
             return None;
         }
-        let world = &mut self.lowering.world;
         let mut args = vec![world.string(operation), Value::Bool(is_attribute)];
-        args.extend(types.into_iter().map(|ty| world.string(&program.types.kind(ty))));
+        args.extend(kinds.into_iter().map(|(kind, _)| world.string(&kind)));
         let provoke = world.prelude("check_messages", "provoke")?;
         world.host.call(&provoke, &args).ok().filter(|message| *message != Value::None)
     }

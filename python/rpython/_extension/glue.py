@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 _TO = {
     "optional": """
 def to_{n}(address, place):
-    return None if native("py_is", address, NONE) else {to[0]}(address, place)
+    return None if has_kind(address, NONE) else {to[0]}(address, place)
 """,
     "tuple": """
 def to_{n}(address, place):
-    if not native("py_is", address, TUPLE) or native("py_tuple_length", address) != {count}:
+    if not has_kind(address, TUPLE) or native("py_tuple_length", address) != {count}:
         refuse(address, place, {spelling!r})
     return ({items})
 """,
@@ -148,7 +148,7 @@ _RELEASE = """
 """
 
 _CASE = """
-        if request == {number}:
+        if number == {number}:
             call_{number}()
             return 0
 """
@@ -163,12 +163,12 @@ def release():
 
 @mark(_keelback_serves_calls_=True)
 def serve(no_arguments):
-    request = native("py_request")
+    number = request()
     try:
         if {has_classes}:
             release()
-        if request < 0:
-            native("py_return", from_bytes(SETUP))
+        if number < 0:
+            give(from_bytes(SETUP))
 {cases}
     except BaseException as error:
         report(error)
@@ -264,14 +264,14 @@ class _Writer(object):
         lines, arguments = [], []
         if export.has_receiver:
             convert = self.to(("class", export.owner))
-            lines.append('self = %s(native("py_receiver"), %r)' % (convert, export.title))
+            lines.append('self = %s(receiver(), %r)' % (convert, export.title))
         # A constructor's first argument is its class.
         for index, (parameter, kind) in enumerate(export.parameters, int(export.role == "new")):
             place = "argument `%s` of %s()" % (parameter.name, export.title)
             value = "%s(address, %r)" % (self.to(kind), place)
             if parameter.default is not parameter.empty:
                 value += " if address else " + self.default(export, parameter)
-            lines += ['address = native("py_argument", %d)' % index, "a%d = %s" % (index, value)]
+            lines += ['address = argument(%d)' % index, "a%d = %s" % (index, value)]
             is_named = parameter.kind is parameter.KEYWORD_ONLY
             arguments.append((parameter.name + "=" if is_named else "") + "a%d" % index)
         callee = "self." + export.name if export.has_receiver else self.constant(export.target)
@@ -280,7 +280,7 @@ class _Writer(object):
         else:
             call = "" if export.role == "get" else "(%s)" % ", ".join(arguments)
             lines.append("result = " + callee + call)
-        lines.append('native("py_return", %s(result))' % self.back(export.result))
+        lines.append('give(%s(result))' % self.back(export.result))
 
         copied = [it for _, kind in export.parameters for it in _containers(kind)]
         if copied:

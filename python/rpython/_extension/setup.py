@@ -70,11 +70,13 @@ def make_members(module):
         classes.append(type(name, (Handle if base is None else classes[base],), body))
         add_class(classes[-1])
     functions = []
-    for role, owner, name, title, doc, least, most, binder in EXPORTS:
+    for role, owner, name, title, doc, least, most, parameters, binder in EXPORTS:
         binder.__name__ = binder.__qualname__ = title
         binders.append(binder)
         cls = None if owner is None else classes[owner]
-        function = add_function(name, doc, least, most, cls if role in RECEIVING else module)
+        parameters = tuple((it and sys.intern(it), is_required) for it, is_required in parameters)
+        home = cls if role in RECEIVING else module
+        function = add_function(name, doc, least, most, home, parameters)
         functions.append(function)
         if role == "get":
             setattr(cls, name, property(function))
@@ -103,12 +105,16 @@ def _export(interface, export):
     if any(it.kind is it.KEYWORD_ONLY for it in required):
         least = most + 1
     words, values = export.signature(spell), "".join(it.name + ", " for it in parameters)
+    pairs = [
+        (None if it.kind is it.POSITIONAL_ONLY else it.name, it in required) for it in parameters
+    ]
     if export.role == "new":
         # Python passes the class first.
+        pairs.insert(0, (None, True))
         least, most, words, values = least + 1, most + 1, "_cls_, " + words, "_cls_, " + values
     owner = interface.classes.index(export.owner) if export.owner else None
     doc = export.doc.replace("\0", "").encode("utf-8", "replace").decode("utf-8")
-    fields = (export.role, owner, export.name, export.title, doc, least, most)
+    fields = (export.role, owner, export.name, export.title, doc, least, most, pairs)
     return "%r + (lambda %s: (%s),)" % (fields, words, values)
 
 

@@ -55,6 +55,7 @@ _REPLACED_IN = {
     "_bisect": "algorithms",
     "_collections": "dicts",
     "_functools": "partials",
+    "_typing": "algorithms",
     "_heapq": "algorithms",
     "_io": "files",
     "bisect": "algorithms",
@@ -124,6 +125,8 @@ def _replacement_for_wrapper(callee):
         return _load("partials").function_for(callee)
     if cls.__module__ == "operator" and cls.__name__ in ("itemgetter", "attrgetter"):
         return _load("operators").function_for(callee)
+    if hasattr(callee, "__supertype__"):
+        return _load("partials").unchanged
     code = getattr(callee, "__code__", None)
     if code and code.co_name == "helper" and code.co_filename.endswith("contextlib.py"):
         return _load("managers").maker_for(callee.__wrapped__)

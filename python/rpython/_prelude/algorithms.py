@@ -144,6 +144,10 @@ def call_merge(key=None, reverse=False, *iterables):
             del heads[best]
 
 
+# What a call of a `NewType` calls.
+call__idfunc = inline(generic(lambda value: value))
+
+
 @inline
 @generic
 def call_cast(declared, value):

@@ -5,7 +5,17 @@ CPython's objects are addresses here. What is read is borrowed, and what is made
 """
 
 from rpython._prelude.characters import whole
-from rpython._prelude.intrinsics import class_name, generic, inline, native, out_of_line, scalar
+from rpython._prelude.intrinsics import (
+    class_name,
+    generic,
+    inline,
+    item,
+    native,
+    out_of_line,
+    raw_load,
+    raw_store,
+    scalar,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +25,63 @@ NONE, BOOL, INT, FLOAT, STR, BYTES, LIST, TUPLE, DICT = range(9)
 
 # For each list or dict that was converted for this call, by its identity: the one that it copies.
 ORIGINALS = {}  # type: dict[int, int]
+
+
+# The address of each kind's class, and then that of the extension crate's `Call`.
+_ADDRESSES = [0] * (DICT + 2)
+_CALL = DICT + 1
+_REQUEST, _RECEIVER, _ARGUMENTS, _COUNT, _RESULT = range(0, 40, 8)
+# Where an object has its class.
+_CLASS = 8
+
+
+def find_addresses():
+    # type: () -> None
+    for kind in range(DICT + 1):
+        _ADDRESSES[kind] = native("py_class", kind)
+    _ADDRESSES[_CALL] = native("py_call")
+
+
+@inline
+def _word(address, offset):
+    # type: (int, int) -> int
+    return raw_load(address, offset, 64, True)
+
+
+@inline
+def request():
+    # type: () -> int
+    if item(_ADDRESSES, _CALL) == 0:
+        find_addresses()
+    return _word(item(_ADDRESSES, _CALL), _REQUEST)
+
+
+@inline
+def receiver():
+    # type: () -> int
+    return _word(item(_ADDRESSES, _CALL), _RECEIVER)
+
+
+@inline
+def argument(index):
+    # type: (int) -> int
+    """Zero if it was left out."""
+    call = item(_ADDRESSES, _CALL)
+    return _word(_word(call, _ARGUMENTS), 8 * index) if index < _word(call, _COUNT) else 0
+
+
+@inline
+def give(result):
+    # type: (int) -> None
+    raw_store(item(_ADDRESSES, _CALL), _RESULT, 64, result)
+
+
+@inline
+def has_kind(address, kind):
+    # type: (int, int) -> bool
+    if address and _word(address, _CLASS) == item(_ADDRESSES, kind):
+        return True
+    return kind != NONE and native("py_is", address, kind)
 
 
 @out_of_line
@@ -27,7 +94,7 @@ def refuse(address, place, expected):
 @inline
 def require(address, kind, place, expected):
     # type: (int, int, str, str) -> None
-    if not native("py_is", address, kind):
+    if not has_kind(address, kind):
         refuse(address, place, expected)
 
 
@@ -52,9 +119,10 @@ def to_int(address, place):
     return value
 
 
+@inline
 def to_float(address, place):
     # type: (int, str) -> float
-    if not native("py_is", address, FLOAT):
+    if not has_kind(address, FLOAT):
         require(address, INT, place, "float")
     value = native("py_to_float", address)
     if value == -1.0 and native("py_overflowed"):
@@ -62,6 +130,7 @@ def to_float(address, place):
     return value
 
 
+@inline
 def to_str(address, place):
     # type: (int, str) -> str
     require(address, STR, place, "str")
@@ -142,5 +211,5 @@ def original_of(container):
 @out_of_line
 def report(error):
     # type: (BaseException) -> None
-    message = str(error.code) if isinstance(error, SystemExit) else str(error)
+    message = str(error) or "0" if isinstance(error, SystemExit) else str(error)
     native("py_raise", from_str(class_name(error)), from_str(message))

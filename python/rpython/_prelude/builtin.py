@@ -15,6 +15,7 @@ from rpython._prelude.intrinsics import (
     inline,
     is_kind,
     item_kind,
+    items_have,
     keyword_only,
     native,
     new_list,
@@ -52,6 +53,16 @@ def call_bytes_fromhex(text):
 def call_bytearray_fromhex(text):
     # type: (str) -> bytearray
     return bytearray(call_bytes_fromhex(text))
+
+
+@per_site
+def call_slice(first, *others):
+    # type: (int | None, *Any) -> Any
+    from rpython._prelude.slice_objects import new
+
+    if len(others) == 0:
+        return new(None, first, None)
+    return new(first, others[0], others[1] if len(others) > 1 else None)
 
 
 @generic
@@ -122,6 +133,11 @@ def call_bytes(source=EMPTY_BYTES, encoding=None, errors="strict"):
         return alike(EMPTY_BYTES, source)
     if is_kind(source, "instance") and has_method(source, "__bytes__"):
         return source.__bytes__()
+    if PY3 and is_kind(source, "list", "generator"):
+        source = list(source)
+        for code in source:
+            if not 0 <= code <= 255:
+                raise ValueError("bytes must be in range(0, 256)")
     return alike(EMPTY_BYTES, call_bytearray(source))
 
 
@@ -202,6 +218,8 @@ def byte_of(code):
 def char_of(code):
     # type: (int) -> Any
     word = cast_int(code, 64, True)
+    if PY3 and not scalar("uint_le", word, 0x10FFFF):
+        raise ValueError("chr() arg not in range(0x110000)")
     check(scalar("uint_le", word, 0x10FFFF), "value")
     return to_char(word)
 
@@ -360,6 +378,10 @@ call_max = _chooser("max", inline(generic(lambda new, best: new > best)))
 @generic
 def call_sum(values, start=0):
     # type: (Any, int) -> Any
+    if is_kind(values, "list") and is_kind(start, "int") and items_have(values, "__radd__"):
+        if len(values) == 0:
+            raise TypeError("sum() of no instances needs one as its start")
+        return call_sum(values[1:], start + values[0])
     lost = 0.0
     for value in values:
         total = start + value
@@ -502,8 +524,20 @@ def _each(values):
 
 
 @generic
-def call_iter(values):
-    # type: (Any) -> Any
+def _until(function, sentinel):
+    # type: (Any, Any) -> Iterator[Any]
+    while True:
+        value = function()
+        if value == sentinel:
+            return
+        yield value
+
+
+@generic
+def call_iter(values, *sentinel):
+    # type: (Any, *Any) -> Any
+    if len(sentinel) > 0:
+        return _until(values, sentinel[0])
     if has_method(values, "__iter__"):
         return values.__iter__()
     if is_kind(values, "generator", "reversals") or (not PY3 and is_kind(values, "views")):

@@ -20,6 +20,7 @@ _SAMPLES = {
     "text": "",
     "list": [],
     "tuple": (),
+    "long_tuple": (),
     "bytearrays": bytearray(),
 }  # type: dict[str, Any]
 

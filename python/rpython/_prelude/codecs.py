@@ -12,6 +12,11 @@ LATIN_1 = 0xFF
 UTF_8 = 0x10FFFF
 
 
+def _normal(encoding):
+    # type: (str) -> str
+    return encoding.lower().replace("_", "").replace("-", "")
+
+
 def _codec(encoding):
     # type: (str) -> int
     if encoding == "utf-8":
@@ -20,7 +25,7 @@ def _codec(encoding):
         return ASCII
     if encoding == "latin-1":
         return LATIN_1
-    name = encoding.lower().replace("_", "").replace("-", "")
+    name = _normal(encoding)
     if name == "utf8":
         return UTF_8
     if name == "ascii" or name == "usascii":
@@ -42,22 +47,42 @@ def _handler(errors):
 
 def encode(text, encoding, errors):
     # type: (Any, str, str) -> bytes
+    if PY3 and (encoding != "utf-8" or errors != "strict"):
+        from rpython._prelude import codec_errors
+
+        if codec_errors.is_wide(_normal(encoding)):
+            return codec_errors.encode_wide(text, _normal(encoding))
+        if errors in ("backslashreplace", "xmlcharrefreplace"):
+            text, errors = codec_errors.escaped(text, _codec(encoding), errors), "strict"
     return _encode(text, _codec(encoding), _handler(errors))
 
 
 def _encode(text, codec, handler):
     # type: (Any, int, bytes) -> bytes
     if not native("can_encode", text, codec, handler):
-        raise UnicodeEncodeError("cannot encode a character")  # type: ignore[call-arg]
+        if PY3:
+            from rpython._prelude.codec_errors import encoding_error
+
+            raise encoding_error(text, codec)
+        raise UnicodeEncodeError
     return native("encode", text, codec, handler)
 
 
 def decode(data, encoding, errors):
     # type: (bytes, str, str) -> Any
+    if PY3 and encoding != "utf-8":
+        from rpython._prelude import codec_errors
+
+        if codec_errors.is_wide(_normal(encoding)):
+            return codec_errors.decode_wide(data, _normal(encoding))
     codec = _codec(encoding)
     handler = _handler(errors)
     if not native("can_decode", data, codec, handler):
-        raise UnicodeDecodeError("cannot decode a byte")  # type: ignore[call-arg]
+        if PY3:
+            from rpython._prelude.codec_errors import decoding_error
+
+            raise decoding_error(data, codec)
+        raise UnicodeDecodeError
     return native("decode", data, codec, handler)
 
 

@@ -81,6 +81,9 @@ def is_generic(function):
     """Whether the annotation of a parameter admits types that cannot meet."""
     if "jit_merge_point" in getattr(getattr(function, "__code__", None), "co_names", ()):
         return False
+    overloads = getattr(sys.modules.get("typing"), "get_overloads", None)
+    if overloads and hasattr(function, "__qualname__") and overloads(function):
+        return True
     scope = dict(getattr(function, "__globals__", {}))
     scope.update((it.__name__, it) for it in getattr(function, "__type_params__", ()))
     annotations = getattr(function, "__annotations__", None) or {}

@@ -4,7 +4,7 @@ Python 2 programs drop an exception's arguments, as the original does. Python 3 
 message that they make, and each argument as text if anything asks for `args` or `repr`.
 """
 
-from rpython._prelude.intrinsics import PY3, cast_int, class_name, generic, is_kind
+from rpython._prelude.intrinsics import PY3, cast_int, class_name, generic, is_kind, memo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def _new_demand():
 
 
 _FOR_ARGUMENTS = _new_demand()
+_FOR_CODE = _new_demand()
 
 
 class Argument(object):
@@ -133,6 +134,28 @@ def caused(error, cause):
     return made
 
 
+@generic
+def refuse(cls, message):
+    # type: (Any, str) -> None
+    """Stands for what is an error at build time, unless the program has a handler for it."""
+    raise cls(message)
+
+
+@memo
+def expected_error(code, subject, name):
+    # type: (str, Any, str) -> tuple[type, str]
+    """What Python raises when an abstract class is called, or a frozen instance is changed."""
+    try:
+        if code == "abstract":
+            object.__new__(subject)
+        else:
+            is_tuple = issubclass(subject, tuple)
+            setattr((tuple if is_tuple else object).__new__(subject), name, None)
+    except Exception as error:
+        return type(error), str(error)
+    return AttributeError, name
+
+
 def class_members(cls, members):
     # type: (Any, dict[str, Any]) -> dict[str, object]
     """For a class whose `__init__` does not call that of its base, and so keeps all its arguments.
@@ -195,16 +218,47 @@ def _keep_errno(self, *arguments):
 
 
 @generic
+def _keep_codec_error(self, encoding, *details):
+    # type: (Any, str, *Any) -> None
+    if len(details) == 0:
+        return _keep_message(self, encoding)
+    subject, start, end, reason = details
+    _keep_message(self, encoding, *details)
+    self.encoding, self.object, self.reason = encoding, subject, reason
+    self.start, self.end = start, end
+    is_text = is_kind(subject, "char", "text")
+    verb, unit = ("encode", "character") if is_text else ("decode", "byte")
+    if end != start + 1:
+        culprit = "%ss in position %d-%d" % (unit, start, end - 1)
+    elif is_text:
+        code = ord(subject[start])
+        escape = "\\x%02x" % code if code < 256 else ascii(subject[start])[1:-1]
+        culprit = "character '%s' in position %d" % (escape, start)
+    else:
+        culprit = "byte 0x%02x in position %d" % (subject[start], start)
+    self._message = "'%s' codec can't %s %s: %s" % (encoding, verb, culprit, reason)
+
+
+@generic
+def _code(self):
+    # type: (Any) -> Any
+    _FOR_CODE.make()
+    return self._code if PY3 else self._status
+
+
+@generic
 def _keep_status(self, status=None):
     # type: (Any, Any) -> None
+    if PY3 and _FOR_CODE.exists():
+        self._code = status
     if status is not None:
         _keep_message(self, status)
     if is_kind(status, "bool", "int", "uint"):
-        self.code = cast_int(status, 64, True)
+        self._status = cast_int(status, 64, True)
     elif status is not None:
         from rpython._prelude.codecs import to_system
 
-        self.code = 1
+        self._status = 1
         self._complaint = to_system(str(status) + "\n")
 
 
@@ -216,12 +270,19 @@ MEMBERS = {
         "strerror": None,
         "filename": None,
     },
-    "SystemExit": {"__init__": _keep_status, "code": 0, "_complaint": None},
+    "SystemExit": {
+        "__init__": _keep_status,
+        "code": property(_code),
+        "_code": None,
+        "_status": 0,
+        "_complaint": None,
+    },
 }  # type: dict[str, dict[str, object]]
 if PY3:
     MEMBERS["BaseException"].update(_message="", __str__=_message, __repr__=_call_that_makes)
     MEMBERS["BaseException"].update(_kept=None, args=property(_arguments))
     MEMBERS["BaseException"].update(__cause__=None, __suppress_context__=False)
+    MEMBERS["UnicodeEncodeError"] = MEMBERS["UnicodeDecodeError"] = {"__init__": _keep_codec_error}
     MEMBERS["StopIteration"] = {"value": None}
     MEMBERS["KeyError"] = {"__init__": _keep_key}
 
@@ -236,5 +297,5 @@ def prebuilt(error):
     if isinstance(error, EnvironmentError) and isinstance(error.errno, int):
         fields.update(errno=error.errno, strerror=error.strerror, filename=error.filename)
     if isinstance(error, SystemExit) and isinstance(error.code, int):
-        fields["code"] = error.code
+        fields["_code"] = fields["_status"] = error.code
     return fields

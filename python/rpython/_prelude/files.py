@@ -90,6 +90,12 @@ class BinaryFile(_File):
         # type: () -> bytes
         return self._for_reading().readline()
 
+    def readinto(self, buffer):
+        # type: (bytearray) -> int
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
     @generic
     def write(self, data):
         # type: (bytes) -> int
@@ -378,6 +384,57 @@ def call_open(file, mode="r", buffering=-1, encoding=None, errors=None, newline=
 
 
 call_StringIO = StringFile
+
+
+class BytesFile(_File):
+    def __init__(self, initial_bytes=b""):
+        # type: (bytes) -> None
+        self._data = bytearray(initial_bytes)
+        self._at = 0
+
+    def getvalue(self):
+        # type: () -> bytes
+        return bytes(self._data)
+
+    def read(self, size=-1):
+        # type: (int) -> bytes
+        data = bytes(self._data[self._at : self._at + size if size >= 0 else len(self._data)])
+        self._at += len(data)
+        return data
+
+    def readline(self):
+        # type: () -> bytes
+        end = self._at
+        while end < len(self._data) and self._data[end] != ord("\n"):
+            end += 1
+        return self.read(end + 1 - self._at)
+
+    @generic
+    def write(self, data):
+        # type: (bytes) -> int
+        self._data += bytearray(max(self._at - len(self._data), 0))
+        self._data[self._at : self._at + len(data)] = data
+        self._at += len(data)
+        return len(data)
+
+    def tell(self):
+        # type: () -> int
+        return self._at
+
+    def seek(self, offset, whence=0):
+        # type: (int, int) -> int
+        if whence == 0 and offset < 0:
+            raise ValueError("negative seek value %d" % offset)
+        self._at = max((0, self._at, len(self._data))[whence] + offset, 0)
+        return self._at
+
+    def close(self):
+        # type: () -> None
+        """Its bytes stay until it is collected."""
+
+
+if PY3:
+    call_BytesIO = BytesFile
 
 
 @generic

@@ -69,10 +69,12 @@ def generic_on(*positions):
 # method generator weakref words erased, or a record's kind. `byte` and `char` are one-item `bytes`
 # and `text`; in Python 3 an item of `bytes` is an `int`. Narrow integers are `int`.
 kind_of = _translated_only("kind_of")
-# item_kind(list): that of its items. Nothing after it runs until they have a type.
+# item_kind(list): that of its items, or "none" while they have no type.
 item_kind = _translated_only("item_kind")
 # is_kind(value, "kind", ...): a constant; whether its kind is one of those.
 is_kind = _translated_only("is_kind")
+# keywords_of(**keywords): a tuple of the names and a tuple of the values, as a pair.
+keywords_of = _translated_only("keywords_of")
 # is_constant(value): whether inference knows the value.
 is_constant = _translated_only("is_constant")
 # is_blurred(value): a constant; whether an int may really be a bool. Always false in Python 2. (A
@@ -85,6 +87,8 @@ declare = _translated_only("declare")
 # not_constant(value): the value, with inference knowing only its type.
 not_constant = _translated_only("not_constant")
 # has_method(value, "name"): a constant; whether any class of the instance defines it.
+# items_have(list, "name") asks the same of its items.
+items_have = _translated_only("items_have")
 has_method = _translated_only("has_method")
 # reject("message"): a build error at the program's call, if this is reached.
 reject = _translated_only("reject")

@@ -5,9 +5,11 @@ from rpython._prelude.intrinsics import (
     cast_int,
     check,
     generic,
+    inline,
     is_constant,
     is_kind,
     native,
+    out_of_line,
     per_site,
     scalar,
 )
@@ -60,6 +62,49 @@ def op_eq(number, other):
     # type: (int, Any) -> bool
     """The compiler has compared the two itself if the other is a number."""
     return False
+
+
+@inline
+def _is_exact_as_float(number):
+    # type: (int) -> bool
+    return scalar("uint_le", scalar("int_add", number, 1 << 53), 1 << 54)
+
+
+@inline
+@generic
+def divide_ints(left, right):
+    # type: (int, int) -> float
+    if _is_exact_as_float(left) and _is_exact_as_float(right) or left == 0 or right == 0:
+        check(right != 0, "zero_division")
+        return scalar("float_div", left, right)
+    return _divide_exactly(left, right)
+
+
+@out_of_line
+def _divide_exactly(left, right):
+    # type: (int, int) -> float
+    """Takes more bits of the quotient than a float holds, so that it is rounded only once."""
+    divisor = _magnitude(right)
+    quotient, rest, scale = _magnitude(left) // divisor, _magnitude(left) % divisor, 1.0
+    while quotient >> 56 == 0:
+        is_one = rest >= divisor - rest
+        rest = rest - (divisor - rest) if is_one else rest * 2
+        quotient, scale = quotient * 2 + is_one, scale / 2.0
+    size = to_float(quotient | (rest != 0)) * scale
+    return size if (left < 0) == (right < 0) else -size
+
+
+@inline
+@generic
+def as_float_beside(number, other):
+    # type: (int, float) -> float
+    """A float that compares with the other as the int does."""
+    rounded = to_float(number)
+    if rounded != other or _is_exact_as_float(number):
+        return rounded
+    if other == INT_LIMIT or number < scalar("float_to_int", other):
+        return -INFINITY
+    return INFINITY if number > scalar("float_to_int", other) else other
 
 
 def lost_in_sum(x, y):

@@ -162,7 +162,9 @@ def op_getslice(container, start, stop, step):
     # type: (Any, Any, Any, Any) -> Any
     if has_method(container, "_keelback_slice_") and step is None:
         return container._keelback_slice_(start, stop)
-    if PY3 or step is not None:
+    if PY3:
+        return container.__getitem__(slice(start, stop, step))
+    if step is not None:
         reject("an instance cannot be sliced this way")
     return container.__getslice__(0 if start is None else start, _END if stop is None else stop)
 
@@ -172,7 +174,9 @@ def op_setslice(container, start, stop, step, values):
     # type: (Any, Any, Any, Any, Any) -> None
     if has_method(container, "_keelback_set_slice_") and step is None:
         return container._keelback_set_slice_(start, stop, values)
-    if PY3 or step is not None:
+    if PY3:
+        return container.__setitem__(slice(start, stop, step), values)
+    if step is not None:
         reject("an instance cannot be sliced this way")
     container.__setslice__(0 if start is None else start, _END if stop is None else stop, values)
 
@@ -240,7 +244,7 @@ def _define_operators():
     for name in "add sub mul truediv floordiv mod pow lshift rshift and or xor".split():
         globals()["op_" + name] = _operator("__%s__" % name, "__%s__" % name)
         globals()["op_i" + name] = _operator("__i%s__" % name, "__%s__" % name)
-    for name in "neg pos invert".split():
+    for name in "neg pos invert abs".split():
         globals()["op_" + name] = _operator("__%s__" % name, "__%s__" % name)
     for name, mirrored in [("lt", "gt"), ("gt", "lt"), ("le", "ge"), ("ge", "le")]:
         globals()["op_" + name] = _comparison("__%s__" % name, "__%s__" % mirrored)

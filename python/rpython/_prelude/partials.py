@@ -53,16 +53,16 @@ def call_cache(function):
 
 @inline
 @generic
-def _unchanged(function):
+def unchanged(value):
     # type: (Any) -> Any
-    return function
+    return value
 
 
 @generic
 def call_wraps(wrapped):
     # type: (Any) -> Any
     """A function that is made at run time has no attributes to set."""
-    return _unchanged
+    return unchanged
 
 
 @generic

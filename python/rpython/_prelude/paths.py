@@ -160,3 +160,10 @@ def call_relpath(path, start="."):
     while names and above and names[0] == above[0]:
         del names[0], above[0]
     return "/".join([".."] * len(above) + names) or "."
+
+
+def call_expanduser(path):
+    # type: (str) -> str
+    user, slash, rest = path.partition("/")
+    home = os.getenv("HOME")
+    return (home.rstrip("/") + slash + rest or "/") if user == "~" and home is not None else path

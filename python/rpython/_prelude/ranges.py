@@ -28,7 +28,7 @@ def _make(start, step, length):
 @generic
 def new(first, stop=None, step=1):
     # type: (int, int | None, int) -> Any
-    start, end = (0, first) if stop is None else (first, stop)
+    start, end = (0, +first) if stop is None else (+first, +stop)
     if step == 0:
         raise ValueError("range() arg 3 must not be zero")
     numbers = _make(start, step, slices.steps(start, end, step))

@@ -38,6 +38,17 @@ def _takes_arguments(entry_point):
     return not hasattr(entry_point, "_keelback_serves_calls_")
 
 
+def without_arguments(function):
+    # type: (Callable[[], Any]) -> Callable[[list[str]], Any]
+    """The entry point for a `main()` that reads `sys.argv`."""
+    return lambda argv: function()
+
+
+def call_setrecursionlimit(limit):
+    # type: (int) -> None
+    """The size of the stack is what limits a built program."""
+
+
 def _arguments():
     # type: () -> list[str]
     arguments = []
@@ -69,13 +80,13 @@ def _requested_status(request):
     # type: (Any) -> int
     if request._complaint is not None:
         native("stderr_write", request._complaint)
-    return request.code
+    return request._status
 
 
 @generic
 def main(entry_point):
     # type: (Any) -> int
-    if PY3:
+    if PY3 and _takes_arguments(entry_point):
         _sys_argv().extend(_arguments())
     try:
         arguments = _arguments() if _takes_arguments(entry_point) else None

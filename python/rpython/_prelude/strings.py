@@ -13,9 +13,11 @@ from rpython._prelude.intrinsics import (
     is_kind,
     item,
     jit_hint,
+    keywords_of,
     mark,
     native,
     new_string,
+    reject,
     scalar,
     to_byte,
     to_char,
@@ -396,6 +398,16 @@ def method_decode(string, encoding="utf-8" if PY3 else "ascii", errors="strict")
     from rpython._prelude.codecs import decode
 
     return decode(alike(to_byte(0), string), whole(encoding), whole(errors))
+
+
+@generic
+def method_format(template, *values, **named):
+    # type: (Any, *Any, **Any) -> str
+    from rpython._prelude import templates
+
+    if not PY3:
+        reject("the format must be a constant")
+    return templates.filled(whole(template), values, *keywords_of(**named))
 
 
 def _rare_method(name):

@@ -1,6 +1,6 @@
 """Tuples. Each function recurses over the items, since they may differ in type."""
 
-from rpython._prelude.intrinsics import PY3, generic, inline, is_kind, per_site, reject
+from rpython._prelude.intrinsics import PY3, generic, has_method, inline, is_kind, per_site, reject
 from rpython._prelude.slices import checked_index
 
 TYPE_CHECKING = False
@@ -38,7 +38,7 @@ def op_lt(left, right):
         return len(left) < len(right)
     if left[0] == right[0]:
         return op_lt(left[1:], right[1:])
-    return left[0] < right[0]
+    return _ordered(left[0], right[0], "<") < right[0]
 
 
 @generic
@@ -50,7 +50,31 @@ def op_le(left, right):
         return len(left) <= len(right)
     if left[0] == right[0]:
         return op_le(left[1:], right[1:])
-    return left[0] <= right[0]
+    return _ordered(left[0], right[0], "<=") <= right[0]
+
+
+@inline
+@generic
+def _ordered(left, right, symbol):
+    # type: (Any, Any, str) -> Any
+    """Items that have no order are fine in a heap, as long as earlier ones always decide."""
+    has_order = not is_kind(left, "none", "dicts", "class", "constant", "method", "generator")
+    if is_kind(left, "instance"):
+        has_order = (
+            has_method(left, "__lt__")
+            or has_method(left, "__gt__")
+            or has_method(left, "_keelback_plain_")
+        )
+    if PY3 and not has_order:
+        names = (symbol, _type_name(left), _type_name(right))
+        raise TypeError("'%s' not supported between instances of '%s' and '%s'" % names)
+    return left
+
+
+@generic
+def _type_name(value):
+    # type: (Any) -> str
+    return type(value).__name__ if is_kind(value, "none", "dicts", "instance") else "function"
 
 
 @inline
