@@ -4,7 +4,7 @@ from __future__ import absolute_import
 
 import _ast
 
-from keelback_agent.synthetic import assign, attribute, call, compare, constant, local
+from keelback_agent.synthetic import apply, assign, attribute, compare, constant, local
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,11 +39,6 @@ def _all(span, tests):
 def _item(sequence, index):
     # type: (Wire, Wire) -> Wire
     return (sequence[0], ("Subscript", sequence, index))
-
-
-def _builtin(function, *arguments):
-    # type: (object, *Wire) -> Wire
-    return call(constant(function, arguments[0][0]), *arguments)
 
 
 class _Matcher(object):
@@ -94,13 +89,13 @@ class _Matcher(object):
     def MatchClass(self, pattern, subject):
         # type: (Node, Wire) -> list[Wire]
         cls = self._converter.expr(pattern.cls)
-        tests = [_builtin(isinstance, subject, cls)]
+        tests = [apply(isinstance, subject, cls)]
         for position, inner in enumerate(pattern.patterns):
             if type(pattern.cls) is _ast.Name and pattern.cls.id in _SELF_MATCHING:
                 tests += self.tests(inner, subject)
             else:
                 name = _item(attribute(cls, "__match_args__"), constant(position))
-                tests += self._part(inner, _builtin(getattr, subject, name))
+                tests += self._part(inner, apply(getattr, subject, name))
         for keyword, inner in zip(pattern.kwd_attrs, pattern.kwd_patterns):
             tests += self._part(inner, attribute(subject, keyword))
         return tests
@@ -112,13 +107,13 @@ class _Matcher(object):
         count = len(pattern.patterns)
         stars = [n for n, it in enumerate(pattern.patterns) if type(it).__name__ == "MatchStar"]
         tests = [
-            _builtin(isinstance, subject, constant((list, tuple, range, deque))),
-            compare(_builtin(len, subject), "Ge" if stars else "Eq", constant(count - len(stars))),
+            apply(isinstance, subject, constant((list, tuple, range, deque))),
+            compare(apply(len, subject), "Ge" if stars else "Eq", constant(count - len(stars))),
         ]
         for position, inner in enumerate(pattern.patterns):
             if position in stars:
                 bounds = [constant(position), constant(position + 1 - count or None), None]
-                rest = _builtin(list, _item(subject, (subject[0], ("Slice", bounds))))
+                rest = apply(list, _item(subject, (subject[0], ("Slice", bounds))))
                 tests += self._capture(inner.name, inner, rest)
             else:
                 index = position - count if stars and position > stars[0] else position
@@ -128,12 +123,12 @@ class _Matcher(object):
     def MatchMapping(self, pattern, subject):
         # type: (Node, Wire) -> list[Wire]
 
-        tests = [_builtin(isinstance, subject, constant(dict))]
+        tests = [apply(isinstance, subject, constant(dict))]
         for key, inner in zip(map(self._converter.expr, pattern.keys), pattern.patterns):
             tests += [compare(key, "In", subject)] + self._part(inner, _item(subject, key))
         if pattern.rest:
             from rpython._prelude.dicts import without
 
-            rest = _builtin(without, subject, *map(self._converter.expr, pattern.keys))
+            rest = apply(without, subject, *map(self._converter.expr, pattern.keys))
             tests += self._capture(pattern.rest, pattern, rest)
         return tests

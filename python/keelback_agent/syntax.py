@@ -11,7 +11,7 @@ import sys
 
 from keelback_agent import closures, patterns, scopes
 from keelback_agent.handles import encode
-from keelback_agent.synthetic import assign, attribute, call, constant, local
+from keelback_agent.synthetic import apply, assign, attribute, call, constant, local
 from rpython._prelude import exceptions, generators, intrinsics
 
 TYPE_CHECKING = False
@@ -98,8 +98,8 @@ class Converter(object):
         self._has_mail = not PYTHON_2 and not self.context.is_library and self._yields(node)
         if not self._has_mail:
             return body + self.block(node.body)
-        start = (span, ("Expr", _helper(generators.resume, constant(None, span))))
-        end = (span, ("Expr", _helper(generators.finish, constant(None, span))))
+        start = (span, ("Expr", apply(generators.resume, constant(None, span))))
+        end = (span, ("Expr", apply(generators.finish, constant(None, span))))
         return body + [start] + self.block(node.body) + [end]
 
     def _yields(self, node):
@@ -237,7 +237,7 @@ class Converter(object):
         # type: (Node) -> Wire
         if self._has_mail:
             value = self._optional(node.value) or constant(None, self.span(node))
-            return ("Return", _helper(generators.finish, value))
+            return ("Return", apply(generators.finish, value))
         if getattr(node.value, "id", "") != "NotImplemented":
             return ("Return", self._optional(node.value))
         # Python would try the other operand, then fall back on identity or raise.
@@ -285,7 +285,7 @@ class Converter(object):
         # type: (Node) -> Wire
         if not PYTHON_2:
             if node.cause:
-                return ("Raise", _helper(exceptions.caused, *self._exprs([node.exc, node.cause])))
+                return ("Raise", apply(exceptions.caused, *self._exprs([node.exc, node.cause])))
             return ("Raise", self._optional(node.exc))
         if node.inst is None or node.tback is not None:
             has_value = node.inst is not None and getattr(node.inst, "id", "") != "None"
@@ -471,7 +471,7 @@ class Converter(object):
             (span, ("Dict", [(self.expr(key), self.expr(value))])) if key else self.expr(value)
             for key, value in zip(node.keys, node.values)
         ]
-        return tuple(_helper(merged, *parts)[1])
+        return tuple(apply(merged, *parts)[1])
 
     def ListComp(self, node):
         # type: (Node) -> Wire
@@ -510,13 +510,13 @@ class Converter(object):
         # type: (Node) -> Wire
         self.has_yield = True
         kind = ("Yield", self._optional(node.value))
-        return _helper(generators.resume, (self.span(node), kind))[1] if self._has_mail else kind
+        return apply(generators.resume, (self.span(node), kind))[1] if self._has_mail else kind
 
     def YieldFrom(self, node):
         # type: (Node) -> Wire
         self.has_yield = True
         delegation = (self.span(node), ("YieldFrom", self.expr(node.value)))
-        return tuple(_helper(generators.take_result, delegation)[1])
+        return tuple(apply(generators.take_result, delegation)[1])
 
     def Starred(self, node):
         # type: (Node) -> Wire
@@ -534,12 +534,6 @@ class Converter(object):
         # type: (Node) -> Wire
         conversion = chr(node.conversion) if node.conversion > 0 else None
         return ("Formatted", self.expr(node.value), conversion, self._optional(node.format_spec))
-
-
-def _helper(function, *arguments):
-    # type: (object, *Wire) -> Wire
-    """A call of a function of the prelude, at the place of its first argument."""
-    return call(constant(function, arguments[0][0]), *arguments)
 
 
 def _is_literal(node):

@@ -84,6 +84,12 @@ def call(callee, *arguments):
     return (callee[0], ("Call", callee, [("Positional", it) for it in arguments]))
 
 
+def apply(function, *arguments):
+    # type: (object, *Wire) -> Wire
+    """A call of a known function, at the place of its first argument."""
+    return call(constant(function, arguments[0][0]), *arguments)
+
+
 def compare(left, operator, right):
     # type: (Wire, str, Wire) -> Wire
     return (left[0], ("Compare", left, [(operator, right)]))

@@ -101,7 +101,8 @@ unsafe extern "C" fn add_function(_: Object, arguments: Object) -> Object {
             return NULL;
         };
         let parameter = |index| {
-            let [name, is_required] = [0, 1].map(|at| PyTuple_GetItem(PyTuple_GetItem(pairs, index), at));
+            let [name, is_required] =
+                [0, 1].map(|at| PyTuple_GetItem(PyTuple_GetItem(pairs, index), at));
             Parameter { name: share(name), is_required: PyObject_IsTrue(is_required) > 0 }
         };
         let parameters = (0..PyTuple_Size(pairs)).map(parameter).collect();

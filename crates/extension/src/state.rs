@@ -59,7 +59,15 @@ pub struct Call {
 impl Call {
     pub const fn new(request: i64, receiver: Object, arguments: &[Object]) -> Call {
         let (arguments, count) = (arguments.as_ptr(), arguments.len());
-        Call { request, receiver, arguments, count, result: NULL, exception: None, has_failed: false }
+        Call {
+            request,
+            receiver,
+            arguments,
+            count,
+            result: NULL,
+            exception: None,
+            has_failed: false,
+        }
     }
 }
 

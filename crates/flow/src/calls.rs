@@ -113,7 +113,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn arguments(&mut self, arguments: &'a [Argument]) -> (Vec<Passing>, Vec<Arg>) {
-        self.arguments_spread_by(arguments, ("builtin", "call_tuple"))
+        self.arguments_spread_by(arguments, ("iteration", "call_tuple"))
     }
 
     /// In Python 3, this function of the prelude makes a tuple of what follows a `*`.

@@ -139,7 +139,11 @@ impl Engine<'_> {
             }
         })?;
         let help = "Python would raise if this ran: pass something that has it, or remove the use";
-        if found { Ok(term) } else { Err(Diagnostic::error("no-attribute", absence).help(help).into()) }
+        if found {
+            Ok(term)
+        } else {
+            Err(Diagnostic::error("no-attribute", absence).help(help).into())
+        }
     }
 
     fn get_instance_attribute(&mut self, object: Term, class: ClassId, name: &Name) -> Typed {

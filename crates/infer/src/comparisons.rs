@@ -29,7 +29,8 @@ impl Engine<'_> {
             }
             (_, _, Shape::Float) if self.may_round(&left, &right) => {
                 let args = vec![left, sequences::unchecked(&right)];
-                let left = right.clone().then(self.call_prelude("numbers", "as_float_beside", args)?);
+                let left =
+                    right.clone().then(self.call_prelude("numbers", "as_float_beside", args)?);
                 return Ok(self.compare_scalars(op, left.alive()?, sequences::unchecked(&right)));
             }
             _ if left.ty.is_number() && right.ty.is_number() => {

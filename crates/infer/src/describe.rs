@@ -129,7 +129,11 @@ impl Engine<'_> {
     }
 
     /// How to let a function take two types that have met in this parameter.
-    pub fn polymorphism_help(&self, instance: InstanceId, param: keelback_flow::Var) -> Option<String> {
+    pub fn polymorphism_help(
+        &self,
+        instance: InstanceId,
+        param: keelback_flow::Var,
+    ) -> Option<String> {
         let instance = &self.instances[instance];
         let position = instance.params().iter().position(|&other| other == param)?;
         let function = instance.function();

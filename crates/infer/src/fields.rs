@@ -192,26 +192,25 @@ impl Engine<'_> {
                     }
                 };
                 let groups = dispatch::group(population.into_iter().map(setter));
-                self.by_class(vec![object, value], groups, &mut |this, classes, property, args| match (
-                    property,
-                    args[0].ty.shape,
-                ) {
-                    (Err(_), Shape::Instance(class)) => {
-                        this.allow_assignment(class, name)?;
-                        this.assign_attribute(class, name, args[1].ty);
-                        Ok(Term::prim(
-                            Prim::SetAttribute { class, name: name.clone() },
-                            Type::NONE,
-                            args,
-                        ))
-                    }
-                    (Ok(Some(setter)), _) => {
-                        let args = args.into_iter().map(Into::into).collect();
-                        Ok(this.call_function(*setter, args)?.then(Term::NONE))
-                    }
-                    _ => {
-                        let message = format!("the property `{name}` has no setter");
-                        this.refuse_unless_handled(("read-only", message), classes[0], name)
+                self.by_class(vec![object, value], groups, &mut |this, classes, property, args| {
+                    match (property, args[0].ty.shape) {
+                        (Err(_), Shape::Instance(class)) => {
+                            this.allow_assignment(class, name)?;
+                            this.assign_attribute(class, name, args[1].ty);
+                            Ok(Term::prim(
+                                Prim::SetAttribute { class, name: name.clone() },
+                                Type::NONE,
+                                args,
+                            ))
+                        }
+                        (Ok(Some(setter)), _) => {
+                            let args = args.into_iter().map(Into::into).collect();
+                            Ok(this.call_function(*setter, args)?.then(Term::NONE))
+                        }
+                        _ => {
+                            let message = format!("the property `{name}` has no setter");
+                            this.refuse_unless_handled(("read-only", message), classes[0], name)
+                        }
                     }
                 })
             }

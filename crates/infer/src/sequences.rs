@@ -182,7 +182,8 @@ impl Engine<'_> {
     fn python_item(&mut self, sequence: Term, index: Term) -> Typed {
         if let Shape::Tuple(tuple) = sequence.ty.shape {
             let items = self.types.items(tuple);
-            let ty = self.join_all(items.iter().copied(), "the items that a loop or an index picks");
+            let ty =
+                self.join_all(items.iter().copied(), "the items that a loop or an index picks");
             self.copies.are_possible |= ty.is_err() && self.world.is_python3();
             let ty = ty?;
             return Ok(Term::prim(Prim::TupleSelect, ty, [sequence, index]));

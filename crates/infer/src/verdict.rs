@@ -70,7 +70,9 @@ impl Engine<'_> {
             errors.dedup_by(|a, b| (&a.location, a.code) == (&b.location, b.code));
             // One missing attribute is one mistake, however often it is used.
             let mut missing = FxHashSet::default();
-            errors.retain(|error| error.code != "no-attribute" || missing.insert(error.message.clone()));
+            errors.retain(|error| {
+                error.code != "no-attribute" || missing.insert(error.message.clone())
+            });
             return Err(errors);
         }
         Ok(Verdict { reachable, explain })
@@ -198,11 +200,13 @@ impl Engine<'_> {
     /// one that compiles.
     fn blame_standard_library(&self, site: Option<Site>) -> Option<Diagnostic> {
         let callers = std::iter::successors(site, |site| self.instances[site.instance].caller);
-        let instances = callers.take(self.instances.len()).map(|site| &self.instances[site.instance]);
+        let instances =
+            callers.take(self.instances.len()).map(|site| &self.instances[site.instance]);
         let called = instances.take_while(|instance| !instance.is_the_programs()).last()?;
         let (module, name) = (called.standard_module()?, &called.function().name);
         let message = format!("`{name}`, of Python's `{module}`, cannot be compiled");
-        let help = "call it while importing, or see docs/library.md for what a built program can use";
+        let help =
+            "call it while importing, or see docs/library.md for what a built program can use";
         Some(Diagnostic::error("not-callable", message).help(help))
     }
 

@@ -83,6 +83,7 @@ _REPLACED_IN = {
     "time": "clocks",
     "rpython.rlib._rdict": "dicts",
 }
+_CONTINUED_IN = {"builtin": "iteration", "system": "system_extras"}
 
 
 def _load(name):
@@ -157,8 +158,8 @@ def replacement_for(callable_object):
     if getattr(sys.modules.get(home), name, None) is not callable_object:
         return None
     found = getattr(_load(_REPLACED_IN[home]), "call_" + name, None)
-    if found is None and _REPLACED_IN[home] == "system":
-        return getattr(_load("system_extras"), "call_" + name, None)
+    if found is None and _REPLACED_IN[home] in _CONTINUED_IN:
+        return getattr(_load(_CONTINUED_IN[_REPLACED_IN[home]]), "call_" + name, None)
     return found
 
 

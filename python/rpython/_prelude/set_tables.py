@@ -23,6 +23,7 @@ from rpython._prelude.intrinsics import (
     scalar,
     set_item,
 )
+from rpython._prelude.tables import next_slot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -135,12 +136,6 @@ def _check_hashes(table):
 
 
 @inline
-def _jump(start, perturbation, mask):
-    # type: (int, int, int) -> int
-    return scalar("int_add", scalar("int_mul", start, 5), scalar("int_add", perturbation, 1)) & mask
-
-
-@inline
 def _last_neighbour(start, mask):
     # type: (int, int) -> int
     last = scalar("int_add", start, _NEIGHBOURS)
@@ -171,7 +166,7 @@ def _search(table, key, mark):
             at = scalar("int_add", at, 1)
         else:
             perturbation = scalar("uint_shr", perturbation, 5)
-            at = start = _jump(start, perturbation, mask)
+            at = start = next_slot(start, perturbation, mask)
 
 
 def _free_slot(marks, mark):
@@ -183,7 +178,7 @@ def _free_slot(marks, mark):
             at = scalar("int_add", at, 1)
         else:
             perturbation = scalar("uint_shr", perturbation, 5)
-            at = start = _jump(start, perturbation, mask)
+            at = start = next_slot(start, perturbation, mask)
     return at
 
 

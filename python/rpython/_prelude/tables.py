@@ -108,7 +108,7 @@ def _is_entry(entry, mask):
 
 
 @inline
-def _next_slot(at, perturbation, mask):
+def next_slot(at, perturbation, mask):
     # type: (int, int, int) -> int
     return scalar("int_add", scalar("int_mul", at, 5), scalar("int_add", perturbation, 1)) & mask
 
@@ -167,7 +167,7 @@ def _probe(table, key, hashed):
         elif slot == _FREE:
             return -1
         perturbation >>= 5
-        at = _next_slot(at, perturbation, mask)
+        at = next_slot(at, perturbation, mask)
 
 
 @inline
@@ -220,7 +220,7 @@ def _link(slots, hashed, entry):
     perturbation = hashed
     while _read(slots, at) > _VACATED:
         perturbation >>= 5
-        at = _next_slot(at, perturbation, mask)
+        at = next_slot(at, perturbation, mask)
     set_item(slots, at, _Narrow(hashed & ~mask | scalar("int_add", entry, _BIAS)))
 
 
@@ -231,7 +231,7 @@ def _unlink(slots, hashed, entry):
     perturbation = hashed
     while _entry_in(_read(slots, at), hashed, mask) != entry:
         perturbation >>= 5
-        at = _next_slot(at, perturbation, mask)
+        at = next_slot(at, perturbation, mask)
     set_item(slots, at, _Narrow(_VACATED))
 
 
