@@ -18,7 +18,14 @@ pub struct World<'h> {
 impl<'h> World<'h> {
     pub fn new(host: &'h mut dyn Host) -> World<'h> {
         let (containers, unrolls_tuples, members, exception_members) = Default::default();
-        World { dialect: host.dialect(), host, containers, unrolls_tuples, members, exception_members }
+        World {
+            dialect: host.dialect(),
+            host,
+            containers,
+            unrolls_tuples,
+            members,
+            exception_members,
+        }
     }
 
     pub fn is_python3(&self) -> bool {
