@@ -101,8 +101,12 @@ fn on_interpret(target: LoopId, args: &[u64], caller: Caller) -> Outcome {
     }
 }
 
-fn stack_overflow(target: LoopId) -> Outcome {
+fn stack_overflow(target: LoopId, args: &[u64]) -> Outcome {
     let engine = engine();
+    if engine.base_of(target) == target {
+        // A handler may look at the virtualizable, whose parts are only in the arguments.
+        engine.variables_from_arguments(target, args);
+    }
     let portal = engine.loaded.portal(engine.loops.borrow()[target].driver);
     match portal.stack_overflow {
         Some(export) => Outcome { result: 0, exception: entry::export(export).address as u64 },

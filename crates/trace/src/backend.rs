@@ -35,7 +35,7 @@ pub struct Callbacks {
     /// A loop that has no code was called or jumped to.
     pub interpret: fn(target: LoopId, args: &[u64], caller: Caller) -> Outcome,
     /// A loop was called with the stack pointer below the limit.
-    pub stack_overflow: fn(target: LoopId) -> Outcome,
+    pub stack_overflow: fn(target: LoopId, args: &[u64]) -> Outcome,
 }
 
 /// Runs the code at an [address](Backend::address) on a loop's arguments.

@@ -40,7 +40,7 @@ impl Stubs<Label> {
     pub fn assemble(code: &mut Buffer, addresses: Addresses, runtime: &Runtime) -> Stubs<Label> {
         let helper = runtime.helper_address;
         let (enter, entered) = enter_stub(code, addresses);
-        let stack_overflow = stack_overflow_stub(code);
+        let stack_overflow = stack_overflow_stub(code, addresses);
         let (interpret_call, interpret_jump) = interpret_stub(code, addresses, stack_overflow);
         Stubs {
             enter,
@@ -157,16 +157,21 @@ fn interpret_stub(code: &mut Buffer, addresses: Addresses, overflow: Label) -> (
     code.open_frame();
     let jump = code.here();
     code.mov(Rsp, Rbp);
-    for (index, &reg) in LOOP_ARGS.iter().enumerate() {
-        code.store(addresses.argument(index), reg);
-    }
+    store_arguments(code, addresses);
     finish_in_rust(code, on_interpret as *const ());
     (call, jump)
 }
 
-fn stack_overflow_stub(code: &mut Buffer) -> Label {
+fn store_arguments(code: &mut Buffer, addresses: Addresses) {
+    for (index, &reg) in LOOP_ARGS.iter().enumerate() {
+        code.store(addresses.argument(index), reg);
+    }
+}
+
+fn stack_overflow_stub(code: &mut Buffer, addresses: Addresses) -> Label {
     let start = code.here();
     code.open_frame();
+    store_arguments(code, addresses);
     finish_in_rust(code, on_stack_overflow as *const ());
     start
 }
@@ -291,10 +296,11 @@ unsafe extern "C" fn on_interpret(base: *mut u64, cell: *const LoopCell) -> Outc
 }
 
 unsafe extern "C" fn on_stack_overflow(base: *mut u64, cell: *const LoopCell) -> Outcome {
-    // SAFETY: the stub passes these.
+    // SAFETY: the stub passes these, and has stored the arguments that were in registers.
     unsafe {
-        let LoopCell { shared, id, .. } = cell.read();
+        let LoopCell { shared, id, params, .. } = cell.read();
+        let args = Words::from_slice(&(&(*shared).args)[..params as usize]);
         abandon_frame(shared, base);
-        ((*shared).callbacks.stack_overflow)(id)
+        ((*shared).callbacks.stack_overflow)(id, &args)
     }
 }

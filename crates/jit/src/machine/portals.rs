@@ -375,9 +375,14 @@ impl Machine {
     fn call_loop(&mut self) {
         let (engine, (driver, portal), target) = (self.engine, self.portal(), self.intern_loop());
         let (args, variables) = (self.arguments(target), self.words());
+        let object = engine.virtualizable(driver, &self.variables());
+        let layout = engine.loops.borrow()[target].layout.clone();
         self.pop_frame();
         let recorder = self.recorder();
         recorder.synchronize(|_| true, |_| true);
+        if let Some((object, layout)) = object.zip(layout) {
+            recorder.vacate(object, &layout);
+        }
         args.iter().for_each(|&arg| recorder.escape(arg));
         recorder.forget_heap();
         recorder.may_be_invalid = true;

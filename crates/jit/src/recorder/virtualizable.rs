@@ -45,6 +45,8 @@ impl Recorder {
         self.mention(owner);
         self.escape(object);
         self.learn_type(object);
+        // An exit may have made it, and no other fresh object is the standard one.
+        self.learn(object, |facts| facts.fresh = false);
         let mut parts = vec![State::InMemory; layout.parts.len()];
         changed
             .into_iter()
@@ -59,8 +61,12 @@ impl Recorder {
 
     /// Loads a field of the standard virtualizable from memory.
     pub fn load_from_standard(&mut self, field: FieldId) -> Slot {
-        let (info, object) = (&self.loaded.program.fields[field], self.standard().object);
-        let object = self.slot(object);
+        let object = self.standard().object;
+        self.load_field(self.slot(object), field)
+    }
+
+    fn load_field(&mut self, object: Slot, field: FieldId) -> Slot {
+        let info = &self.loaded.program.fields[field];
         let loaded = Slot::constant(info.storage.kind(), heap::field(object.bits, info));
         self.get_field(object, field, loaded)
     }
@@ -137,6 +143,26 @@ impl Recorder {
     pub fn release_standard(&mut self) {
         self.synchronize(|_| true, |_| true);
         self.standard = None;
+    }
+
+    /// Before a call of a loop that is given the parts of this virtualizable as arguments, and will
+    /// store them. If the trace has made the object, it need not put them there as well.
+    pub fn vacate(&mut self, object: Slot, layout: &Layout) {
+        if !self.is_virtual(object) {
+            return;
+        }
+        for &part in &layout.parts {
+            let zero = Slot::constant(part.kind(self.loaded), 0);
+            match part {
+                Part::Field(field) => self.set_field(object, field, zero),
+                Part::Item(array, index) => {
+                    let items = self.load_field(object, array.field);
+                    if self.is_virtual(items) {
+                        self.set_item(array.ty, items, Slot::int(index), zero);
+                    }
+                }
+            }
+        }
     }
 
     /// Adds the standard virtualizable, if there is one, to the snapshot of the frames.

@@ -3,7 +3,7 @@
 use keelback_trace::{EntityRef, Kind, LoopId, Op, Val};
 
 use super::{Object, Part, Signature};
-use crate::context::{Context, Vals, is_zero, zero};
+use crate::context::{Context, NULL, Vals, is_zero, zero};
 use crate::resume::{Form, Key};
 
 const MAX_OBJECTS: usize = 16;
@@ -119,7 +119,10 @@ impl Context<'_> {
                 Part::Param(fit.params.len() - 1)
             }
         };
-        let arguments = args.iter().map(|&arg| part(arg, false, &mut fit)).collect();
+        // Most of a new virtualizable's parts are null or one placeholder.
+        let is_filler =
+            |arg: Val| arg == NULL || is_exact && args.iter().filter(|&&it| it == arg).count() > 2;
+        let arguments = args.iter().map(|&arg| part(arg, is_filler(arg), &mut fit)).collect();
         let mut objects = Vec::new();
         while let Some(&object) = fit.objects.get(objects.len()) {
             if fit.objects.len() > MAX_OBJECTS {

@@ -63,7 +63,7 @@ const CALLBACKS: Callbacks = Callbacks {
         Some(instead) => instead(args),
         None => UNITS.with_borrow(|units| run_without_code(&units.params[target], args)),
     },
-    stack_overflow: |_| Outcome { result: OVERFLOWED, exception: 0 },
+    stack_overflow: |_, _| Outcome { result: OVERFLOWED, exception: 0 },
 };
 
 /// The back end's code lasts as long as this, and so does the right to the prebuilt objects.

@@ -96,10 +96,12 @@ class Code(object):
 
 
 class World(object):
-    _immutable_fields_ = ["functions[*]", "setting?"]
+    _immutable_fields_ = ["functions[*]", "links_frames", "setting?"]
 
-    def __init__(self, functions):
+    def __init__(self, functions, links_frames):
         self.functions = functions[:]
+        # Frames that nothing else can reach are passed between traces without being made.
+        self.links_frames = links_frames
         self.setting = Int(1)
         self.top = jit.vref_None
         self.memory = {}
@@ -248,6 +250,8 @@ def make_vm(virtualizable, marks_loops):
 
     def call(world, index, argument, fuel):
         frame = Frame(argument, fuel)
+        if not world.links_frames:
+            return interpret(world, world.functions[index], frame)
         activation = Activation(frame, world.top)
         reference = world.top = jit.virtual_ref(activation)
         try:
@@ -456,9 +460,10 @@ def run(seed, dropped, with_jit):
         jit.set_param(None, "trace_limit", random.choose([300, 6000, 6000]))
         jit.set_param(None, "inlining", min(random.below(5), 1))
         jit.set_param(None, "loop_longevity", 50)
+        jit.set_param(None, "variant_threshold", random.below(5))
     else:
         jit.set_user_param(None, "off")
-    world = World(Generator(seed, dropped).program())
+    world = World(Generator(seed, dropped).program(), seed % 3 == 0)
     for turn in range(4):
         try:
             flush(world, VMS[seed % len(VMS)](world, 0, Int(turn), 2))
@@ -484,7 +489,7 @@ def shrink(seed):
 
 
 def entry_point(argv):
-    first, count = (int(argv[1]), int(argv[2])) if len(argv) == 3 else (0, 40)
+    first, count = (int(argv[1]), int(argv[2])) if len(argv) == 3 else (40, 40)
     total = 0
     for seed in range(first, first + count):
         expected = run(seed, [], False)

@@ -34,7 +34,7 @@ const CALLBACKS: Callbacks = Callbacks {
         Outcome { result: 0, exception: STOP.as_ptr() as u64 }
     },
     interpret: |_, _, _| unreachable!("every loop has code"),
-    stack_overflow: |_| unreachable!("no limit is set"),
+    stack_overflow: |_, _| unreachable!("no limit is set"),
 };
 
 fn run_compiled(
