@@ -83,6 +83,9 @@ impl Engine {
 
         let program = &self.loaded.program;
         let size = self.check_premises(recorder).and_then(|()| {
+            if optimized.never_repeats && self.loops.borrow_mut()[target].spend_retrace() {
+                return Err(Abort::UnusualTurn);
+            }
             let mut backend = self.backend.borrow_mut();
             backend.compile(program, &optimized.trace, id, origin).map_err(|_| Abort::NoRoom)
         });
@@ -118,6 +121,7 @@ impl Engine {
             valid: true,
             is_stub: false,
             exits: vec![Exit::default(); optimized.trace.snapshots.len()],
+            failures: 0,
             references: std::mem::take(&mut optimized.references),
             watches: recorder.watched_fields(),
             mentions,

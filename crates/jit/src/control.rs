@@ -292,6 +292,7 @@ impl Engine {
         if !trees.unit(exit.unit).valid || eagerness <= 0 {
             return false;
         }
+        trees.unit_mut(exit.unit).failures += 1;
         let first = trees.first_promotion(exit);
         let state = trees.exit(exit);
         let is_hot = match self.optimizer.borrow().promoted(exit) {

@@ -32,6 +32,17 @@ pub struct Loop {
     pub compiled_at: u64,
     /// How many calls its trees have shown to be better made than followed.
     pub cuts: usize,
+    /// How often it has been traced anew to find its usual path.
+    retraces: u8,
+}
+
+impl Loop {
+    /// Whether it may be traced once more in the hope of a commoner path.
+    pub fn spend_retrace(&mut self) -> bool {
+        const MAX_RETRACES: u8 = 2;
+        self.retraces = self.retraces.saturating_add(1);
+        self.retraces <= MAX_RETRACES
+    }
 }
 
 #[derive(Default)]
@@ -85,6 +96,7 @@ impl Loops {
         let (variant, last_used) = (Some(variant), self.now);
         self.insert(Loop {
             cuts: 0,
+            retraces: 0,
             driver,
             greens,
             hash,
@@ -175,6 +187,7 @@ impl Engine {
             last_used: loops.now,
             compiled_at: 0,
             cuts: 0,
+            retraces: 0,
         };
         let id = loops.insert(new);
         self.backend.borrow_mut().declare(id, &params);

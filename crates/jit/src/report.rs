@@ -26,6 +26,8 @@ pub enum Abort {
     Duplication,
     /// It began at the head of a loop on that loop's last turn.
     LeftLoop,
+    /// It showed that its loop was traced on an unusual turn, and the loop is traced anew.
+    UnusualTurn,
     /// An elidable function has changed its mind.
     Unsettled,
     Invalidated,
@@ -38,12 +40,13 @@ impl Abort {
         Abort::NAMES[self as usize]
     }
 
-    const NAMES: [&str; 9] = [
+    const NAMES: [&str; 10] = [
         "trace too long",
         "inner loop first",
         "long inner loop",
         "tail duplication",
         "left the loop",
+        "unusual turn",
         "unsettled",
         "force quasi-immut",
         "bad loop",

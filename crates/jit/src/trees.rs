@@ -20,6 +20,8 @@ pub struct Unit {
     /// It is a variant's stub, whose exit has the variant's arguments as its values.
     pub is_stub: bool,
     pub exits: Vec<Exit>,
+    /// How often it has been left for the blackhole interpreter.
+    pub failures: u64,
     pub references: Vec<u64>,
     /// The quasi-immutable fields that it has folded.
     pub watches: Vec<(u64, FieldId)>,
@@ -55,8 +57,7 @@ impl Trees {
 
     /// Those of the unit's tree.
     pub fn joins(&mut self, unit: UnitId) -> &mut Joins {
-        let tree = self.unit(unit).tree;
-        &mut self.units[tree.index()].as_mut().expect("a tree is freed as a whole").joins
+        &mut self.unit_mut(self.unit(unit).tree).joins
     }
 
     /// The bridge of a promotion starts by promoting again. This is the first of such a chain.
@@ -64,9 +65,12 @@ impl Trees {
         self.unit(exit.unit).promotion.filter(|_| exit.snapshot.index() == 0).unwrap_or(exit)
     }
 
+    pub fn unit_mut(&mut self, id: UnitId) -> &mut Unit {
+        self.units[id.index()].as_mut().expect("a unit outlives the frames that run it")
+    }
+
     pub fn exit(&mut self, exit: ExitId) -> &mut Exit {
-        let unit = self.units[exit.unit.index()].as_mut().expect("its guard has just failed");
-        &mut unit.exits[exit.snapshot.index()]
+        &mut self.unit_mut(exit.unit).exits[exit.snapshot.index()]
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (UnitId, &Unit)> {
@@ -136,6 +140,20 @@ impl Engine {
                 self.retire(tree);
             }
         }
+    }
+
+    /// Asked of a bridge that has come round to its own loop: whether the loop's entry is on a rarer
+    /// path than it is, and had better be replaced. Only the entry's path is peeled.
+    ///
+    /// Compiled code counts nothing. But until it has a bridge it is entered anew after each
+    /// failure, so a guard in the first turn that has most of the failures fails on most turns.
+    pub fn replaces_entry(&self, exit: ExitId) -> bool {
+        let trees = self.trees.borrow();
+        let Unit { tree, target, failures, .. } = *trees.unit(exit.unit);
+        tree == exit.unit
+            && 2 * failures <= 3 * self.params(target).trace_eagerness as u64
+            && !self.optimizer.borrow().follows_label(exit)
+            && self.loops.borrow_mut()[target].spend_retrace()
     }
 
     /// Makes a tree unreachable and its running frames leave it, and likewise those that join it.

@@ -33,6 +33,16 @@ impl Engine {
         self.loops.borrow()[target].variant.as_ref().map_or(target, |variant| variant.base)
     }
 
+    /// Has a loop or a variant that has no code traced when it is next reached.
+    pub fn reheat(&self, target: LoopId) {
+        let entry = &self.loops.borrow()[target];
+        match &entry.variant {
+            Some(variant) if entry.code.is_none() => variant.countdown.set(0),
+            Some(_) => {}
+            None => self.jit.counters.borrow().reheat(entry.hash),
+        }
+    }
+
     /// Runs a variant that has no code, or whose stub has been left.
     pub fn call_variant(&'static self, target: LoopId, args: &[u64]) -> Step {
         let countdown = self.loops.borrow()[target].variant.as_ref().map(|it| it.countdown.clone());
@@ -76,6 +86,7 @@ impl Engine {
                 valid: true,
                 is_stub: true,
                 exits: Vec::new(),
+                failures: 0,
                 references: objects.map(|object| object.bits).collect(),
                 watches: Vec::new(),
                 mentions: vec![self.base_of(target)],

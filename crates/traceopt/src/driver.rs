@@ -31,6 +31,7 @@ impl Optimizer {
         let is_loop = end == Some(Op::Jump(self.variants.base(target)));
         // Each attempt to peel the loop carries less round it than the one before.
         let mut carry = (is_loop && request.passes.has(Pass::Unroll)).then_some(Carry::Stores);
+        let mut never_repeats = false;
         loop {
             let start = expansion.as_ref().map_or(request, |trace| Request {
                 trace,
@@ -47,12 +48,16 @@ impl Optimizer {
             context.sweep()?;
             let Some(attempt) = carry.filter(|_| context.is_worth_peeling()) else {
                 context.end(&self.contracts);
-                return Ok(context.finish());
+                let (optimized, history, contract) = context.finish();
+                return Ok((Optimized { never_repeats, ..optimized }, history, contract));
             };
             carry = match context.peel(attempt) {
                 Ok(()) => return Ok(context.finish()),
                 Err(PeelFailure::Misfit) => attempt.less(),
-                Err(PeelFailure::NeverRepeats) => None,
+                Err(PeelFailure::NeverRepeats) => {
+                    never_repeats = true;
+                    None
+                }
             };
         }
     }

@@ -21,7 +21,7 @@ impl Context<'_> {
         history.shrink();
         let (references, virtuals_forced) = (references(&history), self.virtuals_forced);
         (
-            Optimized { trace, references, virtuals_forced, provenance },
+            Optimized { trace, references, virtuals_forced, never_repeats: false, provenance },
             history,
             peeled.map(|it| it.contract),
         )

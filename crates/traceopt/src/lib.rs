@@ -65,6 +65,8 @@ pub struct Optimized {
     /// The constant objects that must live as long as the unit.
     pub references: Vec<u64>,
     pub virtuals_forced: usize,
+    /// It goes round its loop by a path that the next turn cannot take.
+    pub never_repeats: bool,
     /// One for each instruction.
     pub provenance: Vec<Provenance>,
 }
@@ -134,6 +136,12 @@ impl Optimizer {
     /// and gives the innermost frame. Its frames are its only snapshots, outermost first.
     pub fn replay(&self, exit: ExitId, out: &mut Trace) -> SnapshotId {
         self.histories.of(exit).replay(exit.snapshot, &mut self.walker.borrow_mut(), out)
+    }
+
+    /// Whether the exit is in a peeled loop's second iteration.
+    pub fn follows_label(&self, exit: ExitId) -> bool {
+        let history = self.histories.of(exit);
+        history.label_time != 0 && history.exits[exit.snapshot].time >= history.label_time
     }
 
     /// For a guard on a promoted value, the value's place among the exit's.

@@ -82,20 +82,19 @@ impl Machine {
             status.inspect_err(|&reason| engine.log_abort(&recorder, reason))
         });
         engine.profile_recording(time, recorded_at.elapsed());
+        if let (Err(Abort::Duplication | Abort::UnusualTurn), Origin::Bridge(exit)) =
+            (status, recorder.origin)
+        {
+            let tree = engine.trees.borrow().unit(exit.unit).tree;
+            engine.retire(tree);
+        }
+        if let Err(Abort::LeftLoop | Abort::LongLoop | Abort::UnusualTurn) = status {
+            // The next turn is likely to do better.
+            engine.reheat(recorder.target);
+        }
         let is_cured = match status {
             Err(Abort::TooLong) => engine.shorten(&recorder),
-            Err(Abort::Duplication) => {
-                if let Origin::Bridge(exit) = recorder.origin {
-                    let tree = engine.trees.borrow().unit(exit.unit).tree;
-                    engine.retire(tree);
-                }
-                true
-            }
-            Err(reason @ (Abort::LeftLoop | Abort::LongLoop)) => {
-                // The next turn is likely to do better.
-                engine.jit.counters.borrow().reheat(engine.loops.borrow()[recorder.target].hash);
-                reason == Abort::LongLoop
-            }
+            Err(Abort::Duplication | Abort::UnusualTurn | Abort::LongLoop) => true,
             _ => status.is_ok(),
         };
         engine.with_backoff(recorder.origin, |backoff| {
@@ -294,12 +293,17 @@ impl Machine {
     /// A trace ends at the head of its own loop, or of one that has code.
     fn outermost_header(&mut self) -> Option<Step> {
         let (engine, (driver, portal)) = (self.engine, self.portal());
-        let Recorder { target: home, must_loop, .. } = *self.recorder();
+        let Recorder { origin, target: home, must_loop, .. } = *self.recorder();
         let found = engine.find_loop(driver, &self.words());
         let closes = found == Some(engine.base_of(home));
         let target = found.filter(|&target| closes || engine.has_code(target));
         if must_loop && !closes && (portal.has_loop_headers || target.is_some()) {
             self.finish_recording(Err(Abort::LeftLoop));
+        } else if closes && matches!(origin, Origin::Bridge(exit) if engine.replaces_entry(exit)) {
+            self.finish_recording(Err(Abort::UnusualTurn));
+            if found == Some(home) {
+                return self.trace_from_here(true);
+            }
         } else if let Some(target) = target {
             self.jump(target);
         } else if self.pass_header() != 0 {

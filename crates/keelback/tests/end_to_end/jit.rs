@@ -15,6 +15,9 @@ crate::tests![
     no_turn_of_a_long_inner_loop_is_inlined,
     a_bridge_goes_on_folding_a_constant_list,
     a_run_of_unpredictable_branches_joins,
+    a_turn_that_cannot_repeat_is_not_compiled_first,
+    a_new_virtualizable_is_not_allocated_for_a_call,
+    a_loop_that_was_traced_on_an_unusual_turn_is_traced_again,
     settings_come_from_the_environment,
     invalid_and_unused_code_is_freed,
     a_trace_that_is_always_too_long_backs_off,
@@ -258,6 +261,55 @@ def main(argv):
     let summary = logged(&built(python, source.into()), "jit-summary", "");
     let bridges = count(&summary.exits(0).prints(&format!("{total}\n")), "Total # of bridges");
     assert!((50..1500).contains(&bridges), "{bridges}");
+}
+
+fn a_loop_that_was_traced_on_an_unusual_turn_is_traced_again(python: &Path) {
+    let machine = "
+    def __init__(self): self.total = 0
+    def step(self, i): self.total += 7919 if 40 < i < 60 else 3";
+    let sandbox = built(python, program(machine, 1, GREEN));
+    let summary = logged(&sandbox, "jit-summary", "threshold=50");
+    let counts = ["abort: unusual turn", "Total # of loops", "Total # of bridges"];
+    assert_eq!(counts.map(|name| count(&summary, name)), [1, 2, 0]);
+}
+
+fn a_turn_that_cannot_repeat_is_not_compiled_first(python: &Path) {
+    let machine = "
+    def __init__(self): self.is_rare = False
+    def step(self, i):
+        if self.is_rare: self.is_rare = False
+        elif i == 48: self.is_rare = True";
+    let summary = logged(&built(python, program(machine, 1, GREEN)), "jit-summary", "threshold=49");
+    assert_eq!(["abort: unusual turn", "Total # of bridges"].map(|it| count(&summary, it)), [1, 0]);
+}
+
+fn a_new_virtualizable_is_not_allocated_for_a_call(python: &Path) {
+    let source = "
+from rpython.rlib import jit
+
+driver = jit.JitDriver(greens=[], reds=['frame'], virtualizables=['frame'])
+
+class Box(object):
+    def __init__(self, value): self.value = value
+
+class Frame(object):
+    _virtualizable_ = ['slots[*]']
+    def __init__(self, argument):
+        self.slots = [None] * 40
+        self.slots[0] = Box(argument)
+
+def count(frame):
+    driver.jit_merge_point(frame=frame)
+    depth = frame.slots[0].value
+    return 1 if depth == 0 else count(Frame(depth - 1)) + count(Frame(depth - 1))
+
+def main(argv):
+    print(count(Frame(20)))
+    return 0
+";
+    let outcome =
+        logged(&built(python, source.into()), "gc-minor", "").exits(0).prints("1048576\n");
+    assert!(outcome.stderr.matches("survived").count() < 100);
 }
 
 fn settings_come_from_the_environment(python: &Path) {
