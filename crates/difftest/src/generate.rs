@@ -5,45 +5,49 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use crate::grammar::{Rule, TYPES, rules};
+use crate::Host;
+use crate::features::{Checks, Features};
+use crate::grammar::{Piece, Rule};
 use crate::program::{Program, part};
 
-const SKELETON: &str = include_str!("skeleton.py");
-const CHECKS: [&str; 7] = [
-    "IndexError",
-    "KeyError",
-    "OverflowError",
-    "ZeroDivisionError",
-    "AttributeError",
-    "ValueError",
-    "AssertionError",
-];
+const RUN: &str = include_str!("python/run.py");
 /// How often a loop is taken to repeat, and about how many operations one call may run.
 const REPEATS: u32 = 5;
 const BUDGET: u32 = 1500;
+const DECORATORS: [&str; 8] = [
+    "",
+    "@jit.unroll_safe\n",
+    "@jit.unroll_safe\n",
+    "@jit.unroll_safe\n@dont_inline\n",
+    "@jit.unroll_safe\n@dont_inline\n",
+    "@jit.dont_look_inside\n",
+    "@always_inline\n",
+    "@specialize.call_location()\n",
+];
 
-pub fn generate(seed: u64, is_python_3: bool) -> Program {
+pub fn generate(seed: u64, host: Host) -> Program {
     let mut rng = Rng::with_seed(seed);
-    // The others have no handler for a failed check, so their checks are traps.
-    let is_risky = rng.bool();
+    let features = Features::choose(&mut rng, host);
+    let mut handlers = String::new();
+    if features.checks == Checks::AreHandled {
+        for (number, check) in host.checks().iter().enumerate() {
+            write!(handlers, "        except {check}:\n            note({number})\n").unwrap();
+        }
+    }
     let mut generator = Generator {
         rng,
-        is_python_3,
-        is_risky,
+        features,
         functions: Vec::new(),
         method_cost: None,
         body: Body::default(),
         text: String::new(),
     };
     generator.functions();
-    let mut handlers = String::new();
-    for (number, check) in CHECKS.iter().enumerate().filter(|_| is_risky) {
-        write!(handlers, "        except {check}:\n            note({number})\n").unwrap();
-    }
-    let skeleton = SKELETON.replace("        # The handlers of failed checks\n", &handlers);
-    Program { seed, marked: skeleton + &generator.text }
+    let run = RUN.replace("        # The handlers of failed checks\n", &handlers);
+    Program { seed, marked: run + &generator.text }
 }
 
+#[derive(Clone, Default)]
 struct Function {
     name: String,
     params: Vec<&'static str>,
@@ -60,7 +64,9 @@ struct Variable {
 /// The function that is being written.
 #[derive(Default)]
 struct Body {
-    result: &'static str,
+    function: Function,
+    /// How many more calls of itself it may have.
+    recursions_left: u32,
     /// The parameters, then the locals, which are all assigned on entry.
     variables: Vec<Variable>,
     /// The names that loops and handlers bind. Nothing assigns them.
@@ -70,13 +76,11 @@ struct Body {
     loop_depth: u32,
     /// Whether `break` has a loop to leave.
     in_loop: bool,
-    cost: u32,
 }
 
 struct Generator {
     rng: Rng,
-    is_python_3: bool,
-    is_risky: bool,
+    features: Features,
     functions: Vec<Function>,
     /// Known once the methods have been written.
     method_cost: Option<u32>,
@@ -86,32 +90,28 @@ struct Generator {
 
 impl Generator {
     fn functions(&mut self) {
-        self.random_function();
-        let methods = ["Base", "Left", "Right"].map(|class| {
-            self.function(format!("visit_{class}"), vec!["obj", "int"], "int", 1).cost
-        });
-        self.method_cost = methods.into_iter().max();
-        for _ in 0..self.rng.u32(1..4) {
+        if self.rng.bool() {
             self.random_function();
         }
-        self.function("step".into(), vec!["int", "int", "obj"], "obj", 7);
+        if self.rng.u32(0..4) == 0 {
+            let methods = ["visit_base", "visit_left"]
+                .map(|name| self.function(name.into(), vec!["obj", "int"], "int", 1).cost);
+            self.method_cost = methods.into_iter().max();
+        } else {
+            self.random_function();
+        }
+        self.function("step".into(), vec!["int", "int", "obj"], "obj", 4);
     }
 
     fn random_function(&mut self) {
         let params = (0..self.rng.u32(1..4)).map(|_| self.random_type()).collect();
-        let result = match self.rng.u32(0..6) {
-            0 => "generator",
-            1 => "obj",
-            2..4 => "int",
-            _ => self.random_type(),
-        };
-        let function = self.function(format!("f{}", self.functions.len()), params, result, 3);
+        let result = if self.rng.u32(0..6) == 0 { "generator" } else { self.random_type() };
+        let function = self.function(format!("f{}", self.functions.len()), params, result, 2);
         self.functions.push(function);
     }
 
     fn random_type(&mut self) -> &'static str {
-        let count = TYPES.len() - if self.is_python_3 { 0 } else { 2 };
-        if self.rng.u32(0..3) == 0 { "int" } else { TYPES[self.rng.usize(0..count)] }
+        self.features.types[self.rng.usize(0..self.features.types.len())]
     }
 
     fn function(
@@ -123,30 +123,48 @@ impl Generator {
     ) -> Function {
         let named =
             params.iter().enumerate().map(|(n, kind)| Variable { name: format!("p{n}"), kind });
-        self.body = Body { result, variables: named.collect(), indent: 1, ..Body::default() };
+        let variables: Vec<_> = named.collect();
+        let mut declared: Vec<_> = variables.iter().map(|it| it.name.clone()).collect();
+        let is_recursive = name.starts_with('f') && result != "generator" && self.rng.u8(..4) == 0;
+        let decorator = match result {
+            "generator" => "",
+            _ if name == "step" || is_recursive => DECORATORS[1],
+            _ => DECORATORS[self.rng.usize(0..DECORATORS.len())],
+        };
+        self.body = Body {
+            function: Function { name: name.clone(), params, result, cost: 0 },
+            recursions_left: if is_recursive { 2 } else { 0 },
+            variables,
+            indent: 1,
+            ..Body::default()
+        };
         let calls = if name == "step" { self.calls_of_all() } else { String::new() };
         let statements = calls + &self.statements(length, 2) + &self.shown_variables();
         let last = match result {
-            "generator" => format!("yield {}", self.expression("int", 2)),
-            _ => format!("return {}", self.placeholder("result", 2)),
+            "generator" => format!("yield {}", self.expression("int", 1)),
+            _ => format!("return {}", self.placeholder("result", 1)),
         };
-        let variables = std::mem::take(&mut self.body.variables);
-        let (declared, locals) = variables.split_at(params.len());
-        let declared: Vec<_> = declared.iter().map(|it| it.name.as_str()).collect();
-        let hints = ["", "@jit.dont_look_inside\n", "@jit.unroll_safe\n", "@jit.unroll_safe\n"];
-        let hint = if result == "generator" { "" } else { hints[self.rng.usize(0..hints.len())] };
-        let mut text = format!("\n\n{}def {name}({}):", part("", hint), declared.join(", "));
+        let locals = self.body.variables.split_off(declared.len());
+        if is_recursive {
+            declared.push("depth=2".into());
+            self.body.function.cost *= 7;
+        }
+        let mut text = format!("\n\n{}def {name}({}):", part("", decorator), declared.join(", "));
         for Variable { name, kind } in locals {
             let leaf = self.choose(kind, |rule| rule.has("leaf"));
-            text += &part("", &format!("\n    {name} = {}", part(simplest(kind), &leaf.template)));
+            let value = part(self.features.simplest(kind), &leaf.template);
+            text += &part("", &format!("\n    {name} = {value}"));
         }
         self.text += &format!("{text}{statements}\n    {last}\n");
-        Function { name, params, result, cost: self.body.cost }
+        self.body.function.clone()
     }
 
     /// Without these, most of a program would never run.
     fn calls_of_all(&mut self) -> String {
-        let mut text = part("", "\n    note(p2.visit(p0))");
+        let mut text = String::new();
+        if self.method_cost.is_some() {
+            text += &part("", "\n    note(p2.visit(p0))");
+        }
         for index in 0..self.functions.len() {
             let statement = match (self.functions[index].result, self.call_of(index, 1)) {
                 ("generator", call) => format!("for number in {call}: note(number)"),
@@ -161,8 +179,8 @@ impl Generator {
     fn shown_variables(&mut self) -> String {
         let shown = self.body.variables.iter().filter(|_| self.rng.u32(0..8) != 0);
         let lines = shown.map(|Variable { name, kind }| {
-            let template = &rules(&format!("show_{kind}"))[0].template;
-            part("", &format!("\n    {}", template.replace('#', name)))
+            let show = self.features.show(kind).expect("variables can have the type");
+            part("", &format!("\n    {}", show.template.replace('#', name)))
         });
         lines.collect()
     }
@@ -171,8 +189,7 @@ impl Generator {
         let newline = format!("\n{}", "    ".repeat(self.body.indent));
         let mut text = String::new();
         for index in 0..self.rng.u32(most.div_ceil(2)..=most) {
-            let rule = self.choose("stmt", |rule| depth > 0 || !rule.template.contains("$block"));
-            let statement = self.expand(rule, "stmt", depth);
+            let statement = self.statement(depth);
             text += &match index {
                 0 => newline.clone() + &part("pass", &statement),
                 _ => part("", &(newline.clone() + &statement)),
@@ -181,40 +198,61 @@ impl Generator {
         text
     }
 
+    fn statement(&mut self, depth: u32) -> String {
+        let fits =
+            |rule: &Rule| depth > 0 || !rule.pieces().any(|it| matches!(it.word, "block" | "case"));
+        let favourite = self.features.favourites[self.rng.usize(..self.features.favourites.len())];
+        if self.rng.bool() || !fits(favourite) || !self.allows(favourite) {
+            let rule = self.choose("stmt", fits);
+            return self.expand(rule, depth);
+        }
+        if favourite.head == "stmt" {
+            return self.expand(favourite, depth);
+        }
+        let kind = &favourite.head;
+        let value = part(self.features.simplest(kind), &self.expand(favourite, 1));
+        format!("{} = {}", self.assignable(kind), self.bounded(kind, value))
+    }
+
+    /// Strings must not grow from call to call.
+    fn bounded(&self, kind: &str, value: String) -> String {
+        let grows = self.features.show(kind).is_some_and(|rule| rule.has("grows"));
+        if grows { value + "[:20]" } else { value }
+    }
+
     fn expression(&mut self, kind: &'static str, depth: u32) -> String {
-        self.body.cost += REPEATS.pow(self.body.loop_depth);
-        let has_variables = TYPES.contains(&kind);
-        let text = if has_variables && (depth == 0 || self.rng.u32(0..4) == 0) {
+        self.spend(1);
+        let has_variables = self.features.show(kind).is_some();
+        let text = if has_variables && (depth == 0 || self.rng.u32(0..3) == 0) {
             match self.rng.u32(0..4) {
                 0 => self.choose(kind, |rule| rule.has("leaf")).template.clone(),
                 _ => self.readable(kind),
             }
         } else {
             let rule = self.choose(kind, |rule| !rule.has("leaf"));
-            self.expand(rule, kind, depth.saturating_sub(1))
+            self.expand(rule, depth.saturating_sub(1))
         };
-        part(if has_variables { simplest(kind) } else { "1" }, &text)
+        part(self.features.simplest(kind), &text)
     }
 
     fn choose(&mut self, head: &str, wanted: impl Fn(&Rule) -> bool) -> &'static Rule {
-        let fitting: Vec<_> =
-            rules(head).iter().filter(|it| wanted(it) && self.allows(it)).collect();
-        let mut left = self.rng.f64() * fitting.iter().map(|rule| rule.weight).sum::<f64>();
-        let chosen = fitting.iter().find(|rule| {
-            left -= rule.weight;
+        let rules = self.features.rules(head).iter();
+        let fitting: Vec<_> = rules.filter(|(it, _)| wanted(it) && self.allows(it)).collect();
+        let mut left = self.rng.f64() * fitting.iter().map(|(_, weight)| weight).sum::<f64>();
+        let chosen = fitting.iter().find(|(_, weight)| {
+            left -= weight;
             left < 0.0
         });
-        chosen.unwrap_or(&fitting[0])
+        chosen.unwrap_or(&fitting[0]).0
     }
 
     fn allows(&self, rule: &Rule) -> bool {
-        let is_generator = self.body.result == "generator";
+        let is_generator = self.body.function.result == "generator";
         let conditions = [
-            ("py3", self.is_python_3),
-            ("risky", self.is_risky),
             ("loop", self.body.loop_depth < 2),
             ("inloop", self.body.in_loop),
             ("method", self.method_cost.is_some_and(|cost| self.affords(cost))),
+            ("recursive", self.body.recursions_left > 0 && self.body.loop_depth == 0),
             ("plain", !is_generator),
             ("yields", is_generator),
         ];
@@ -222,51 +260,61 @@ impl Generator {
     }
 
     fn affords(&self, cost: u32) -> bool {
-        self.body.cost + cost * REPEATS.pow(self.body.loop_depth) < BUDGET
+        self.body.function.cost + cost * REPEATS.pow(self.body.loop_depth) < BUDGET
     }
 
-    fn expand(&mut self, rule: &'static Rule, kind: &'static str, depth: u32) -> String {
+    fn spend(&mut self, cost: u32) {
+        self.body.function.cost += cost * REPEATS.pow(self.body.loop_depth);
+    }
+
+    fn expand(&mut self, rule: &'static Rule, depth: u32) -> String {
         if rule.has("method") {
-            self.body.cost += self.method_cost.unwrap_or(0) * REPEATS.pow(self.body.loop_depth);
+            self.spend(self.method_cost.unwrap_or(0));
         }
-        let mut names: HashMap<&str, String> = HashMap::new();
+        let mut names: HashMap<(&str, &str), String> = HashMap::new();
         let mut bound = Vec::new();
         for (letter, kind) in rule.bindings() {
             self.body.names_made += 1;
             let name = format!("{letter}{}", self.body.names_made);
-            names.insert(letter, name.clone());
+            names.insert(("#", letter), name.clone());
             bound.push(Variable { name, kind });
         }
         let newline = format!("\n{}", "    ".repeat(self.body.indent));
-        let operand_depth = if kind == "stmt" { 2 } else { depth };
-        let (mut text, mut rest) = (String::new(), rule.template.as_str());
-        while let Some(start) = rest.find(['$', '@', '#']) {
-            text += &rest[..start].replace('\n', &newline);
-            let word = rest[start..].trim_start_matches(['$', '^', '@', '#']);
-            let sigil = &rest[start..rest.len() - word.len()];
-            let length = word.find(|it: char| !it.is_ascii_lowercase() && it != '_');
-            let (word, after) = word.split_at(length.unwrap_or(word.len()));
-            let whole = &rest[start..rest.len() - after.len()];
-            rest = after;
-            text += &match (sigil, word) {
-                ("#", _) => names.get(word).cloned().unwrap_or_else(|| whole.to_owned()),
-                ("@" | "@@", _) => {
-                    names.entry(whole).or_insert_with(|| self.assignable(word)).clone()
+        let operand_depth = if rule.head == "stmt" { 2 } else { depth };
+        let mut expanded = String::new();
+        for Piece { text, sigil, word } in rule.pieces() {
+            expanded += &text.replace('\n', &newline);
+            expanded += &match (sigil, word) {
+                ("" | "#", _) => {
+                    names.get(&(sigil, word)).cloned().unwrap_or_else(|| [sigil, word].concat())
                 }
-                ("$", "block") => self.inside(rule, &bound, |it| it.block(rule, depth - 1)),
-                ("$", "call") => self.call(kind, depth).unwrap_or_else(|| self.readable(kind)),
+                ("@", "result") => self.assignable(self.body.function.result),
+                ("@" | "@@", _) => {
+                    names.entry((sigil, word)).or_insert_with(|| self.assignable(word)).clone()
+                }
+                ("$", "block") => self.inside(rule, &bound, |it| it.block(rule, 1, depth - 1)),
+                ("$", "case") => self.block(rule, 2, 0),
+                ("$", "call") => {
+                    self.call(&rule.head, depth).unwrap_or_else(|| self.readable(&rule.head))
+                }
                 ("$", _) => self.placeholder(word, operand_depth),
                 _ => self.inside(rule, &bound, |it| it.expression(word, operand_depth)),
             };
         }
-        text + &rest.replace('\n', &newline)
+        expanded
     }
 
     fn placeholder(&mut self, word: &'static str, depth: u32) -> String {
         match word {
-            // Strings must not grow from call to call.
-            "result" if self.body.result == "str" => self.expression("str", depth) + "[:20]",
-            "result" => self.expression(self.body.result, depth),
+            "result" => {
+                let value = self.expression(self.body.function.result, depth);
+                self.bounded(self.body.function.result, value)
+            }
+            "again" => {
+                self.body.recursions_left -= 1;
+                let Function { name, params, .. } = self.body.function.clone();
+                format!("{name}({}, depth=depth - 1)", self.arguments(&params, 1))
+            }
             "generator" => self.call(word, 1).unwrap_or_else(|| "range(2)".into()),
             _ => self.expression(word, depth),
         }
@@ -288,12 +336,12 @@ impl Generator {
         text
     }
 
-    fn block(&mut self, rule: &Rule, depth: u32) -> String {
+    fn block(&mut self, rule: &Rule, indent: usize, depth: u32) -> String {
         let was_in_loop = self.body.in_loop;
         self.body.in_loop |= rule.has("loop");
-        self.body.indent += 1;
-        let text = self.statements(2, depth);
-        self.body.indent -= 1;
+        self.body.indent += indent;
+        let text = self.statements(if indent == 1 { 2 } else { 1 }, depth);
+        self.body.indent -= indent;
         self.body.in_loop = was_in_loop;
         text
     }
@@ -307,15 +355,18 @@ impl Generator {
     }
 
     fn call_of(&mut self, index: usize, depth: u32) -> String {
-        let callee = &self.functions[index];
-        self.body.cost += callee.cost * REPEATS.pow(self.body.loop_depth);
-        let (name, params) = (callee.name.clone(), callee.params.clone());
+        let Function { name, params, cost, .. } = self.functions[index].clone();
+        self.spend(cost);
+        format!("{name}({})", self.arguments(&params, depth))
+    }
+
+    fn arguments(&mut self, params: &[&'static str], depth: u32) -> String {
         let first_keyword = self.rng.usize(0..8);
-        let arguments = params.into_iter().enumerate().map(|(index, kind)| {
+        let arguments = params.iter().enumerate().map(|(index, kind)| {
             let keyword = if index >= first_keyword { format!("p{index}=") } else { String::new() };
             keyword + &self.expression(kind, depth)
         });
-        format!("{name}({})", arguments.collect::<Vec<_>>().join(", "))
+        arguments.collect::<Vec<_>>().join(", ")
     }
 
     fn readable(&mut self, kind: &'static str) -> String {
@@ -336,8 +387,4 @@ impl Generator {
         self.body.variables.push(Variable { name: name.clone(), kind });
         name
     }
-}
-
-fn simplest(kind: &str) -> &'static str {
-    &rules(kind).iter().find(|rule| rule.has("leaf")).expect("each type has a leaf").template
 }

@@ -1,51 +1,46 @@
-//! Reads `rules.txt`, whose head explains the notation.
+//! Reads the files in `rules/`. The head of `common.txt` explains the notation.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-/// The types that a variable may have. The last two are for Python 3 only.
-pub const TYPES: &[&str] = &[
-    "int",
-    "str",
-    "bool",
-    "float",
-    "uint",
-    "obj",
-    "obj",
-    "obj",
-    "opt",
-    "fn",
-    "pair",
-    "list_int",
-    "list_int",
-    "list_str",
-    "list_float",
-    "list_obj",
-    "list_pair",
-    "dict_int",
-    "dict_str",
-    "set",
-    "maybe",
-];
-const ITEMS: &[&str] = &["int", "int", "obj", "str", "float", "pair"];
+const COMMON: &str = include_str!("rules/common.txt");
 
-/// What each capital letter in a rule may stand for.
-fn choices(letter: char) -> Vec<&'static str> {
-    match letter {
-        'A' => TYPES.to_vec(),
-        'V' => TYPES.iter().copied().filter(|name| *name != "str").collect(),
-        'T' => ITEMS.to_vec(),
-        _ => vec!["int", "str"],
-    }
+pub static PYTHON_2: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::parse([COMMON, include_str!("rules/python2.txt")]));
+pub static PYTHON_3: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::parse([COMMON, include_str!("rules/python3.txt")]));
+
+pub struct Grammar {
+    /// The types that a variable may have, each with the rule that shows one.
+    pub types: BTreeMap<String, Rule>,
+    /// The other rules. Those that one line stands for are together.
+    pub lines: Vec<Vec<Rule>>,
 }
 
 pub struct Rule {
+    pub head: String,
     pub weight: f64,
     flags: Vec<String>,
     pub template: String,
 }
 
+/// A piece of a template: plain text, then a sigil and its word, which are empty at the end.
+pub struct Piece<'a> {
+    pub text: &'a str,
+    pub sigil: &'a str,
+    pub word: &'a str,
+}
+
 impl Rule {
+    fn parse(line: &str) -> Rule {
+        let (left, template) = line.split_once(" =").expect("a rule has an `=`");
+        let mut flags: Vec<String> = left.split(' ').map(str::to_owned).collect();
+        let head = flags.remove(0);
+        let weight = flags.iter().find_map(|flag| flag.strip_prefix('*')?.parse().ok());
+        let template = template.trim_start().replace("\\n", "\n");
+        Rule { head, weight: weight.unwrap_or(1.0), flags, template }
+    }
+
     pub fn has(&self, flag: &str) -> bool {
         self.flags.iter().any(|it| it == flag)
     }
@@ -54,53 +49,65 @@ impl Rule {
     pub fn bindings(&self) -> impl Iterator<Item = (&str, &str)> {
         self.flags.iter().filter_map(|flag| flag.split_once(':'))
     }
-}
 
-pub fn rules(head: &str) -> &'static [Rule] {
-    static RULES: LazyLock<HashMap<String, Vec<Rule>>> = LazyLock::new(parse);
-    RULES.get(head).unwrap_or_else(|| panic!("there is no rule for `{head}`"))
-}
-
-fn parse() -> HashMap<String, Vec<Rule>> {
-    let mut rules: HashMap<String, Vec<Rule>> = HashMap::new();
-    let lines = include_str!("rules.txt").lines();
-    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        let instances = instantiate(line);
-        for instance in &instances {
-            let (left, template) = instance.split_once(" = ").expect("a rule has ` = `");
-            let mut flags: Vec<String> = left.split(' ').map(str::to_owned).collect();
-            let head = flags.remove(0);
-            if ["$set", "@set", "$maybe", "@maybe"].iter().any(|it| template.contains(it)) {
-                flags.push("py3".into());
-            }
-            // The instances that have one head share the rule's weight.
-            let siblings =
-                instances.iter().filter(|it| it.split(' ').next() == Some(&head)).count();
-            let weight = flags.iter().find_map(|flag| flag.strip_prefix('*')?.parse().ok());
-            let weight = weight.unwrap_or(1.0) / siblings as f64;
-            let template = template.replace("\\n", "\n");
-            rules.entry(head).or_default().push(Rule { weight, flags, template });
-        }
+    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        let mut rest = self.template.as_str();
+        std::iter::from_fn(move || {
+            let (text, marked) = rest.split_at(rest.find(['$', '@', '#']).unwrap_or(rest.len()));
+            let unmarked = marked.trim_start_matches(['$', '^', '@', '#']);
+            let after =
+                unmarked.trim_start_matches(|it: char| it.is_ascii_lowercase() || it == '_');
+            let sigil = &marked[..marked.len() - unmarked.len()];
+            let word = &unmarked[..unmarked.len() - after.len()];
+            (!std::mem::replace(&mut rest, after).is_empty()).then_some(Piece { text, sigil, word })
+        })
     }
-    rules
+
+    /// The types and helpers that it needs.
+    pub fn mentions(&self) -> impl Iterator<Item = &str> {
+        let operands = self.pieces().filter(|it| it.sigil.starts_with(['$', '@']));
+        let bound = self.bindings().map(|(_, kind)| kind);
+        operands.map(|it| it.word).chain(bound).chain([self.head.as_str()])
+    }
 }
 
-/// The rule with each type in place of its type variable, if it has one.
-fn instantiate(line: &str) -> Vec<String> {
+impl Grammar {
+    fn parse(files: [&str; 2]) -> Grammar {
+        let lines = files.into_iter().flat_map(str::lines);
+        let (mut types, mut letters, mut rules) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+            if let Some(list) = line[1..].strip_prefix(" := ") {
+                letters.insert(char::from(line.as_bytes()[0]), list.split(' ').collect::<Vec<_>>());
+            } else if Rule::parse(line).has("show") {
+                types.insert(Rule::parse(line).head, Rule::parse(line));
+            } else {
+                rules.push(line);
+            }
+        }
+        let bounded = types.values().filter(|it| !it.has("grows"));
+        letters.insert('V', bounded.map(|it| it.head.as_str()).collect());
+        letters.insert('A', types.keys().map(String::as_str).collect());
+        // A letter may list types of the other dialect.
+        letters.values_mut().for_each(|list| list.retain(|name| types.contains_key(*name)));
+        let lines = rules.iter().map(|line| instantiate(line, &letters)).collect();
+        Grammar { types, lines }
+    }
+}
+
+/// The rule with each type in place of its capital letter, if it has one.
+fn instantiate(line: &str, letters: &BTreeMap<char, Vec<&str>>) -> Vec<Rule> {
     let is_variable = |&(at, letter): &(usize, char)| {
-        "AVTOK".contains(letter)
-            && (at == 0
-                || line[..at].ends_with(['$', '^', '@', ':'])
-                || line[..at].ends_with("list_")
-                || line[..at].ends_with("dict_"))
+        let starts = ["$", "^", "@", ":", "list_", "dict_"];
+        letters.contains_key(&letter)
+            && (at == 0 || starts.iter().any(|it| line[..at].ends_with(it)))
     };
     let Some((_, letter)) = line.char_indices().find(is_variable) else {
-        return vec![line.to_owned()];
+        return vec![Rule::parse(line)];
     };
-    let substitute = |name: &str| {
+    let substitute = |name: &&str| {
         let piece =
-            |it: (usize, char)| if is_variable(&it) { name.to_owned() } else { it.1.into() };
-        line.char_indices().map(piece).collect()
+            |it: (usize, char)| if is_variable(&it) { name.to_string() } else { it.1.into() };
+        Rule::parse(&line.char_indices().map(piece).collect::<String>())
     };
-    choices(letter).into_iter().map(substitute).collect()
+    letters[&letter].iter().map(substitute).collect()
 }

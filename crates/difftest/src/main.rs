@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use clap::Parser;
-use keelback_difftest::{Mode, Runner, generate};
+use keelback_difftest::{Host, Mode, Program, Runner, generate};
 
 /// Checks that random programs print the same on Python and in every build mode
 #[derive(Parser)]
@@ -19,10 +19,13 @@ struct Options {
     #[arg(long, default_value_t = 1000)]
     count: u64,
     /// How many programs share an executable
-    #[arg(long, default_value_t = 25, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
     batch: u64,
     #[arg(long, value_enum, value_delimiter = ',', default_value = "o0,o2,jit,interpreter,llvm")]
     modes: Vec<Mode>,
+    /// Clang optimises one batch in this many. The others use `quick-llvm` for `llvm`
+    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u64).range(1..))]
+    optimise_every: u64,
     /// Where to write a program that fails
     #[arg(long, value_name = "FOLDER", default_value = ".")]
     out: PathBuf,
@@ -33,28 +36,56 @@ struct Options {
 
 fn main() -> io::Result<ExitCode> {
     let options = Options::parse();
-    let version = Command::new(&options.python).args(["-c", "print(1 / 2)"]).output()?;
-    let is_python_3 = version.stdout.starts_with(b"0.5");
-    let runner = Runner { keelback: options.keelback.canonicalize()?, python: options.python };
+    let runner = runner(&options)?;
     let end = options.seed + options.count;
     let mut status = ExitCode::SUCCESS;
     for first in (options.seed..end).step_by(options.batch as usize) {
         let seeds = first..end.min(first + options.batch);
-        let programs: Vec<_> = seeds.clone().map(|seed| generate(seed, is_python_3)).collect();
-        match runner.find_fault(&programs, &options.modes) {
-            Ok(None) => {
-                println!("seeds {seeds:?} agree");
+        let is_quick = !(first / options.batch).is_multiple_of(options.optimise_every);
+        let in_batch = |&mode| if mode == Mode::Llvm && is_quick { Mode::QuickLlvm } else { mode };
+        let modes: Vec<_> = options.modes.iter().map(in_batch).collect();
+        let programs = seeds.clone().map(|seed| generate(seed, runner.host)).collect();
+        match report_faults(&runner, programs, &modes, &options) {
+            Ok(0) => {
+                println!("seeds {seeds:?} agree in {modes:?}");
                 continue;
             }
-            Ok(Some(fault)) => {
-                let fault = if options.no_shrink { fault } else { runner.shrink(fault) };
-                let path = options.out.join(format!("seed_{}.py", fault.program.seed));
-                std::fs::write(&path, fault.program.standalone())?;
-                println!("{}: {fault}", path.display());
-            }
+            Ok(count) => println!("seeds {seeds:?}: {count} fail"),
             Err(error) => println!("seeds {seeds:?}: {error}"),
         }
         status = ExitCode::FAILURE;
     }
     Ok(status)
+}
+
+fn runner(options: &Options) -> io::Result<Runner> {
+    // The command may be a slow wrapper.
+    let script = "import sys; print('%d\\n%s' % (sys.hexversion >> 16, sys.executable))";
+    let answer = Command::new(&options.python).args(["-c", script]).output()?.stdout;
+    let answer = String::from_utf8_lossy(&answer);
+    let not_python = || io::Error::other(format!("{} is not a Python", options.python.display()));
+    let (version, python) = answer.trim_end().split_once('\n').ok_or_else(not_python)?;
+    let version: u32 = version.parse().map_err(|_| not_python())?;
+    let host = Host { is_python_3: version >= 0x300, has_match: version >= 0x30a };
+    Ok(Runner { keelback: options.keelback.canonicalize()?, python: python.into(), host })
+}
+
+/// Gives the number of programs that fail.
+fn report_faults(
+    runner: &Runner,
+    mut programs: Vec<Program>,
+    modes: &[Mode],
+    options: &Options,
+) -> io::Result<usize> {
+    let count = programs.len();
+    while !programs.is_empty()
+        && let Some(fault) = runner.find_fault(&programs, modes)?
+    {
+        programs.retain(|it| it.seed != fault.program.seed);
+        let fault = if options.no_shrink { fault } else { runner.shrink(fault) };
+        let path = options.out.join(format!("seed_{}.py", fault.program.seed));
+        std::fs::write(&path, fault.program.standalone())?;
+        println!("{}: {fault}", path.display());
+    }
+    Ok(count - programs.len())
 }

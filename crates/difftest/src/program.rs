@@ -1,10 +1,13 @@
 //! A program's text, with the parts marked that can be replaced by something simpler.
 
+use std::collections::HashSet;
+
 const OPEN: char = '\u{1}';
 const MIDDLE: char = '\u{2}';
 const CLOSE: char = '\u{3}';
 
-pub(crate) const SUPPORT: &str = include_str!("support.py");
+const DEFINITIONS: &str = include_str!("python/definitions.py");
+pub(crate) const SUPPORT: &str = include_str!("python/support.py");
 pub(crate) const IMPORT: &str = "# coding: utf-8\nfrom support import *\n";
 
 /// Marks `text` as a part that `simpler` may replace.
@@ -21,6 +24,10 @@ pub struct Program {
 impl Program {
     /// A module that defines `run()`, and relies on the names of the support module.
     pub(crate) fn text(&self) -> String {
+        with_definitions(self.own_text())
+    }
+
+    fn own_text(&self) -> String {
         let mut pieces = self.marked.split(OPEN);
         let start = pieces.next().unwrap_or_default().to_owned();
         let kept = pieces.filter_map(|piece| Some(piece.split_once(MIDDLE)?.1));
@@ -67,6 +74,24 @@ impl Program {
     }
 }
 
+/// Puts before the text the definitions that it needs. Each can need only earlier ones.
+fn with_definitions(mut text: String) -> String {
+    let words_of = |text: &str| -> Vec<String> {
+        let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        words.map(str::to_owned).collect()
+    };
+    let mut mentioned: HashSet<_> = words_of(&text).into_iter().collect();
+    for definition in DEFINITIONS.trim_end().rsplit("\n\n\n") {
+        let header = definition.lines().find(|line| !line.starts_with('@')).unwrap_or_default();
+        let header = header.trim_start_matches("class ").trim_start_matches("def ");
+        if header.split(['(', ':', ' ']).next().is_some_and(|name| mentioned.contains(name)) {
+            mentioned.extend(words_of(definition));
+            text = format!("{definition}\n\n\n{text}");
+        }
+    }
+    text
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -78,5 +103,12 @@ mod tests {
         let program = Program { seed: 0, marked };
         assert_eq!(program.text(), "x = 2; y = (bad() + fine())");
         assert_eq!(program.shrink(|it| it.text().contains("bad")).text(), "pass; y = (bad() + 1)");
+    }
+
+    #[test]
+    fn a_program_has_only_the_definitions_that_it_needs() {
+        let text = Program { seed: 0, marked: "NOTING.apply(1)".into() }.text();
+        assert!(text.starts_with("class Operation") && text.contains("def noisy"));
+        assert!(!text.contains("DOUBLING") && !text.contains("def double"));
     }
 }
