@@ -242,7 +242,7 @@ impl Context<'_> {
     }
 
     /// Before an operation reads, or also writes, any of an array's items.
-    fn expose(&mut self, location: Location, array: Val, writes: bool) {
+    pub(super) fn expose(&mut self, location: Location, array: Val, writes: bool) {
         self.force(array);
         self.settle(writes, |this, cell| {
             cell.place.location == location

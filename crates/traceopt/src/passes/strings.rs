@@ -2,7 +2,7 @@
 //! concatenation that is only measured, indexed or compared is never made, and `a + b + c` is made
 //! once. Short strings of a known length are ordinary virtual arrays.
 
-use keelback_trace::{Op, Scalar, TypeId, Val};
+use keelback_trace::{Location, Op, Scalar, TypeId, Val};
 use smallvec::SmallVec;
 
 use super::Pass;
@@ -67,8 +67,10 @@ impl Context<'_> {
             return None;
         }
         for piece in pieces {
-            // So no string waits for another to be filled.
-            self.force(piece.source);
+            // So no string waits for another to be filled, be that virtual or have pending stores.
+            if let Some((ty, _)) = piece.from {
+                self.expose(Location::items(ty), piece.source, false);
+            }
             self.history.add_slots(string, &piece.slots(self.now));
         }
         Some(NOTHING)

@@ -395,8 +395,11 @@ impl Statement<'_, '_> {
     fn string(&mut self) -> Option<Value> {
         let ty = self.ty(&["Bytes"]);
         let copy = Op::CopyItems { source: ty, target: ty };
-        let ((left, _, length), [zero, one, limit]) =
+        let ((mut left, _, mut length), [zero, one, limit]) =
             (self.array(Some(ty))?, [0, 1, 40].map(|it| self.machine.int(it)));
+        if self.random.below(4) == 0 {
+            (left, length) = self.spelt_string(ty);
+        }
         self.machine.compare(IntLt, length, limit)?;
         let (mut from, mut count, mut extra) = (zero, length, zero);
         let (choice, mut right) = (self.random.below(4), left);
@@ -421,6 +424,19 @@ impl Statement<'_, '_> {
             _ => self.machine.run(copy, &[right, zero, string, count, extra]),
         };
         Some(string)
+    }
+
+    /// A string and its length. Its characters are stored at indices that are not constants.
+    fn spelt_string(&mut self, ty: TypeId) -> (Value, Value) {
+        let [one, length] = [1, 2].map(|it| self.machine.int(it));
+        let string = self.machine.run(Op::NewArray(ty), &[length]);
+        let number = self.operand(Kind::Int);
+        let first = self.machine.scalar(IntAnd, &[number, one]);
+        for index in [first, self.machine.scalar(IntXor, &[first, one])] {
+            let character = self.operand(Kind::Int);
+            self.machine.run(Op::SetItem(ty), &[string, index, character]);
+        }
+        (string, length)
     }
 
     fn raw(&mut self) -> Option<Value> {

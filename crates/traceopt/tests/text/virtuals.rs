@@ -194,6 +194,32 @@ fn a_slice_is_read_through() {
 }
 
 #[test]
+fn a_string_is_finished_before_it_becomes_a_piece() {
+    check(
+        "
+            at: int = input
+            n: int = input
+            s = new_array Bytes 2
+            set_item Bytes s, at, 33
+            t = new_array Bytes n
+            copy_items Bytes Bytes s, 0, t, 0, n
+            call escape t
+            return n
+        ",
+        expect![[r#"
+            v0: int = input
+            v1: int = input
+            v2 = new_array Bytes 2
+            set_item Bytes v2, v0, 33
+            v4 = new_array Bytes v1
+            copy_items Bytes Bytes v2, 0, v4, 0, v1
+            call escape v4
+            return v1
+        "#]],
+    );
+}
+
+#[test]
 fn a_chain_of_concatenations_is_made_once() {
     check(
         "
