@@ -54,7 +54,8 @@ impl Engine<'_> {
     ) -> Option<Term> {
         use BinaryOp::*;
         let (left, right) = (left.clone(), right.clone());
-        if left.ty.shape == Shape::Float || right.ty.shape == Shape::Float || op == Div {
+        let has_float = left.ty.shape == Shape::Float || right.ty.shape == Shape::Float;
+        if has_float || (op == Div && !self.world.is_python3()) {
             return self.float_arithmetic(op, left, right);
         }
         if overflow == Overflow::Raises {

@@ -132,6 +132,31 @@ def float_divmod(x, y):
 
 
 @generic
+def op_truediv(left, right):
+    # type: (int, int) -> float
+    """Python 3 rounds the quotient of two ints once, so their floats serve only if exact."""
+    dividend, divisor = _magnitude(left), _magnitude(right)
+    if (dividend | divisor) >> 53 == 0 or dividend == 0 or divisor == 0:
+        return to_float(left) / to_float(right)
+    quotient = _rounded_quotient(dividend, divisor)
+    return quotient if (left < 0) == (right < 0) else -quotient
+
+
+def _rounded_quotient(dividend, divisor):
+    # type: (Any, Any) -> float
+    """Long division of unsigned words, to more bits than a float has."""
+    quotient, rest, scale = dividend // divisor, dividend % divisor, 1.0
+    while quotient >> 60 == 0:
+        quotient, scale = quotient << 1, scale / 2
+        if rest >= divisor - rest:
+            quotient, rest = quotient | 1, rest - (divisor - rest)
+        else:
+            rest += rest
+    # A last bit that stands for the rest breaks what would look like a tie.
+    return to_float(quotient if rest == 0 else quotient | 1) * scale
+
+
+@generic
 def op_floordiv(left, right):
     # type: (Any, Any) -> float
     return float_divmod(to_float(left), to_float(right))[0]
