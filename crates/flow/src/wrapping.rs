@@ -32,13 +32,18 @@ pub fn let_masked_arithmetic_wrap(graph: &mut Graph, world: &mut World) {
     // The low bits of a variable depend only on the low bits of its sources.
     let mut sources: SecondaryMap<Var, Vec<Var>> = SecondaryMap::new();
     let mut wanted_whole = Vec::new();
-    for &node in graph.blocks.values().flat_map(|block| &block.nodes) {
-        let node = &graph.nodes[node];
+    // The node and place of each operand that passes its low bits on, and the variable that
+    // takes them.
+    let mut operands = Vec::new();
+    for &id in graph.blocks.values().flat_map(|block| &block.nodes) {
+        let node = &graph.nodes[id];
         let vars = |args: &[Arg]| args.iter().filter_map(Arg::var).collect::<Vec<_>>();
         let passed_through = match (&node.op, &node.args[..]) {
             (Op::Jump(target, _), args) => {
-                for (&param, arg) in graph.blocks[*target].params.iter().zip(args) {
+                let params = &graph.blocks[*target].params;
+                for (place, (&param, arg)) in params.iter().zip(args).enumerate() {
                     sources[param].extend(arg.var());
+                    operands.push((id, place, param));
                 }
                 continue;
             }
@@ -56,12 +61,21 @@ pub fn let_masked_arithmetic_wrap(graph: &mut Graph, world: &mut World) {
         };
         let (low_bits, whole) = node.args.split_at(passed_through);
         sources[node.result].extend(vars(low_bits));
+        operands.extend((0..passed_through).map(|place| (id, place, node.result)));
         wanted_whole.extend(vars(whole));
     }
     let mut whole = EntitySet::new();
     while let Some(var) = wanted_whole.pop() {
         if whole.insert(var) {
             wanted_whole.append(&mut sources[var]);
+        }
+    }
+    for (node, place, _) in operands.into_iter().filter(|&(.., taker)| !whole.contains(taker)) {
+        // Folding gives Python's whole result, which may be too large for any type.
+        let arg = &mut graph.nodes[node].args[place];
+        let object = arg.constant().and_then(|value| world.object(value));
+        if let Some(&Object::BigInt { low, fits_unsigned: false }) = object.as_deref() {
+            *arg = Arg::int(low.cast_signed());
         }
     }
     for node in graph.nodes.values_mut().filter(|node| !whole.contains(node.result)) {
