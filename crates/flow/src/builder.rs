@@ -47,6 +47,7 @@ pub fn build(
         frames: Vec::new(),
         span: Span { line: function.location.line, column: function.location.column, width: 0 },
         in_assert: false,
+        unrolled_turns: 0,
     };
     let entry = builder.graph.blocks.push(Block::default());
     builder.here = Some(Path { block: entry, bindings: Rc::default() });
@@ -127,6 +128,8 @@ pub struct Builder<'a, 'h> {
     pub frames: Vec<Frame<'a>>,
     pub span: Span,
     pub in_assert: bool,
+    /// How many copies of loops' bodies unrolling has made.
+    pub unrolled_turns: usize,
 }
 
 impl Builder<'_, '_> {

@@ -5,7 +5,7 @@ use keelback_host::syntax::{BinaryOp, CompareOp};
 use keelback_host::{Object, Raised, Value};
 
 use crate::builder::Builder;
-use crate::{Arg, Passing, Specialize, UnaryOp};
+use crate::{Arg, Passing, Specialize, UnaryOp, World};
 
 /// Builtins whose result depends on their arguments alone.
 const PURE_BUILTINS: &[&str] = &[
@@ -34,8 +34,12 @@ const PURE_BUILTINS: &[&str] = &[
     "callable",
 ];
 
-/// The longest string or tuple that a repetition makes at build time, and the widest shift.
+/// The most repetitions, the widest shift and the greatest power that are folded.
 const REPEAT_LIMIT: i64 = 4096;
+/// The longest string or tuple that an operator makes at build time, and the bits of the largest
+/// integer that it makes much larger. Without them, a constant could double until memory ran out.
+const LENGTH_LIMIT: usize = 1 << 16;
+const BITS_LIMIT: i64 = 1024;
 
 /// The function of Python's `operator` module.
 pub fn operator_name(op: BinaryOp) -> &'static str {
@@ -65,6 +69,44 @@ pub fn slice_range(start: &Value, stop: &Value, length: usize) -> Option<std::op
     };
     let start = position(start, 0)?;
     Some(start..position(stop, length)?.max(start))
+}
+
+impl World<'_> {
+    /// Whether the result is better left for run time.
+    pub fn is_too_large(&mut self, op: BinaryOp, left: &Value, right: &Value) -> bool {
+        let lengths = [self.length_of(left), self.length_of(right)];
+        match (op, left, right, lengths) {
+            (BinaryOp::Add | BinaryOp::Mod, .., [Some(first), Some(second)]) => {
+                first + second > LENGTH_LIMIT
+            }
+            (BinaryOp::Mul, _, &Value::Int(count), [Some(length), _])
+            | (BinaryOp::Mul, &Value::Int(count), _, [_, Some(length)]) => {
+                count > REPEAT_LIMIT || length * count.max(0) as usize > LENGTH_LIMIT
+            }
+            (BinaryOp::LShift | BinaryOp::Pow, _, &Value::Int(count), _) => {
+                count > REPEAT_LIMIT || self.is_huge_int(left)
+            }
+            (BinaryOp::Mul, ..) => self.is_huge_int(left) || self.is_huge_int(right),
+            _ => false,
+        }
+    }
+
+    fn length_of(&mut self, value: &Value) -> Option<usize> {
+        match (value, self.object(value).as_deref()) {
+            (Value::Bytes(bytes), _) => Some(bytes.len()),
+            (Value::Text(text), _) => Some(text.len()),
+            (_, Some(Object::Tuple(items))) => Some(items.len()),
+            _ => None,
+        }
+    }
+
+    fn is_huge_int(&mut self, value: &Value) -> bool {
+        matches!(self.object(value).as_deref(), Some(Object::BigInt { .. }))
+            && !matches!(
+                self.operate("rshift", &[value.clone(), Value::Int(BITS_LIMIT)]),
+                Some(Value::Int(0 | -1))
+            )
+    }
 }
 
 impl Builder<'_, '_> {
@@ -98,15 +140,8 @@ impl Builder<'_, '_> {
     }
 
     pub fn fold_binary(&mut self, op: BinaryOp, left: &Arg, right: &Arg) -> Option<Value> {
-        let grows = match (op, left.constant()?, right.constant()?) {
-            (BinaryOp::Mul, Value::Int(_), Value::Int(_) | Value::Float(_)) => 0,
-            (BinaryOp::Mul, Value::Bytes(_) | Value::Text(_), Value::Int(count))
-            | (BinaryOp::Mul, Value::Int(count), Value::Bytes(_) | Value::Text(_))
-            | (BinaryOp::LShift | BinaryOp::Pow, _, Value::Int(count)) => *count,
-            _ => 0,
-        };
         let operator = match op {
-            _ if grows > REPEAT_LIMIT => return None,
+            _ if self.world.is_too_large(op, left.constant()?, right.constant()?) => return None,
             BinaryOp::Div if !self.true_division => "div",
             _ => operator_name(op),
         };

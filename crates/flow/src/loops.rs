@@ -134,9 +134,12 @@ impl<'a, 'h> Builder<'a, 'h> {
     fn unroll(&mut self, items: Vec<Arg>, body: ForItem<'_, 'a, 'h>) -> Vec<Path> {
         let mut breaks = Vec::new();
         for item in items {
-            if self.graph.nodes.len() > UNROLLED_NODES_LIMIT {
+            // A turn that folds away to nothing still takes time.
+            self.unrolled_turns += 1;
+            if self.graph.nodes.len() + self.unrolled_turns > UNROLLED_NODES_LIMIT {
+                let name = self.world.name_of(&Value::Object(self.function));
                 let message =
-                    format!("unrolling gives this function over {UNROLLED_NODES_LIMIT} operations");
+                    format!("unrolling gives {name} over {UNROLLED_NODES_LIMIT} operations");
                 let poison = self.invalid(Diagnostic::error("limit", message));
                 self.leave(Op::Return, vec![poison]);
             }
@@ -256,10 +259,14 @@ impl<'a, 'h> Builder<'a, 'h> {
     }
 
     fn count(&mut self, counter: Slot, step: i64) {
-        // A step of one cannot pass the bound, so it cannot overflow.
-        let overflow = if matches!(step, 1 | -1) { Overflow::Wraps } else { Overflow::Fails };
-        let add = Op::Binary { op: BinaryOp::Add, in_place: false, overflow };
-        let next = self.emit(add, vec![self.read(counter), Arg::int(step)]);
+        let args = vec![self.read(counter), Arg::int(step)];
+        let add = Op::Binary { op: BinaryOp::Add, in_place: false, overflow: Overflow::Wraps };
+        let next = match step {
+            // A step of one cannot pass the bound, so it cannot overflow.
+            1 | -1 => self.emit(add, args),
+            2.. => self.call_prelude("ranges", "step_up", args),
+            _ => self.call_prelude("ranges", "step_down", args),
+        };
         self.bind(counter, next);
     }
 

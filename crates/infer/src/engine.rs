@@ -74,6 +74,8 @@ pub struct Engine<'h> {
     pub merged_tuples: FxHashMap<(Option<Site>, TupleId, TupleId), CellId>,
     pub specialisations: FxHashMap<(Handle, Key), InstanceId>,
     pub deep_copies: FxHashMap<Handle, usize>,
+    /// How many calls of memo functions in a row led to each object that one gave.
+    pub memo_depths: FxHashMap<Handle, usize>,
     pub callables: FxHashMap<Handle, Callable>,
     pub summaries: Summaries,
     pub signatures: FxHashMap<Handle, crate::contracts::Signature>,
@@ -117,6 +119,7 @@ impl<'h> Engine<'h> {
             merged_tuples: FxHashMap::default(),
             specialisations: FxHashMap::default(),
             deep_copies: FxHashMap::default(),
+            memo_depths: FxHashMap::default(),
             callables: FxHashMap::default(),
             summaries: Summaries::default(),
             constant_types: FxHashMap::default(),

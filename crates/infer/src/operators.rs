@@ -103,7 +103,10 @@ impl Engine<'_> {
                 let items = [self.tuple_items(left)?, self.tuple_items(right)?].concat();
                 return self.tuple(items);
             }
-            (BinaryOp::Add, ..) if let Some(values) = self.constant_strings(&left, &right) => {
+            (BinaryOp::Add, ..)
+                if let Some(values) = self.constant_strings(&left, &right)
+                    && !self.world.is_too_large(op, &values[0], &values[1]) =>
+            {
                 let joined = self.world.operate("add", &values);
                 return self.constant(&joined.expect("strings of one type can be added"));
             }

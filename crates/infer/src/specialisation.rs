@@ -255,16 +255,35 @@ impl Engine<'_> {
         instance.caller = self.site;
         let caller_depth = self.site.map_or(0, |site| self.instances[site.instance].depth);
         instance.depth = if is_copy { caller_depth + 1 } else { 0 };
-        let (most_copies, deep) = DEEP_COPIES_LIMIT;
-        let copies = self.deep_copies.entry(handle).or_default();
-        *copies += usize::from(instance.depth >= deep && !instance.function().is_library);
-        if instance.depth > SPECIALISATION_DEPTH_LIMIT || *copies > most_copies {
-            return refuse(
-                "limit",
-                format!("`{}` is specialised without end", instance.function().name),
-            );
-        }
+        self.count_copy(handle, instance.depth, instance.function().is_library)?;
         Ok(self.instances.push(instance))
+    }
+
+    /// The depth is the number of specialisations in a row that led to this one.
+    fn count_copy(&mut self, function: Handle, depth: usize, is_library: bool) -> Typed<()> {
+        let (most_copies, deep) = DEEP_COPIES_LIMIT;
+        let copies = self.deep_copies.entry(function).or_default();
+        *copies += usize::from(depth >= deep && !is_library);
+        if depth > SPECIALISATION_DEPTH_LIMIT || *copies > most_copies {
+            let name = self.world.name_of(&Value::Object(function));
+            return refuse("limit", format!("{name} is specialised without end"));
+        }
+        Ok(())
+    }
+
+    /// A memo function that is given its own results can make new objects without end.
+    fn count_memo_result(&mut self, function: Handle, args: &[Term], result: &Value) -> Typed<()> {
+        let &Value::Object(result) = result else { return Ok(()) };
+        if !self.memo_depths.contains_key(&result) {
+            let depths = args.iter().filter_map(|arg| match self.types.constant(arg.ty)? {
+                Value::Object(given) => self.memo_depths.get(given).copied(),
+                _ => None,
+            });
+            let depth = depths.max().unwrap_or(0) + 1;
+            self.count_copy(function, depth, false)?;
+            self.memo_depths.insert(result, depth);
+        }
+        Ok(())
     }
 
     /// `None` unless all the arguments are constants.
@@ -278,7 +297,10 @@ impl Engine<'_> {
         let name = self.world.name_of(&Value::Object(function));
         let Some(open) = args.iter().position(|arg| arg.ty.constant.is_none()) else {
             return match self.call_in_host(function, &args).expect("all are constants") {
-                Ok(result) => self.constant(&result),
+                Ok(result) => {
+                    self.count_memo_result(function, &args, &result)?;
+                    self.constant(&result)
+                }
                 Err(Raised(why)) => refuse("memo", format!("{name} raised {why}")),
             };
         };

@@ -7,6 +7,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_GREATEST = int(2**63 - 1)
+_LEAST = -_GREATEST - 1
+
 
 def prebuilt(numbers):
     # type: (Any) -> dict[str, object]
@@ -34,6 +37,21 @@ def new(first, stop=None, step=1):
     numbers = _make(start, step, slices.steps(start, end, step))
     numbers._stop = end
     return numbers
+
+
+@inline
+@generic
+def step_up(counter, step):
+    # type: (int, int) -> int
+    """The next counter of a `for`. Where that would overflow, one that no bound lets through."""
+    return _GREATEST if counter > _GREATEST - step else scalar("int_add", counter, step)
+
+
+@inline
+@generic
+def step_down(counter, step):
+    # type: (int, int) -> int
+    return _LEAST if counter < _LEAST - step else scalar("int_add", counter, step)
 
 
 @generic
@@ -72,8 +90,10 @@ def op_getslice(numbers, start, stop, step):
 @generic
 def op_contains(numbers, number):
     # type: (Any, int) -> bool
-    offset = number - numbers._start
-    return offset % numbers._step == 0 and 0 <= offset // numbers._step < numbers._length
+    first, last = numbers._start, op_iter_item(numbers, numbers._length - 1)
+    if numbers._length == 0 or not min(first, last) <= number <= max(first, last):
+        return False
+    return number % numbers._step == first % numbers._step
 
 
 attribute_start = generic(lambda numbers: numbers._start)

@@ -1,8 +1,12 @@
 """Loops that are expanded when the program is built."""
 
+from itertools import islice
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterable, Iterator
+
+_MOST_ITEMS = 2000000
 
 
 class SpecTag(object):
@@ -18,7 +22,9 @@ class unrolling_iterable(object):
 
     def __init__(self, iterable):
         # type: (Iterable[Any]) -> None
-        self._keelback_unrolled_ = list(iterable)
+        self._keelback_unrolled_ = list(islice(iterable, _MOST_ITEMS + 1))
+        if len(self._keelback_unrolled_) > _MOST_ITEMS:
+            raise ValueError("a loop cannot be unrolled more than %d times" % _MOST_ITEMS)
 
     def __iter__(self):
         # type: () -> Iterator[Any]
