@@ -9,7 +9,9 @@ mod extension;
 mod failures;
 mod jit;
 mod launcher;
+mod limits;
 mod random;
+mod safety;
 mod sandbox;
 mod tools;
 mod tracing;
@@ -35,9 +37,11 @@ fn main() {
     let mut trials = cases::trials(&pythons, &clang);
     trials.extend(random::trials(&pythons, &clang));
     trials.extend(tools::trials(&pythons, &clang));
+    trials.extend(safety::trials(&pythons, &clang));
     let groups = [
         ("commands", commands::TESTS, &pythons[..]),
         ("failures", failures::TESTS, &pythons[..]),
+        ("limits", limits::TESTS, &pythons[..]),
         ("launcher", launcher::TESTS, &pythons[..]),
         ("c", c::TESTS, &pythons[..]),
         ("variants", variants::TESTS, &pythons[..]),

@@ -1,9 +1,15 @@
 //! Turns a function's tail calls to itself into a loop.
+//!
+//! The loop counts its turns, so that recursion without end still stops as a stack overflow.
 
+use keelback_abi::failure::Failure;
 use keelback_ir::*;
 
 use crate::context::Context;
-use crate::edit::{jump, take_block};
+use crate::edit::{Emitter, jump, take_block};
+
+/// About as many of the smallest frames as the stack holds.
+const GREATEST_DEPTH: i64 = 4 << 20;
 
 pub fn run(function: &mut Function, cx: &mut Context) -> bool {
     let ends_in_tail_call = |block: &Block| match (block.insts.last(), &block.exit) {
@@ -21,14 +27,25 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
         return false;
     }
     let entry = function.entry();
-    let body = take_block(&mut function.blocks[entry]);
+    let mut body = take_block(&mut function.blocks[entry]);
     let params: Vec<Value> =
         body.params.iter().map(|&it| function.values.push(function.values[it])).collect();
+    let room = function.values.push(Kind::Int);
+    body.params.push(room);
     let head = function.blocks.push(body);
-    function.blocks[entry].exit = jump(head, params.iter().copied().map(Operand::Var));
+    let args = params.iter().copied().map(Operand::Var);
+    function.blocks[entry].exit = jump(head, args.chain([Operand::Int(GREATEST_DEPTH)]));
     function.blocks[entry].params = params;
-    for block in function.blocks.values_mut().filter(|block| ends_in_tail_call(block)) {
-        block.exit = jump(head, block.insts.pop().into_iter().flat_map(|call| call.args));
+    for block in function.blocks.keys() {
+        if !ends_in_tail_call(&function.blocks[block]) {
+            continue;
+        }
+        let call = function.blocks[block].insts.pop().expect("it ends in a call");
+        let mut emit = Emitter::at_end(function, block, call.pos);
+        let room = emit.scalar(Scalar::IntSub, &[Operand::Var(room), Operand::Int(1)]);
+        let has_room = emit.scalar(Scalar::IntNe, &[room, Operand::Int(0)]);
+        emit.effect(Op::Check(Failure::StackOverflow), &[has_room]);
+        function.blocks[block].exit = jump(head, call.args.into_iter().chain([room]));
     }
     true
 }
