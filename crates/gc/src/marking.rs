@@ -9,6 +9,10 @@ use crate::{Ref, Types};
 const BOTH_MARKS: u32 = flags::MARK_EVEN | flags::MARK_ODD;
 /// Long arrays are marked this many items at a time.
 const SLICE: usize = 1024;
+/// Waiting for one object from memory, with no other to fetch meanwhile, is charged as this many
+/// bytes. An object is taken to be in the cache if it is this near to the one before.
+const STALL: usize = 128;
+const NEAR: usize = 4096;
 
 pub(crate) struct Marker {
     /// The mark of the objects that the latest marking has reached.
@@ -49,13 +53,15 @@ impl Marker {
 
     /// Scans while the budget lasts, and says whether nothing is left to scan.
     pub fn scan(&mut self, types: Types, budget: &mut usize) -> bool {
-        let mut ahead = Lookahead::default();
+        let (mut ahead, mut previous) = (Lookahead::default(), 0);
         while *budget != 0 {
             let work = if let Some(object) = self.grey.pop() {
                 self.scan_object(types, object, &mut ahead)
             } else if let Some(object) = ahead.take_oldest() {
                 self.reach(object);
-                0
+                let distance = object.address().abs_diff(previous);
+                previous = object.address();
+                if ahead.is_empty() && distance > NEAR { STALL } else { 0 }
             } else if let Some((array, start)) = self.partly_scanned.pop() {
                 self.scan_slice(array, start, &mut ahead)
             } else {
@@ -113,8 +119,13 @@ impl Lookahead {
     }
 
     #[inline]
+    fn is_empty(&self) -> bool {
+        self.taken == self.added
+    }
+
+    #[inline]
     fn take_oldest(&mut self) -> Option<Ref> {
-        (self.taken != self.added).then(|| {
+        (!self.is_empty()).then(|| {
             self.taken += 1;
             self.ring[(self.taken - 1) % Lookahead::SIZE]
         })

@@ -9,6 +9,10 @@ const ZEROING_STEP: usize = 16 << 10;
 /// The part in use doubles if more than this fraction of it was work to collect, and halves below
 /// an eighth of that.
 const COSTLY_FRACTION: usize = 32;
+/// Beside an old space of this size, short pauses matter most. A pause grows with what survives, so
+/// no more than this much of the nursery is used, or half of it while most survives.
+const LARGE_HEAP: usize = 64 << 20;
+const ROOM_BESIDE_LARGE_HEAP: usize = 2 << 20;
 const POISON: u8 = 0xdb;
 
 pub(crate) struct Nursery {
@@ -109,7 +113,8 @@ impl Nursery {
     }
 
     /// `work` is the bytes that the collection had to copy or scan.
-    pub fn empty(&mut self, work: usize) {
+    pub fn empty(&mut self, work: usize, old_size: usize) {
+        let most_survived = work > self.room / 2;
         if work > self.room / COSTLY_FRACTION {
             self.room = self.size().min(2 * self.room);
             if self.room >= HUGE_PAGE_SIZE && !std::mem::replace(&mut self.is_huge, true) {
@@ -119,6 +124,10 @@ impl Nursery {
             }
         } else if work < self.used() / (8 * COSTLY_FRACTION) {
             self.room = self.least_room.max((self.room / 2) & !63);
+        }
+        if old_size > LARGE_HEAP {
+            let most_room = ROOM_BESIDE_LARGE_HEAP >> u32::from(most_survived);
+            self.room = self.room.min(most_room).max(self.least_room);
         }
         let (start, free) = (self.mapping.range().start, shared().nursery_free);
         if self.stressed {
