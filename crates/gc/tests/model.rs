@@ -135,7 +135,9 @@ impl World {
         let (a, b) = (self.any(), self.any());
         let [a_id, b_id] = [a, b].map(|object| id_of(object).unwrap());
         let [i, j] = [a, b].map(|object| self.rng.usize(..slots(object).len()));
-        match self.rng.u8(..100) {
+        let action = self.rng.u8(..100);
+        keelback_testkit::show_case(format_args!("action {action} on {a_id}[{i}] and {b_id}[{j}]"));
+        match action {
             0..35 => self.allocate(),
             35..65 => {
                 store(a, i, b);
@@ -213,7 +215,7 @@ impl World {
 
 #[test]
 fn the_heap_agrees_with_a_model() {
-    for seed in keelback_testkit::seeds(4) {
+    keelback_testkit::for_each_seed(4, |seed| {
         let _session = start(Settings {
             nursery_size: if seed % 4 < 2 { 1 << 20 } else { 64 << 10 },
             min_heap: 0,
@@ -224,13 +226,13 @@ fn the_heap_agrees_with_a_model() {
         });
         let mut world = World::new(seed);
         for round in 1..=20 {
-            (0..300).for_each(|_| world.step());
+            keelback_testkit::parts(&mut world, |it| &mut it.rng, 300, World::step);
             world.check();
             if round % 10 == 0 {
                 world.check_after_full_collection();
             }
         }
-    }
+    });
 }
 
 #[test]

@@ -1,12 +1,15 @@
 //! What tests take from their environment: seeds, Pythons and other tools. A test whose tool is
 //! missing is reported as ignored, unless `KEELBACK_TEST_REQUIRE_ALL` is set, which makes it fail.
 
+mod random;
+
 use std::env;
-use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Command;
 
 use libtest_mimic::{Failed, Trial};
+
+pub use random::{for_each_seed, parts, seeds, show_case};
 
 #[derive(Clone, Debug)]
 pub struct Tool {
@@ -63,12 +66,4 @@ pub fn trial<const N: usize>(
     }
     let paths = tools.map(|tool| tool.path.clone().unwrap_or_default());
     Trial::test(name, move || test(paths))
-}
-
-/// The first so many seeds for a random test, or those of `KEELBACK_TEST_SEEDS=FIRST..END`.
-pub fn seeds(count: u64) -> Range<u64> {
-    let Ok(text) = env::var("KEELBACK_TEST_SEEDS") else { return 0..count };
-    let bounds = text.split_once("..").map(|(first, end)| (first.parse(), end.parse()));
-    let Some((Ok(first), Ok(end))) = bounds else { panic!("`{text}` is not FIRST..END") };
-    first..end
 }

@@ -139,9 +139,8 @@ impl Generator {
         let other = self.pick("null $first node node");
         self.variables =
             ["x", "y", "0", "1", "node", &fresh, &other, "array"].map(String::from).into();
-        for _ in 0..1 + self.below(function + 2) + 8 * (function / FUNCTIONS) {
-            self.statement(0);
-        }
+        let count = 1 + self.below(function + 2) + 8 * (function / FUNCTIONS);
+        keelback_testkit::parts(self, |it| &mut it.rng, count, |it| it.statement(0));
         self.finish();
         line!(self, "}}");
     }
@@ -230,7 +229,8 @@ impl Generator {
     }
 
     fn statements(&mut self, depth: usize) {
-        (0..self.below(4)).for_each(|_| self.statement(depth + 1));
+        let count = self.below(4);
+        keelback_testkit::parts(self, |it| &mut it.rng, count, |it| it.statement(depth + 1));
     }
 
     fn statement(&mut self, depth: usize) {

@@ -148,17 +148,19 @@ impl Generator<'_, '_> {
         let has_fuel = self.scalar(IntLt, &[zero, self.draft.scope[0]]);
         self.guard(Op::Guard(Test::True), &[has_fuel]);
         let calls = self.rng.u8(..3);
-        for _ in 0..length {
-            match self.rng.u8(..22 + calls) {
-                ..7 => _ = self.arithmetic(Scalar::ALL),
-                7..10 => self.test(),
-                10..14 => self.field(),
-                14..17 => self.array(),
-                17 => self.structure(),
-                18 => self.raw(),
-                19..22 => self.checked(),
-                _ => self.call(),
-            }
+        keelback_testkit::parts(self, |it| it.rng, length, |it| it.operation(calls));
+    }
+
+    fn operation(&mut self, calls: u8) {
+        match self.rng.u8(..22 + calls) {
+            ..7 => _ = self.arithmetic(Scalar::ALL),
+            7..10 => self.test(),
+            10..14 => self.field(),
+            14..17 => self.array(),
+            17 => self.structure(),
+            18 => self.raw(),
+            19..22 => self.checked(),
+            _ => self.call(),
         }
     }
 

@@ -12,5 +12,3 @@ mod machine;
 mod model;
 mod random;
 mod world;
-
-use keelback_testkit::seeds;

@@ -2,6 +2,7 @@
 
 use crate::Options;
 use fastrand::Rng;
+use keelback_testkit::{for_each_seed, parts, show_case};
 use keelback_trace::*;
 
 use super::generator::{Draft, Generator, Sort, Targets, random_bits};
@@ -14,10 +15,7 @@ const ROUNDS: usize = 12;
 
 #[test]
 fn random_traces_agree_with_the_model() {
-    for seed in super::seeds(40) {
-        println!("seed {seed}");
-        Case::new(seed).run();
-    }
+    for_each_seed(40, |seed| Case::new(seed).run());
 }
 
 struct Case {
@@ -56,14 +54,15 @@ impl Case {
     fn run(&mut self) {
         let arguments: Vec<_> =
             self.targets.loops.keys().map(|target| self.arguments(target)).collect();
-        for _ in 0..ROUNDS {
-            let target = LoopId::new(self.rng.usize(..LOOPS - 1));
+        let round = |case: &mut Case| {
+            let target = LoopId::new(case.rng.usize(..LOOPS - 1));
             let args = &arguments[target.index()];
-            self.grow(target, args);
-            self.compare(target, args);
-            let other = self.arguments(target);
-            self.compare(target, &other);
-        }
+            case.grow(target, args);
+            case.compare(target, args);
+            let other = case.arguments(target);
+            case.compare(target, &other);
+        };
+        parts(self, |case| &mut case.rng, ROUNDS, round);
     }
 
     fn arguments(&mut self, target: LoopId) -> Vec<u64> {
@@ -100,6 +99,8 @@ impl Case {
             generator.trace(units.traces.next_key(), &sorts, &values);
             (origin, generator.draft)
         });
+        let program = PROGRAM.with(|program| *program);
+        show_case(format_args!("{origin:?}:\n{}", draft.trace.display(program)));
         self.sorts.push(draft.sorts);
         self.machine.compile(draft.trace, origin).unwrap();
     }
@@ -121,14 +122,6 @@ impl Case {
         });
         self.reset();
         let _heap = self.machine.heap(self.rng.choice([None, Some(1), Some(3)]).unwrap());
-        if self.observe(machine::run(target, args)) != expected {
-            UNITS.with_borrow(|units| {
-                units
-                    .traces
-                    .iter()
-                    .for_each(|(id, trace)| println!("{id}:\n{}", trace.display(program)));
-                panic!("{target} differs on {args:x?}; bridges: {:?}", units.bridges);
-            });
-        }
+        assert_eq!(self.observe(machine::run(target, args)), expected, "{target} on {args:x?}");
     }
 }
