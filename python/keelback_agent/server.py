@@ -183,9 +183,13 @@ def serve():
     # type: () -> None
     channel = _take_channel()
     reader = os.fdopen(channel, "rb")
+    own_process = os.getpid()
 
     def send(parts):
         # type: (list[bytes]) -> None
+        if os.getpid() != own_process:
+            # The target forked. Only one process may answer.
+            os._exit(0)
         unsent = b"".join([marshal.dumps(len(part), 2)[1:] + part for part in parts])
         while unsent:
             unsent = unsent[os.write(channel, unsent) :]

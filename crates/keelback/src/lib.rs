@@ -31,6 +31,7 @@ pub fn rpython() -> ExitCode {
 }
 
 fn execute(command: cli::Command) -> ExitCode {
+    output::survive_file_size_limit();
     let compiler = std::thread::Builder::new().stack_size(STACK_SIZE);
     match compiler.spawn(|| commands::execute(command)).map(|thread| thread.join()) {
         Ok(Ok(Ok(()))) => ExitCode::SUCCESS,

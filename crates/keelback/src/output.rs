@@ -47,6 +47,12 @@ pub fn cannot_write(path: &Path, error: io::Error) -> Diagnostic {
     Diagnostic::error("output", format!("cannot write to {}: {error}", path.display()))
 }
 
+/// Makes a write past `ulimit -f` fail as one to a full disk does.
+pub fn survive_file_size_limit() {
+    // SAFETY: no handler is installed.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
 const SIGNALS: [libc::c_int; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 static PENDING: AtomicI32 = AtomicI32::new(0);
 

@@ -6,8 +6,8 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 
+from rpython.tool._scratch import make_folder
 from rpython.translator.platform import CompilationError
 from rpython.translator.tool.cbuild import ExternalCompilationInfo
 
@@ -63,7 +63,7 @@ class Workshop(object):
 
     def __enter__(self):
         # type: () -> Workshop
-        self.folder = tempfile.mkdtemp(prefix="keelback-")
+        self.folder, self._lifeline = make_folder("keelback-")
         os.mkdir(self.path("src"))
         self.write("src/precommondefs.h", _COMMON_DEFINITIONS)
         return self
@@ -71,6 +71,7 @@ class Workshop(object):
     def __exit__(self, *error):
         # type: (*object) -> None
         shutil.rmtree(self.folder, ignore_errors=True)
+        self._lifeline.close()
 
     def path(self, name):
         # type: (str) -> str

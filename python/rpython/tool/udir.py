@@ -2,9 +2,11 @@
 
 import atexit
 import shutil
-import tempfile
 
 import py
 
-udir = py.path.local(tempfile.mkdtemp(prefix="usession-"))
-atexit.register(shutil.rmtree, str(udir), True)
+from rpython.tool._scratch import make_folder
+
+_folder, _lifeline = make_folder("usession-")
+udir = py.path.local(_folder)
+atexit.register(shutil.rmtree, _folder, True)

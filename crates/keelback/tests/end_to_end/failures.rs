@@ -17,6 +17,9 @@ crate::tests![
     errors_in_generated_source_show_it,
     a_failed_build_keeps_the_previous_output,
     an_interrupted_link_leaves_nothing_behind,
+    a_full_disk_leaves_nothing_behind,
+    a_killed_host_leaves_no_folder,
+    an_import_may_read_input_and_fork,
     the_host_ends_with_the_compiler,
     the_host_may_die_during_inference,
 ];
@@ -113,6 +116,47 @@ fn an_interrupted_link_leaves_nothing_behind(python: &Path) {
     assert_eq!(sandbox.files(), ["program", "program.py", "tools"]);
 }
 
+fn a_full_disk_leaves_nothing_behind(python: &Path) {
+    let (sandbox, previous) = built_with_linker(python, "");
+    let script = "ulimit -f 100; exec \"$0\" build --python \"$1\" program.py";
+    let outcome = Outcome::of(sandbox.command("sh").args(["-c", script, KEELBACK]).arg(python));
+    outcome.exits(1).says("cannot write");
+    assert!(sandbox.read("program") == previous);
+    assert_eq!(sandbox.files(), ["program", "program.py", "tools"]);
+}
+
+fn a_killed_host_leaves_no_folder(python: &Path) {
+    let source = "
+import os
+from rpython.tool.udir import udir
+udir.join('file').write('text')
+os.kill(os.getpid(), 9)
+";
+    let sandbox = Sandbox::with(python, source);
+    let mut command = sandbox.keelback_command(&["build", "program.py"]);
+    Outcome::of(command.env("TMPDIR", sandbox.path(""))).exits(1).says("the host Python stopped");
+    wait_until("the folder is gone", || sandbox.files() == ["program.py"]);
+}
+
+fn an_import_may_read_input_and_fork(python: &Path) {
+    let source = "
+import os, sys
+LENGTH = len(sys.stdin.read())
+if os.fork() == 0: sys.exit(0)
+os.wait()
+def main(argv): return 7 + LENGTH
+";
+    Sandbox::with(python, source).keelback(&["run", "-O0", "program.py"]).exits(7);
+}
+
+fn wait_until(what: &str, holds: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(30), "it is never so that {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 fn the_host_may_die_during_inference(python: &Path) {
     let source = "
 import os
@@ -136,9 +180,6 @@ time.sleep(60)
     let mut command = sandbox.bare_command(KEELBACK);
     command.args(["check", "program.py", "--python"]).arg(python).status().unwrap();
     let status = format!("/proc/{}/status", String::from_utf8(sandbox.read("pid")).unwrap());
-    let start = Instant::now();
-    while fs::read_to_string(&status).is_ok_and(|status| !status.contains("zombie")) {
-        assert!(start.elapsed() < Duration::from_secs(30), "the host is still running");
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    let is_running = || fs::read_to_string(&status).is_ok_and(|status| !status.contains("zombie"));
+    wait_until("the host has ended", || !is_running());
 }
