@@ -48,22 +48,22 @@ impl Features {
             ];
             conditions.iter().all(|&(flag, holds)| holds || !rule.has(flag))
         };
-        let is_type = |name: &&str| grammar.types.contains_key(*name);
+        let is_type = |name: &str| grammar.types.contains_key(name);
         let any_rule = || rng.choice(&grammar.lines).and_then(|line| rng.choice(line));
         let favourites: Vec<_> = std::iter::from_fn(any_rule)
-            .filter(|rule| !rule.has("leaf") && (rule.head == "stmt" || is_type(&&*rule.head)))
+            .filter(|rule| !rule.has("leaf") && (rule.head == "stmt" || is_type(&rule.head)))
             .filter(suits)
             .take(FAVOURITES)
             .collect();
-        let mentioned = favourites.iter().flat_map(|rule| rule.mentions()).filter(is_type);
+        let mentioned = favourites.iter().flat_map(|rule| &rule.types).map(String::as_str);
         let types: BTreeSet<_> = mentioned.chain(CORE_TYPES).collect();
 
         let mut by_head: HashMap<_, Vec<_>> = HashMap::new();
-        let has_types = |rule: &&Rule| rule.mentions().filter(is_type).all(|it| types.contains(it));
+        let has_types = |rule: &&Rule| rule.types.iter().all(|it| types.contains(it.as_str()));
         for rule in grammar.lines.iter().flatten().filter(has_types).filter(suits) {
-            let mut operands = rule.mentions().filter(is_type).filter(|it| *it != rule.head);
+            let mut operands = rule.types.iter().filter(|it| **it != rule.head);
             let mut weight = rule.weight;
-            if operands.any(|it| !CORE_TYPES.contains(&it)) {
+            if operands.any(|it| !CORE_TYPES.contains(&it.as_str())) {
                 weight *= 4.0;
             }
             if rule.has("risky") && checks == Checks::StopTheProgram {

@@ -39,6 +39,7 @@ pub fn generate(seed: u64, host: Host) -> Program {
         features,
         functions: Vec::new(),
         method_cost: None,
+        prebuilt_count: 0,
         body: Body::default(),
         text: String::new(),
     };
@@ -84,6 +85,7 @@ struct Generator {
     functions: Vec<Function>,
     /// Known once the methods have been written.
     method_cost: Option<u32>,
+    prebuilt_count: u32,
     body: Body,
     text: String,
 }
@@ -151,12 +153,24 @@ impl Generator {
         }
         let mut text = format!("\n\n{}def {name}({}):", part("", decorator), declared.join(", "));
         for Variable { name, kind } in locals {
-            let leaf = self.choose(kind, |rule| rule.has("leaf"));
-            let value = part(self.features.simplest(kind), &leaf.template);
+            let value = part(self.features.simplest(kind), &self.first_value(kind));
             text += &part("", &format!("\n    {name} = {value}"));
         }
         self.text += &format!("{text}{statements}\n    {last}\n");
         self.body.function.clone()
+    }
+
+    /// A leaf, or a global that holds one and so keeps its changes from call to call.
+    fn first_value(&mut self, kind: &str) -> String {
+        let leaf = self.choose(kind, |rule| rule.has("leaf")).template.clone();
+        let is_local = self.features.show(kind).is_some_and(|rule| rule.has("local"));
+        if is_local || self.rng.u8(..6) != 0 {
+            return leaf;
+        }
+        self.prebuilt_count += 1;
+        let name = format!("PREBUILT{}", self.prebuilt_count);
+        self.text += &part("", &format!("\n\n{name} = {leaf}\n"));
+        name
     }
 
     /// Without these, most of a program would never run.

@@ -22,6 +22,8 @@ pub struct Rule {
     pub weight: f64,
     flags: Vec<String>,
     pub template: String,
+    /// The types of variables that it needs.
+    pub types: Vec<String>,
 }
 
 /// A piece of a template: plain text, then a sigil and its word, which are empty at the end.
@@ -38,7 +40,7 @@ impl Rule {
         let head = flags.remove(0);
         let weight = flags.iter().find_map(|flag| flag.strip_prefix('*')?.parse().ok());
         let template = template.trim_start().replace("\\n", "\n");
-        Rule { head, weight: weight.unwrap_or(1.0), flags, template }
+        Rule { head, weight: weight.unwrap_or(1.0), flags, template, types: Vec::new() }
     }
 
     pub fn has(&self, flag: &str) -> bool {
@@ -64,7 +66,7 @@ impl Rule {
     }
 
     /// The types and helpers that it needs.
-    pub fn mentions(&self) -> impl Iterator<Item = &str> {
+    fn mentions(&self) -> impl Iterator<Item = &str> {
         let operands = self.pieces().filter(|it| it.sigil.starts_with(['$', '@']));
         let bound = self.bindings().map(|(_, kind)| kind);
         operands.map(|it| it.word).chain(bound).chain([self.head.as_str()])
@@ -89,7 +91,11 @@ impl Grammar {
         letters.insert('A', types.keys().map(String::as_str).collect());
         // A letter may list types of the other dialect.
         letters.values_mut().for_each(|list| list.retain(|name| types.contains_key(*name)));
-        let lines = rules.iter().map(|line| instantiate(line, &letters)).collect();
+        let mut lines: Vec<_> = rules.iter().map(|line| instantiate(line, &letters)).collect();
+        for rule in lines.iter_mut().flatten() {
+            let needed = rule.mentions().filter(|name| types.contains_key(*name));
+            rule.types = needed.map(str::to_owned).collect();
+        }
         Grammar { types, lines }
     }
 }

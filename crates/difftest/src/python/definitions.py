@@ -413,3 +413,72 @@ class Ticks:
             raise StopIteration
         self.left -= 1
         return self.left
+
+
+class Access(Flag):
+    READ = 1
+    WRITE = 2
+
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class Box(Generic[Item]):
+    item: Item
+
+
+class Plain:
+    def __init__(self, number):
+        self.number = number
+
+    def value(self):
+        return self.number
+
+
+class Inverted(Plain):
+    def value(self):
+        return ~super().value()
+
+
+class Shifted(Plain):
+    def value(self):
+        return super().value() >> 1
+
+
+class Both(Inverted, Shifted):
+    pass
+
+
+class Tally:
+    total = 0
+
+    @classmethod
+    def bump(cls, number):
+        cls.total ^= number
+        return cls.total
+
+
+@functools.lru_cache(maxsize=2)
+def remembered(number):
+    return note(number) & 7
+
+
+@contextmanager
+def managed(number):
+    try:
+        yield note(number)
+    except Worse as failure:
+        note(failure.code)
+    finally:
+        note(~number)
+
+
+def mixer(total):
+    while True:
+        total ^= yield total >> 1
+
+
+def started(generator):
+    next(generator)
+    return generator

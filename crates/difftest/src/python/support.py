@@ -22,9 +22,11 @@ if sys.version_info[0] == 2:
 else:
     import functools
     import itertools
+    from collections import Counter
+    from contextlib import contextmanager, suppress
     from dataclasses import dataclass, field, replace
-    from enum import Enum, IntEnum
-    from typing import NamedTuple, Optional
+    from enum import Enum, Flag, IntEnum
+    from typing import Generic, NamedTuple, Optional, TypeVar
     new_dict = dict
 
 
