@@ -147,7 +147,7 @@ fn interface() -> clap::Command {
         .args_override_self(true)
         .arg(
             command
-                .required(true)
+                .required_unless_present("help")
                 .num_args(1..)
                 .trailing_var_arg(true)
                 .value_parser(value_parser!(OsString)),
@@ -161,7 +161,10 @@ fn interface() -> clap::Command {
         )
         .arg(Arg::new("backend").short('b').long("backend").value_parser(["c"]).hide(true))
         .arg(switch("compile").short('c'))
-        .arg(switch("full-help").action(ArgAction::Help))
+        .disable_help_flag(true)
+        .arg(show("Print this, and the target's own help")(
+            switch("help").short('h').alias("full-help"),
+        ))
         .args(switches.chain(settings).chain(IGNORED.iter().copied().map(switch)))
         .args(REFUSED.iter().map(|&(name, short, _)| switch(name).short(short)))
         .args(EARLY_GOALS.iter().map(|&(name, short)| switch(name).short(short)))
@@ -179,6 +182,14 @@ pub fn parse() -> Command {
         interface.error(ErrorKind::ArgumentConflict, message).exit();
     }
     let mut command = flags.get_many::<OsString>("command").into_iter().flatten().cloned();
+    let host = HostOptions { python: flags.get_one("python").cloned().expect("it has a default") };
+    if flags.get_flag("help") {
+        // A closed pipe is no error here.
+        _ = interface.print_help();
+        let Some(target) = command.next() else { std::process::exit(0) };
+        let module = vec!["keelback_agent.target_help".into(), target_path(target).into()];
+        return Command::Python { host, module, command: Vec::new() };
+    }
     let opt = flags.get_one::<String>("opt").expect("it has a default");
     let command_line = std::env::args_os().skip(1).collect();
     let target = TargetOptions {
@@ -191,7 +202,7 @@ pub fn parse() -> Command {
         },
         backend: Backend::Cranelift,
         disable_pass: Vec::new(),
-        host: HostOptions { python: flags.get_one("python").cloned().expect("it has a default") },
+        host,
         message_format: MessageFormat::Human,
         timings: false,
         attach: false,

@@ -1,6 +1,11 @@
 """The `time` module."""
 
-from rpython._prelude.intrinsics import generic, native
+from rpython._prelude.intrinsics import generic, memo, native
+from rpython._prelude.numbers import INFINITY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def call_time_ns():
@@ -44,3 +49,45 @@ def call_sleep(seconds):
     if not seconds >= 0:
         raise ValueError("sleep length must be non-negative")
     native("sleep", float(seconds))
+
+
+def call_gmtime(seconds=-INFINITY):
+    # type: (float) -> Any
+    return _calendar().broken_down(call_time() if seconds == -INFINITY else seconds, False)
+
+
+def call_localtime(seconds=-INFINITY):
+    # type: (float) -> Any
+    return _calendar().broken_down(call_time() if seconds == -INFINITY else seconds, True)
+
+
+@generic
+def call_mktime(moment):
+    # type: (Any) -> float
+    return _calendar().seconds_of(moment)
+
+
+@generic
+def call_strftime(format, moment=None):
+    # type: (str, Any) -> str
+    return _calendar().formatted(format, call_localtime() if moment is None else moment)
+
+
+@generic
+def call_asctime(moment=None):
+    # type: (Any) -> str
+    return _calendar().as_text(call_localtime() if moment is None else moment)
+
+
+def call_ctime(seconds=-INFINITY):
+    # type: (float) -> str
+    return call_asctime(call_localtime(seconds))
+
+
+@memo
+def _calendar():
+    # type: () -> Any
+    """Imported late, so that a program which only reads a clock loads nothing of C."""
+    from rpython._prelude import dates
+
+    return dates

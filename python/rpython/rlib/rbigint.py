@@ -11,12 +11,12 @@ from rpython._prelude.intrinsics import (
     native,
     we_are_translated,
 )
-from rpython.rlib.rarithmetic import intmask, r_uint
+from rpython.rlib.rarithmetic import intmask, ovfcheck, r_uint
 from rpython.rlib.rfloat import log2
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 # `digit` and `numdigits` show a number as the original stores it.
 SHIFT = 63
@@ -81,55 +81,108 @@ def bit_length_int(number):
     return number.bit_length()
 
 
-def _arithmetic(name):
-    # type: (str) -> tuple[Any, Any]
-    """The method for a big operand, and the one for a machine integer."""
+def _from_data(data):
+    # type: (bytes) -> rbigint
+    """The number that a native function has given."""
+    if len(data) < 16:
+        is_negative = len(data) & 1 == 1
+        magnitude = _native("bytes_word", data, 0)
+        number = intmask(-magnitude) if is_negative else magnitude
+        if (number < 0) == is_negative:
+            return rbigint(small=number)
+    return rbigint(large=data)
 
-    def of_big(self, other):
-        # type: (rbigint, rbigint) -> rbigint
-        return rbigint(_native(name, self._data, other._data))
+
+def _arithmetic(name, on_words):
+    # type: (str, Callable[[int, int], int]) -> tuple[Any, Any]
+    """The method for a big operand, and the one for a machine integer. `on_words` works on two
+    machine integers, and may raise OverflowError."""
+    has_int_native = name in ("big_add", "big_sub", "big_mul")
+    commutes = name in ("big_add", "big_mul")
 
     def of_int(self, iother):
         # type: (rbigint, int) -> rbigint
+        other = intmask(iother)
+        if self._large is None:
+            try:
+                return rbigint(small=on_words(self._small, other))
+            except OverflowError:
+                pass
         if has_int_native:
-            return rbigint(_native(name + "_int", self._data, intmask(iother)))
-        return of_big(self, rbigint.fromint(iother))
+            return _from_data(_native(name + "_int", self._data, other))
+        return _from_data(_native(name, self._data, _native("big_from_int", other, False)))
 
-    has_int_native = name in ("big_add", "big_sub", "big_mul")
+    def of_big(self, other):
+        # type: (rbigint, rbigint) -> rbigint
+        if other._large is None:
+            return of_int(self, other._small)
+        if commutes and self._large is None:
+            return of_int(other, self._small)
+        return _from_data(_native(name, self._data, other._large))
+
     return of_big, of_int
 
 
-def _comparison(lowest, highest, holds=True):
-    # type: (int, int, bool) -> tuple[Any, Any]
-    """Likewise, for whether the sign of the difference is in a range."""
-
-    def of_big(self, other):
-        # type: (rbigint, rbigint) -> bool
-        return (lowest <= _native("big_compare", self._data, other._data) <= highest) == holds
+def _comparison(holds):
+    # type: (Callable[[int, int], bool]) -> tuple[Any, Any]
+    """Likewise, for a comparison."""
 
     def of_int(self, iother):
         # type: (rbigint, int) -> bool
-        if not self.fits_int():
-            return (lowest <= self.get_sign() <= highest) == holds
-        number = self.toint()
-        order = -1 if number < iother else 1 if number > iother else 0
-        return (lowest <= order <= highest) == holds
+        if self._large is None:
+            return holds(self._small, intmask(iother))
+        return holds(self.get_sign(), 0)
+
+    def of_big(self, other):
+        # type: (rbigint, rbigint) -> bool
+        if other._large is None:
+            return of_int(self, other._small)
+        if self._large is None:
+            return holds(0, other.get_sign())
+        return holds(_native("big_compare", self._large, other._large), 0)
 
     return of_big, of_int
 
 
-class rbigint(object):
-    _immutable_fields_ = ["_data"]
+def _dividing(divide):
+    # type: (Any) -> Any
+    """A method of `_arithmetic` that first refuses zero."""
 
-    def __init__(self, data=b""):
-        # type: (bytes) -> None
-        # The words of the magnitude, lowest first, then one more byte if it is negative.
-        self._data = data
+    def of_big(self, other):
+        # type: (rbigint, rbigint) -> rbigint
+        return divide(self, other._as_divisor())
+
+    return of_big
+
+
+class rbigint(object):
+    """A number that fits a machine integer is always `_small`. Any other is `_large`: the words of
+    its magnitude, lowest first, then one more byte if it is negative."""
+
+    _immutable_fields_ = ["_small", "_large"]
+
+    @inline
+    @generic
+    def __init__(self, digits=None, sign=0, size=0, small=0, large=None):
+        # type: (list[int] | None, int, int, int, bytes | None) -> None
+        """A program may give digits of `SHIFT` bits, lowest first, and a sign."""
+        if digits is not None:
+            number = _from_digits(digits[: size or len(digits)], sign)
+            small, large = number._small, number._large
+        self._small = small  # type: int
+        self._large = large  # type: bytes | None
+
+    @property
+    def _data(self):
+        # type: () -> bytes
+        """The form that native functions take."""
+        large = self._large
+        return _native("big_from_int", self._small, False) if large is None else large
 
     @staticmethod
     def fromint(number):
         # type: (int) -> rbigint
-        return rbigint(_native("big_from_int", intmask(number), False))
+        return rbigint(small=intmask(number))
 
     @staticmethod
     def frombool(flag):
@@ -140,7 +193,9 @@ class rbigint(object):
     @generic
     def fromrarith_int(number):
         # type: (int) -> rbigint
-        return rbigint(_native("big_from_int", intmask(number), number > 0))
+        if number > 0 and intmask(number) < 0:
+            return rbigint(large=_native("big_from_int", intmask(number), True))
+        return rbigint(small=intmask(number))
 
     @staticmethod
     @mark(_not_rpython_=True)
@@ -148,7 +203,7 @@ class rbigint(object):
         # type: (int) -> rbigint
         from rpython.rlib._bigint_host import encode
 
-        return rbigint(encode(type(1 << 64)(number)))
+        return _from_data(encode(type(1 << 64)(number)))
 
     @staticmethod
     def fromfloat(x):
@@ -157,7 +212,7 @@ class rbigint(object):
             raise OverflowError("cannot convert float infinity to integer")
         if math.isnan(x):
             raise ValueError("cannot convert float NaN to integer")
-        return rbigint(_native("big_from_float", x))
+        return _from_data(_native("big_from_float", x))
 
     @staticmethod
     def fromdecimalstr(string):
@@ -188,7 +243,7 @@ class rbigint(object):
             return rbigint.frombytes(b"".join(data), byteorder, signed)
         ordered = data if _is_little(byteorder) else data[::-1]
         magnitude = ordered.rstrip(b"\0")
-        number = rbigint(magnitude + b"\0" * (-len(magnitude) % 8))
+        number = _from_data(magnitude + b"\0" * (-len(magnitude) % 8))
         if signed and number.bit_length() == 8 * len(data) > 0:
             return number.sub(ONERBIGINT.lshift(8 * len(data)))
         return number
@@ -216,20 +271,30 @@ class rbigint(object):
 
     def _is_negative(self):
         # type: () -> bool
-        return len(self._data) & 1 == 1
+        return self._small < 0 if self._large is None else len(self._large) & 1 == 1
+
+    def _word_count(self):
+        # type: () -> int
+        return int(self._small != 0) if self._large is None else len(self._large) // 8
 
     def _word(self, index):
         # type: (int) -> int
-        return _native("bytes_word", self._data, index)
+        """Of the magnitude."""
+        if self._large is not None:
+            return _native("bytes_word", self._large, index)
+        return 0 if index != 0 else intmask(-self._small) if self._small < 0 else self._small
 
     def get_sign(self):
         # type: () -> int
-        return -1 if self._is_negative() else 1 if self.tobool() else 0
+        if self._large is None:
+            return intsign(self._small)
+        return -1 if self._is_negative() else 1
 
     def _set_sign(self, sign):
         # type: (int) -> None
         """Only for a number that has just been made."""
-        self._data = self.abs().int_mul(sign)._data
+        signed = self.abs().int_mul(sign)
+        self._small, self._large = signed._small, signed._large
 
     sign = property(get_sign)
     _digits = property(lambda self: [self.digit(at) for at in range(self.numdigits())])
@@ -237,29 +302,31 @@ class rbigint(object):
 
     def tobool(self):
         # type: () -> bool
-        return len(self._data) != 0
+        return self._small != 0 or self._large is not None
 
     def fits_int(self):
         # type: () -> bool
-        return len(self._data) < 16 and (intmask(self.uintmask()) < 0) == self._is_negative()
+        return self._large is None
 
     def toint(self):
         # type: () -> int
-        if not self.fits_int():
+        if self._large is not None:
             raise OverflowError("int too large to convert")
-        return intmask(self.uintmask())
+        return self._small
 
     def touint(self):
         # type: () -> int
         if self._is_negative():
             raise ValueError("cannot convert a negative integer to an unsigned one")
-        if len(self._data) > 8:
+        if self._word_count() > 1:
             raise OverflowError("int too large to convert")
         return self.uintmask()
 
     def uintmask(self):
         # type: () -> int
         """The low 64 bits."""
+        if self._large is None:
+            return r_uint(self._small)
         word = r_uint(self._word(0))
         return r_uint(0) - word if self._is_negative() else word
 
@@ -269,7 +336,9 @@ class rbigint(object):
 
     def tofloat(self):
         # type: () -> float
-        return _finite(_native("big_to_float", self._data))
+        if self._large is None:
+            return float(self._small)
+        return _finite(_native("big_to_float", self._large))
 
     def format(self, digits, prefix="", suffix="", max_str_digits=0):
         # type: (str, str, str, int) -> str
@@ -300,26 +369,31 @@ class rbigint(object):
         # type: () -> int
         """Python 2's hash of a `long`, which equals the number if that fits in a word."""
         total = r_uint(0)
-        for index in range(len(self._data) // 8):
+        for index in range(self._word_count()):
             word = r_uint(self._word(index))
             total += word
             total += r_uint(total < word)
         return intmask(r_uint(0) - total if self._is_negative() else total)
 
-    eq, int_eq = _comparison(0, 0)
-    ne, int_ne = _comparison(0, 0, holds=False)
-    lt, int_lt = _comparison(-1, -1)
-    le, int_le = _comparison(-1, 0)
-    gt, int_gt = _comparison(1, 1)
-    ge, int_ge = _comparison(0, 1)
+    eq, int_eq = _comparison(lambda left, right: left == right)
+    ne, int_ne = _comparison(lambda left, right: left != right)
+    lt, int_lt = _comparison(lambda left, right: left < right)
+    le, int_le = _comparison(lambda left, right: left <= right)
+    gt, int_gt = _comparison(lambda left, right: left > right)
+    ge, int_ge = _comparison(lambda left, right: left >= right)
 
-    add, int_add = _arithmetic("big_add")
-    sub, int_sub = _arithmetic("big_sub")
-    mul, int_mul = _arithmetic("big_mul")
-    and_, int_and_ = _arithmetic("big_and")
-    or_, int_or_ = _arithmetic("big_or")
-    xor, int_xor = _arithmetic("big_xor")
-    gcd = _arithmetic("big_gcd")[0]
+    add, int_add = _arithmetic("big_add", lambda left, right: ovfcheck(left + right))
+    sub, int_sub = _arithmetic("big_sub", lambda left, right: ovfcheck(left - right))
+    mul, int_mul = _arithmetic("big_mul", lambda left, right: ovfcheck(left * right))
+    and_, int_and_ = _arithmetic("big_and", lambda left, right: left & right)
+    or_, int_or_ = _arithmetic("big_or", lambda left, right: left | right)
+    xor, int_xor = _arithmetic("big_xor", lambda left, right: left ^ right)
+    floordiv = _dividing(_arithmetic("big_floordiv", lambda left, right: ovfcheck(left // right))[0])
+    mod = _dividing(_arithmetic("big_mod", lambda left, right: left % right)[0])
+
+    def gcd(self, other):
+        # type: (rbigint) -> rbigint
+        return _from_data(_native("big_gcd", self._data, other._data))
 
     @staticmethod
     def mul_int_int_bigint_result(left, right):
@@ -327,28 +401,22 @@ class rbigint(object):
         return rbigint.fromint(left).int_mul(right)
 
     def _as_divisor(self):
-        # type: () -> bytes
+        # type: () -> rbigint
         if not self.tobool():
             raise ZeroDivisionError("long division or modulo by zero")
-        return self._data
+        return self
 
     def truediv(self, other):
         # type: (rbigint) -> float
-        return _finite(_native("big_ratio", self._data, other._as_divisor()))
-
-    def floordiv(self, other):
-        # type: (rbigint) -> rbigint
-        return rbigint(_native("big_floordiv", self._data, other._as_divisor()))
-
-    def mod(self, other):
-        # type: (rbigint) -> rbigint
-        return rbigint(_native("big_mod", self._data, other._as_divisor()))
+        return _finite(_native("big_ratio", self._data, other._as_divisor()._data))
 
     def divmod(self, other):
         # type: (rbigint) -> tuple[rbigint, rbigint]
-        both = _native("big_divmod", self._data, other._as_divisor())
+        if self._large is None and other._large is None:
+            return self.floordiv(other), self.mod(other)
+        both = _native("big_divmod", self._data, other._as_divisor()._data)
         middle = 8 + _native("bytes_word", both, 0)
-        return rbigint(both[8:middle]), rbigint(both[middle:])
+        return _from_data(both[8:middle]), _from_data(both[middle:])
 
     def int_floordiv(self, iother):
         # type: (int) -> rbigint
@@ -378,13 +446,13 @@ class rbigint(object):
         if modulus is not None:
             if not modulus.tobool():
                 raise ValueError("pow() 3rd argument cannot be 0")
-            return rbigint(_native("big_pow_mod", self._data, other._data, modulus._data))
+            return _from_data(_native("big_pow_mod", self._data, other._data, modulus._data))
         if self.bit_length() <= 1:
             # Of the powers of 0, 1 and -1 only the exponent's parity matters.
             return self if other._word(0) & 1 else self.abs() if other.tobool() else ONERBIGINT
         if other.int_gt(_MOST_BITS // self.bit_length()):
             raise MemoryError
-        return rbigint(_native("big_pow", self._data, other._word(0)))
+        return _from_data(_native("big_pow", self._data, other._word(0)))
 
     def int_pow(self, iother, modulus=None):
         # type: (int, rbigint | None) -> rbigint
@@ -394,7 +462,7 @@ class rbigint(object):
         # type: () -> rbigint
         if self._is_negative():
             raise ValueError("isqrt() argument must be nonnegative")
-        return rbigint(_native("big_isqrt", self._data))
+        return _from_data(_native("big_isqrt", self._data))
 
     def log(self, base):
         # type: (float) -> float
@@ -410,7 +478,9 @@ class rbigint(object):
 
     def neg(self):
         # type: () -> rbigint
-        return rbigint(_native("big_neg", self._data))
+        if self._large is None:
+            return NULLRBIGINT.int_sub(self._small)
+        return _from_data(_native("big_neg", self._large))
 
     def abs(self):
         # type: () -> rbigint
@@ -426,9 +496,11 @@ class rbigint(object):
             raise ValueError("negative shift count")
         if not self.tobool():
             return self
+        if self._large is None and shift < SHIFT:
+            return self.int_mul(1 << shift)
         if shift > _MOST_BITS:
             raise MemoryError
-        return rbigint(_native("big_lshift", self._data, shift))
+        return _from_data(_native("big_lshift", self._data, shift))
 
     def rshift(self, shift, dont_invert=False):
         # type: (int, bool) -> rbigint
@@ -437,7 +509,9 @@ class rbigint(object):
             raise ValueError("negative shift count")
         if dont_invert and self._is_negative():
             return self.neg().rshift(shift).neg()
-        return rbigint(_native("big_rshift", self._data, shift))
+        if self._large is None:
+            return rbigint(small=self._small >> min(shift, SHIFT))
+        return _from_data(_native("big_rshift", self._large, shift))
 
     lqshift = lshift
 
@@ -454,7 +528,7 @@ class rbigint(object):
 
     def bit_length(self):
         # type: () -> int
-        top = len(self._data) // 8 - 1
+        top = self._word_count() - 1
         if top < 0:
             return 0
         return 64 * top + (64 if self._word(top) < 0 else self._word(top).bit_length())
@@ -462,7 +536,7 @@ class rbigint(object):
     def bit_count(self):
         # type: () -> int
         count = 0
-        for index in range(len(self._data) // 8):
+        for index in range(self._word_count()):
             word = self._word(index)
             while word != 0:
                 word &= intmask(word - 1)
@@ -471,7 +545,9 @@ class rbigint(object):
 
     def numdigits(self):
         # type: () -> int
-        return max((self.bit_length() + SHIFT - 1) // SHIFT, 1)
+        if self._large is None and int_in_valid_range(self._small):
+            return 1
+        return (self.bit_length() + SHIFT - 1) // SHIFT
 
     def digit(self, index):
         # type: (int) -> int
@@ -485,11 +561,13 @@ class rbigint(object):
         # type: (int) -> Any
         if max_str_digits > 0:
             return self.format(BASE10, "", "", max_str_digits)
-        return _to_str(_native("big_to_digits", self._data, 10))
+        if self._large is None:
+            return "%d" % self._small
+        return _to_str(_native("big_to_digits", self._large, 10))
 
     def __eq__(self, other):
         # type: (object) -> bool
-        return isinstance(other, rbigint) and self._data == other._data
+        return isinstance(other, rbigint) and self.eq(other)
 
     def __ne__(self, other):
         # type: (object) -> bool
@@ -503,8 +581,16 @@ class rbigint(object):
 
 
 NULLRBIGINT = rbigint()
-ONERBIGINT = rbigint(b"\1\0\0\0\0\0\0\0")
-ONENEGATIVERBIGINT = rbigint(ONERBIGINT._data + b"\0")
+ONERBIGINT = rbigint(small=1)
+ONENEGATIVERBIGINT = rbigint(small=-1)
+
+
+def _from_digits(digits, sign):
+    # type: (list[int], int) -> rbigint
+    number = NULLRBIGINT
+    for digit in reversed(digits):
+        number = number.lshift(SHIFT).int_add(digit)
+    return number.int_mul(sign)
 
 
 def _finite(x):
@@ -529,7 +615,7 @@ def parse_digit_string(parser):
     while digit >= 0:
         digits.append(_BASE36[digit])
         digit = parser.next_digit()
-    number = rbigint(_native("big_from_digits", _to_bytes("".join(digits)), parser.base))
+    number = _from_data(_native("big_from_digits", _to_bytes("".join(digits)), parser.base))
     return number.neg() if parser.sign < 0 else number
 
 

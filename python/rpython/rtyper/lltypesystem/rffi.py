@@ -244,6 +244,14 @@ def CExternVariable(
     return accessors[0] if getter_only else accessors
 
 
+def CConstant(c_name, of_type):
+    # type: (str, Any) -> Any
+    """The value of a C expression that needs no header but the usual ones."""
+    headers = ["errno.h", "limits.h", "signal.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h"]
+    eci = ExternalCompilationInfo(includes=headers)
+    return llexternal(c_name, [], of_type, compilation_info=eci, macro="value")()
+
+
 def _from_libc(name, args):
     # type: (str, Any) -> Any
     return llexternal(name, args, lltype.Void, random_effects_on_gcobjs=False)

@@ -1,6 +1,7 @@
 """Marshalling, terminals, complex numbers, raw buffers, the locale and Unicode's rarer tables."""
 
 import os
+import time
 
 from rpython.rlib import (
     buffer,
@@ -26,6 +27,7 @@ from rpython.rtyper.lltypesystem.module.ll_math import math_fmod
 
 RECORD = (int, [(bytes, float)], {int: bool})
 marshal, unmarshal = rmarshal.get_marshaller(RECORD), rmarshal.get_unmarshaller(RECORD)
+EOF = rffi.CConstant("EOF", rffi.INT)
 escape = rutf8.make_utf8_escape_function(quotes=True, prefix=b"u")
 
 
@@ -70,6 +72,13 @@ def system():
     memory.close()
 
 
+def dates():
+    moment = time.gmtime(951782400.5)
+    print("%s, day %d, weekday %d" % (time.asctime(moment), moment.tm_yday, moment[6]))
+    print("%s %d" % (time.strftime("%Y-%m-%d %j", moment), time.mktime(time.localtime(1e9)) == 1e9))
+    print("%d" % EOF)
+
+
 def numbers():
     print("%.3f %.3f" % rcomplex.c_sqrt(-4.0, 0.0))
     print("%.3f %.3f" % rcomplex.c_div(rcomplex.c_pow((1.0, 1.0), (2.0, 0.0)), (1.0, 2.0)))
@@ -79,6 +88,7 @@ def numbers():
         print("pole")
     quotient, remainder = _divrem1(rbigint.fromint(-17), 5)
     print("%d %d %.1f" % (quotient.toint(), remainder, math_fmod(-7.0, 2.0)))
+    print(rbigint([5, 1], -1).add(rbigint.fromint(6)).str())
     print("%x %d" % (intmask(byteswap(r_uint32(0x1234))), rbisect.bisect_right([1, 2, 2, 2], 2, 3)))
     with rffi.scoped_str2charp("-1.5e2e") as start, lltype.scoped_alloc(rffi.CCHARPP.TO, 1) as end:
         print("%.1f %s" % (rdtoa.dg_strtod(start, end), rffi.charp2str(end[0])))
@@ -109,6 +119,7 @@ def main(argv):
     marshalling()
     terminals()
     system()
+    dates()
     numbers()
     buffers()
     characters()
