@@ -93,13 +93,20 @@ def _load(name):
     return sys.modules[qualified]
 
 
-# The callables that a program may not reach, by identity, each with the reason.
-_REFUSED = {}  # type: dict[int, tuple[object, str]]
+# By the identity of a callable: itself, so that the identity stays its own, and what stands for it.
+_REGISTERED = {}  # type: dict[int, tuple[object, Callable[..., Any]]]
+
+
+def replace_calls(callable_object, function):
+    # type: (object, Callable[..., Any]) -> Callable[..., Any]
+    _REGISTERED[id(callable_object)] = callable_object, function
+    return function
 
 
 def refuse_calls(callable_object, reason):
     # type: (object, str) -> None
-    _REFUSED[id(callable_object)] = callable_object, reason
+    intrinsics = _load("intrinsics")
+    replace_calls(callable_object, intrinsics.generic(lambda *arguments: intrinsics.reject(reason)))
 
 
 def _is_from_ctypes(callee):
@@ -139,9 +146,8 @@ def replacement_for(callable_object):
     """The RPython function that stands for a builtin, a built-in type or a library function."""
     from _weakref import ref
 
-    if id(callable_object) in _REFUSED:
-        reject, reason = _load("intrinsics").reject, _REFUSED[id(callable_object)][1]
-        return _load("intrinsics").generic(lambda *arguments: reject(reason))
+    if id(callable_object) in _REGISTERED:
+        return _REGISTERED[id(callable_object)][1]
     if callable_object is ref:
         return _load("objects").weak_reference
     if _is_from_ctypes(callable_object):

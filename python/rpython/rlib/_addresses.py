@@ -37,6 +37,10 @@ class SocketError(Exception):
         # type: () -> str
         return ""
 
+    def get_msg_unicode(self):
+        # type: () -> Any
+        return self.get_msg() if PY3 else self.get_msg().decode("latin-1")  # type: ignore[attr-defined]
+
     def __str__(self):
         # type: () -> str
         return self.get_msg()

@@ -48,7 +48,7 @@ class Buffer(object):
 
     def __getslice__(self, start, stop):
         # type: (int, int) -> bytes
-        return self.getslice(start, 1, min(stop, self.getlength()) - start)
+        return self.getslice(start, 1, max(min(stop, self.getlength()) - start, 0))
 
     def __setitem__(self, index, byte):
         # type: (int, bytes) -> None
@@ -105,6 +105,19 @@ class GCBuffer(Buffer):
 class RawBuffer(Buffer):
     """A subclass has `get_raw_address` too."""
 
+    @generic_on(1)
+    def typed_read(self, of_type, offset):
+        # type: (Any, int) -> Any
+        return rffi.cast(rffi.CArrayPtr(of_type), rffi.ptradd(self.get_raw_address(), offset))[0]
+
+    @generic_on(1)
+    def typed_write(self, of_type, offset, value):
+        # type: (Any, int, Any) -> None
+        if self.readonly:
+            raise CannotWrite
+        place = rffi.cast(rffi.CArrayPtr(of_type), rffi.ptradd(self.get_raw_address(), offset))
+        place[0] = rffi.cast(of_type, value)
+
 
 class LLBuffer(RawBuffer):
     """Raw memory that it does not own."""
@@ -123,6 +136,12 @@ class LLBuffer(RawBuffer):
     def getitem(self, index):
         # type: (int) -> bytes
         return _byte(ord(self.raw_cdata[index]))
+
+    def getslice(self, start, step, size):
+        # type: (int, int, int) -> bytes
+        if step != 1:
+            return Buffer.getslice(self, start, step, size)
+        return rffi.charpsize2bytes(rffi.ptradd(self.raw_cdata, start), size)
 
     def setitem(self, index, byte):
         # type: (int, bytes) -> None
@@ -177,6 +196,12 @@ class ByteBuffer(Buffer):
     def getitem(self, index):
         # type: (int) -> bytes
         return _byte(self.data[index])
+
+    def getslice(self, start, step, size):
+        # type: (int, int, int) -> bytes
+        if step != 1:
+            return Buffer.getslice(self, start, step, size)
+        return bytes(self.data[start : start + size])
 
     def setitem(self, index, byte):
         # type: (int, bytes) -> None

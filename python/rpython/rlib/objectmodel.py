@@ -62,6 +62,14 @@ def enforceargs(*types, **options):
     return mark(_annenforceargs_=types)
 
 
+def register_replacement_for(replaced, sandboxed_name=None):
+    # type: (object, str | None) -> Callable[[Any], Any]
+    """A decorator: a built program calls its function wherever the source calls `replaced`."""
+    from rpython._prelude import replace_calls
+
+    return lambda function: replace_calls(replaced, function)
+
+
 def _copied_member(member):
     # type: (Any) -> Any
     from rpython.tool.sourcetools import func_with_new_name

@@ -209,6 +209,18 @@ class r_singlefloat(object):
 
         return ctypes.c_float.from_buffer(ctypes.c_uint32(self.bits)).value
 
+    def __eq__(self, other):
+        # type: (object) -> bool
+        return isinstance(other, r_singlefloat) and self.bits == other.bits
+
+    def __ne__(self, other):
+        # type: (object) -> bool
+        return not self == other
+
+    def __hash__(self):
+        # type: () -> int
+        return self.bits
+
 
 @inline
 @generic
@@ -256,14 +268,32 @@ def most_pos_value_of(cls):
 
 
 @generic
+def most_neg_value_of_same_type(number):
+    # type: (Any) -> Any
+    from rpython.rtyper.lltypesystem import lltype
+
+    return most_neg_value_of(lltype.typeOf(number))
+
+
+@generic
+def most_pos_value_of_same_type(number):
+    # type: (Any) -> Any
+    from rpython.rtyper.lltypesystem import lltype
+
+    return most_pos_value_of(lltype.typeOf(number))
+
+
+@generic
 def byteswap(number):
     # type: (Any) -> Any
     """An integer or a float with its bytes in the other order."""
-    from rpython.rlib.longlong2float import float2longlong, longlong2float
+    from rpython.rlib.longlong2float import float2longlong, longlong2float, uint2singlefloat
     from rpython.rtyper.lltypesystem import lltype, rffi
 
     if isinstance(number, float):
         return longlong2float(byteswap(float2longlong(number)))
+    if isinstance(number, r_singlefloat):
+        return uint2singlefloat(byteswap(r_uint32(number.bits)))
     of_type = lltype.typeOf(number)
     word, swapped = intmask(number), 0
     for _ in range(rffi.sizeof(of_type)):

@@ -144,9 +144,10 @@ def _comparison(holds):
     return of_big, of_int
 
 
-def _dividing(divide):
-    # type: (Any) -> Any
+def _division(name, on_words):
+    # type: (str, Callable[[int, int], int]) -> Any
     """A method of `_arithmetic` that first refuses zero."""
+    divide = _arithmetic(name, on_words)[0]
 
     def of_big(self, other):
         # type: (rbigint, rbigint) -> rbigint
@@ -388,8 +389,8 @@ class rbigint(object):
     and_, int_and_ = _arithmetic("big_and", lambda left, right: left & right)
     or_, int_or_ = _arithmetic("big_or", lambda left, right: left | right)
     xor, int_xor = _arithmetic("big_xor", lambda left, right: left ^ right)
-    floordiv = _dividing(_arithmetic("big_floordiv", lambda left, right: ovfcheck(left // right))[0])
-    mod = _dividing(_arithmetic("big_mod", lambda left, right: left % right)[0])
+    floordiv = _division("big_floordiv", lambda left, right: ovfcheck(left // right))
+    mod = _division("big_mod", lambda left, right: left % right)
 
     def gcd(self, other):
         # type: (rbigint) -> rbigint

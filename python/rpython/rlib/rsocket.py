@@ -112,6 +112,10 @@ class RSocket(object):
         fd, self.fd = self.fd, INVALID_SOCKET
         return fd
 
+    def dup(self):
+        # type: () -> RSocket
+        return fromfd(self.fd, self.family, self.type, self.proto)
+
     def close(self):
         # type: () -> None
         if self.fd != INVALID_SOCKET:

@@ -349,3 +349,39 @@ def str_decode_unicode_escape(
                 text.append(source[at : at + 2])
             at += 2
     return text.build(), at
+
+
+def make_unicode_escape_function(
+    pass_printable=False, unicode_output=False, quotes=False, prefix=None
+):
+    # type: (bool, bool, bool, Any) -> Callable[..., Any]
+    """An encoder that spells text as a Python literal does."""
+    database = None  # type: Any
+    if pass_printable:
+        from rpython.rlib.unicodedata import unicodedb
+
+        database = unicodedb
+    marker = prefix and prefix.encode("ascii")
+    escape = rutf8.make_utf8_escape_function(pass_printable, quotes, marker, database)
+
+    @generic
+    def encode(text, size, errors, errorhandler=None):
+        # type: (str, int, str, Any) -> Any
+        data = escape(unicode_encode_utf_8(text, size, errors, None, True))
+        return str_decode_utf_8(data, len(data), errors, True)[0] if unicode_output else data
+
+    return encode
+
+
+unicode_encode_unicode_escape = make_unicode_escape_function()
+
+
+def _spell_raw_escape(code):
+    # type: (int) -> bytes
+    return word_to_bytes(code, 1, False) if code < 0x100 else rutf8.escape_sequence(code)
+
+
+@generic
+def unicode_encode_raw_unicode_escape(text, size, errors, errorhandler=None):
+    # type: (str, int, str, Any) -> bytes
+    return _encode(_spell_raw_escape, "", "", text, intmask(size), errors, errorhandler)

@@ -51,8 +51,12 @@ class Stream(object):
     def readall(self):
         # type: () -> bytes
         chunks = [self.read(_BUFFER_SIZE)]
-        while chunks[-1]:
-            chunks.append(self.read(_BUFFER_SIZE))
+        try:
+            while chunks[-1]:
+                chunks.append(self.read(_BUFFER_SIZE))
+        except OSError:
+            # What was read must not be lost. The next read meets the error again.
+            pass
         return b"".join(chunks)
 
     def readline(self):

@@ -8,6 +8,7 @@ use crate::sandbox::{Outcome, Sandbox};
 crate::tests![
     outputs_are_named_as_the_original_names_them,
     flags_are_accepted_or_refused_by_name,
+    help_includes_the_targets_own,
     early_goals_only_check,
     a_target_reads_and_extends_the_configuration,
     a_target_chooses_its_jit_and_policy,
@@ -47,6 +48,14 @@ fn flags_are_accepted_or_refused_by_name(python: &Path) {
     let sandboxed = "def handle_config(config, _):\n    config.translation.sandbox = True\n";
     sandbox.write("program.py", format!("{GREETER}{sandboxed}"));
     rpython(&sandbox, "program.py").exits(1).says("translation.sandbox");
+}
+
+fn help_includes_the_targets_own(python: &Path) {
+    let help = "def print_help(config):\n    print('collects with ' + config.translation.gc)";
+    let sandbox = Sandbox::with(python, format!("{GREETER}{help}"));
+    let printed = rpython(&sandbox, "--help program").exits(0).stdout.clone();
+    assert!(printed.contains("--output") && printed.ends_with("collects with incminimark\n"));
+    assert_eq!(sandbox.files(), ["program.py"]);
 }
 
 fn early_goals_only_check(python: &Path) {

@@ -14,6 +14,7 @@ from rpython.rlib import (
     rposix,
     rposix_environ,
     rtermios,
+    runicode,
     rurandom,
     rutf8,
 )
@@ -108,6 +109,9 @@ def characters():
     print("%d %d %d" % (unicodedb.digit(0xB2), unicodedb.combining(0x301), unicodedb.mirrored(40)))
     print("%x %s" % (unicodedb.composition(0x65, 0x301), unicodedb.decomposition(0xE9)))
     print(text(escape(b"it's \xc3\xa9\n")))
+    word = b"\xc3\xa9\xe2\x82\xac".decode("utf-8")
+    print(text(runicode.unicode_encode_unicode_escape(word, 2, "strict")))
+    print(len(runicode.unicode_encode_raw_unicode_escape(word, 2, "strict")))
 
 
 class Evens(AbstractShrinkList):

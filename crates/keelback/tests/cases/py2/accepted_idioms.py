@@ -3,7 +3,7 @@
 import weakref
 
 from rpython.rlib import jit
-from rpython.rlib.objectmodel import import_from_mixin, specialize
+from rpython.rlib.objectmodel import import_from_mixin, register_replacement_for, specialize
 from rpython.rlib.rarithmetic import r_uint
 from rpython.rlib.rweakref import dead_ref
 from rpython.rtyper.lltypesystem import lltype, rffi
@@ -83,6 +83,15 @@ def weak_references(number, word):
     print int(numbers[0]() is None), numbers[1]().value, words[1]().value
 
 
+def where():
+    return "in the host"
+
+
+@register_replacement_for(where)
+def where_when_built():
+    return "built"
+
+
 def main(argv):
     values = [Number(len(argv)), Word("word"), Letter(u"a")]
     print [size(value) for value in values], Numbers().stored(values)[1], Words().stored(values)[0]
@@ -99,6 +108,7 @@ def main(argv):
     print [int(letter in "0123") for letter in u"1a\u0131"]
     pointer = rffi.cast(lltype.Ptr(PAIR), 0)
     print int(bool(pointer))
+    print where()
     return 0
 
 
