@@ -53,7 +53,8 @@ fn flags_are_accepted_or_refused_by_name(python: &Path) {
 fn help_includes_the_targets_own(python: &Path) {
     let help = "def print_help(config):\n    print('collects with ' + config.translation.gc)";
     let sandbox = Sandbox::with(python, format!("{GREETER}{help}"));
-    let printed = rpython(&sandbox, "--help program").exits(0).stdout.clone();
+    let outcome = rpython(&sandbox, "--help program").exits(0);
+    let printed = String::from_utf8_lossy(&outcome.stdout);
     assert!(printed.contains("--output") && printed.ends_with("collects with incminimark\n"));
     assert_eq!(sandbox.files(), ["program.py"]);
 }
