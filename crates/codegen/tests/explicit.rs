@@ -1,7 +1,7 @@
 //! IR in, low-level form out.
 
 use expect_test::{Expect, expect};
-use keelback_codegen::{Options, low_level_text};
+use keelback_codegen::{Backend, Options, low_level_text};
 
 const SUPPORT: &str = "
 struct Node { next: ref, value: i64 }
@@ -284,4 +284,83 @@ fn barriers_that_must_stay() {
     ] {
         assert_eq!(count_barriers(body, true), count, "{body}");
     }
+}
+
+const COUNTS_ROUND_A_CALL: &str = "
+fn @f(limit: int) -> int {
+    jump head(0)
+head(count: int):
+    next = int_add count, 1
+    is_odd = int_and count, 1
+    branch is_odd, calls, latch
+calls:
+    a = call @collects
+    jump latch
+latch:
+    more = int_lt next, limit
+    branch more, head(next), done
+done:
+    return next
+}";
+
+#[test]
+fn for_cranelift_the_variables_of_a_loop_wait_out_a_call_in_the_frame() {
+    check(
+        COUNTS_ROUND_A_CALL,
+        expect![[r#"
+        fn py.f.0
+        b0(v0):
+            i64[frame+16] = v0
+            jump b1(0, v0)
+        b1(v1, v2):
+            v3 = int_add v1, 1
+            v4 = int_and v1, 1
+            branch v4, b2, b3
+        b2:
+            i64[frame+24] = v3
+            v5, v6 = call fn1()
+            v8 = i64[frame+24]
+            jump b4(v8)
+        b3:
+            jump b4(v3)
+        b4(v7):
+            v9 = i64[frame+16]
+            v10 = int_lt v7, v9
+            branch v10, b5, b6
+        b5:
+            jump b1(v7, v9)
+        b6:
+            return v7
+    "#]],
+    );
+}
+
+#[test]
+fn llvm_is_left_to_keep_them_in_registers() {
+    let options = Options { backend: Backend::Llvm, ..Options::default() };
+    assert!(!lower(COUNTS_ROUND_A_CALL, &options).contains("frame"));
+}
+
+#[test]
+fn a_short_copy_of_a_known_size_reads_both_ends_before_it_writes() {
+    let text = "
+    array Letters of u8
+    fn @f(letters: ref) {
+        copy_items Letters Letters letters, 0, letters, 1, 3
+        return
+    }";
+    check(
+        text,
+        expect![[r#"
+        fn py.f.0
+        b0(v0):
+            v1 = int_add v0, 16
+            v2 = int_add v0, 17
+            v3 = u16[v1]
+            v4 = u16[v1+1]
+            u16[v2] = v3
+            u16[v2+1] = v4
+            return
+    "#]],
+    );
 }

@@ -1,9 +1,9 @@
 //! The ways out of a block, as Cranelift's IR.
 
 use cranelift_codegen::cursor::Cursor;
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I32;
-use cranelift_codegen::ir::{self as clif, InstBuilder};
+use cranelift_codegen::ir::{self as clif, InstBuilder, InstructionData};
 
 use super::translate::Translator;
 use crate::lir::*;
@@ -19,12 +19,23 @@ impl Translator<'_> {
     pub fn exit(&mut self, exit: &Exit) {
         match *exit {
             Exit::Jump(target, ref args) => {
-                let args: Vec<_> = self.operands(args).into_iter().map(Into::into).collect();
+                let args: Vec<_> =
+                    args.iter().map(|&arg| self.edge_argument(target, arg).into()).collect();
                 self.out.ins().jump(self.blocks[target], &args);
             }
             Exit::Branch(condition, then, otherwise) => {
                 let condition = self.operand(condition);
-                self.branch(condition, self.blocks[then], self.blocks[otherwise]);
+                let heat = |id: BlockId| {
+                    let block = &self.function.blocks[id];
+                    (!block.cold, block.loop_depth)
+                };
+                // Cranelift lays out the second successor next, and the first as late as it can.
+                if heat(then) > heat(otherwise) {
+                    let condition = self.negate(condition);
+                    self.branch(condition, self.blocks[otherwise], self.blocks[then]);
+                } else {
+                    self.branch(condition, self.blocks[then], self.blocks[otherwise]);
+                }
             }
             Exit::Switch { value, ref cases, default } => {
                 let mut cases: Vec<_> = cases.iter().map(|&(k, to)| (k, self.blocks[to])).collect();
@@ -38,10 +49,28 @@ impl Translator<'_> {
                 self.branch(overflowed, self.blocks[overflows], self.blocks[fits]);
             }
             Exit::Return(ref values) => {
-                let values = self.operands(values);
+                let values = self.pinned_operands(values);
                 self.out.ins().return_(&values);
             }
             Exit::Unreachable => _ = self.out.ins().trap(clif::TrapCode::unwrap_user(1)),
+        }
+    }
+
+    fn negate(&mut self, condition: clif::Value) -> clif::Value {
+        let dfg = &self.out.func.dfg;
+        let definition = |value| dfg.value_def(value).inst().map(|inst| dfg.insts[inst]);
+        let comparison = match definition(condition) {
+            Some(InstructionData::Unary { opcode: clif::Opcode::Uextend, arg }) => definition(arg),
+            _ => None,
+        };
+        match comparison {
+            Some(InstructionData::IntCompare { args: [a, b], cond, .. }) => {
+                self.out.ins().icmp(cond.complement(), a, b)
+            }
+            Some(InstructionData::FloatCompare { args: [a, b], cond, .. }) => {
+                self.out.ins().fcmp(cond.complement(), a, b)
+            }
+            _ => self.compare(IntCC::Equal, condition, 0),
         }
     }
 
@@ -110,9 +139,10 @@ impl Translator<'_> {
             if first == 0 { value } else { self.out.ins().iadd_imm_s(value, first.wrapping_neg()) };
         // The table's own test of the range sees only 32 bits.
         if !self.is_narrow(value) || i16::try_from(first).is_err() {
-            let in_range = self.compare(IntCC::UnsignedLessThan, index, targets.len() as i64);
+            let out_of_range =
+                self.compare(IntCC::UnsignedGreaterThanOrEqual, index, targets.len() as i64);
             let next = self.next_block();
-            self.branch(in_range, next, default);
+            self.branch(out_of_range, default, next);
             self.out.goto_bottom(next);
         }
         let index = self.out.ins().ireduce(I32, index);

@@ -1,6 +1,7 @@
 //! The Cranelift back end. The code runs on any x86-64 processor.
 
 mod exits;
+mod ranges;
 mod translate;
 
 use cranelift_codegen::control::ControlPlane;

@@ -8,6 +8,7 @@ use cranelift_codegen::isa::CallConv;
 use keelback_ir::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use super::ranges::{Ranges, pins_operand};
 use crate::lir::*;
 
 /// Gives the symbol that each of the function's external names stands for.
@@ -22,6 +23,9 @@ pub fn translate(function: &Function, into: &mut clif::Function) -> Vec<Symbol> 
     });
     let mut translator = Translator {
         function,
+        ranges: Ranges::of(function),
+        state: None,
+
         out: FuncCursor::new(into),
         values: SecondaryMap::with_default(clif::Value::from_u32(0)),
         blocks: SecondaryMap::with_default(clif::Block::from_u32(0)),
@@ -32,10 +36,15 @@ pub fn translate(function: &Function, into: &mut clif::Function) -> Vec<Symbol> 
         callees: FxHashMap::default(),
     };
     function.order.iter().for_each(|&id| translator.declare_block(id));
+    let mut states = SecondaryMap::<BlockId, Option<clif::Value>>::new();
     for &id in &function.order {
         translator.out.goto_bottom(translator.blocks[id]);
+
+        translator.state = states[id].filter(|_| !translator.ranges.is_join(id));
         function.blocks[id].insts.iter().for_each(|inst| translator.inst(inst));
-        translator.exit(&function.blocks[id].exit);
+        let (exit, state) = (&function.blocks[id].exit, translator.state);
+        translator.exit(exit);
+        exit.targets().into_iter().for_each(|target| states[target] = state);
     }
     translator.symbols
 }
@@ -58,7 +67,11 @@ fn signature(
 }
 
 pub(super) struct Translator<'a> {
-    function: &'a Function,
+    pub function: &'a Function,
+    pub ranges: Ranges,
+    /// The address of the state, if the way here from the last join or call has taken it.
+    state: Option<clif::Value>,
+
     pub out: FuncCursor<'a>,
     pub values: SecondaryMap<Value, clif::Value>,
     pub blocks: SecondaryMap<BlockId, clif::Block>,
@@ -108,19 +121,35 @@ impl Translator<'_> {
                 let slot = self.frame.expect("a function that uses its frame has one");
                 self.out.ins().stack_addr(I64, slot, 0)
             }
+            Operand::Symbol(Symbol::State) if let Some(address) = self.state => address,
             Operand::Symbol(symbol) => {
                 let (name, offset) = (self.name(symbol), 0.into());
                 let data =
                     clif::GlobalValueData::Symbol { name, offset, colocated: true, tls: false };
                 let create = || self.out.func.create_global_value(data);
                 let address = *self.addresses.entry(symbol).or_insert_with(create);
-                self.out.ins().symbol_value(I64, address)
+                let address = self.out.ins().symbol_value(I64, address);
+                self.state = self.state.or((symbol == Symbol::State).then_some(address));
+                address
             }
         }
     }
 
-    pub fn operands(&mut self, operands: &[Operand]) -> Vec<clif::Value> {
-        operands.iter().map(|&operand| self.operand(operand)).collect()
+    /// Operands that must be in particular registers. See [`Ranges`].
+    pub fn pinned_operands(&mut self, operands: &[Operand]) -> Vec<clif::Value> {
+        operands.iter().map(|&it| self.copy_if(self.ranges.is_carried(it), it)).collect()
+    }
+
+    pub fn edge_argument(&mut self, target: BlockId, operand: Operand) -> clif::Value {
+        let is_carried = self.function.blocks[target].loop_depth > 0;
+        self.copy_if(is_carried && self.ranges.starts_pinned(operand), operand)
+    }
+
+    /// Cranelift has no copy, but unoptimised it makes one of an addition of zero.
+    fn copy_if(&mut self, is_wanted: bool, operand: Operand) -> clif::Value {
+        let value = self.operand(operand);
+        let is_word = self.function.type_of(operand) == Type::Word;
+        if is_wanted && is_word { self.out.ins().iadd_imm_s(value, 0) } else { value }
     }
 
     fn inst(&mut self, inst: &Inst) {
@@ -186,7 +215,8 @@ impl Translator<'_> {
                 if call.preserves_registers { CallConv::PreserveAll } else { CallConv::SystemV },
             ))
         };
-        let args = self.operands(&call.args);
+        let args = self.pinned_operands(&call.args);
+        self.state = self.state.filter(|_| call.preserves_registers);
         let inst = if let Operand::Symbol(symbol) = call.target {
             let name = self.name(symbol);
             let callee = *self.callees.entry(symbol).or_insert_with(|| {
@@ -208,9 +238,12 @@ impl Translator<'_> {
 
     pub fn scalar(&mut self, op: Scalar, args: &[Operand]) -> clif::Value {
         use Scalar::*;
-        let a = self.operand(args[0]);
-        let b = args.get(1).map_or(a, |&arg| self.operand(arg));
-        let c = args.get(2).map_or(a, |&arg| self.operand(arg));
+        let mut operand = |index: usize| {
+            let arg = *args.get(index)?;
+            Some(self.copy_if(pins_operand(op, index) && self.ranges.is_carried(arg), arg))
+        };
+        let a = operand(0).expect("every scalar has an operand");
+        let [b, c] = [1, 2].map(|index| operand(index).unwrap_or(a));
         let ins = self.out.ins();
         let value = match op {
             IntAdd => ins.iadd(a, b),

@@ -9,25 +9,26 @@ use super::plan::Step;
 use super::*;
 
 impl Lowering<'_> {
-    pub fn allocate(&mut self, index: usize, inst: &ir::Inst, ty: TypeId) -> Operand {
+    pub fn allocate(&mut self, inst: &ir::Inst, ty: TypeId) -> Operand {
         let length = inst.args.first().map(|&length| self.operand(length));
-        let live = || self.plan.slots.live_across(self.block, index);
-        let size = match (self.plan.steps[self.block][index], length) {
+
+        let size = match (self.plan.steps[self.block][self.index], length) {
             (Step::Reserves { size, total }, _) => {
-                self.reserved = self.reserve(total, live(), inst.pos);
+                self.reserved = self.reserve(total, inst.pos);
                 size
             }
             (Step::Reserved { size }, _) => size,
-            (_, Some(length)) => return self.allocate_array(ty, length, live(), inst.pos),
+            (_, Some(length)) => return self.allocate_array(ty, length, inst.pos),
             (_, None) => {
-                self.save_roots(live());
+                self.prepare_call();
                 return self.out.call_helper(Helper::New, &[type_id(ty)], inst.pos)[0];
             }
         };
         let object = self.reserved;
         self.initialize(object, ty, length);
-        let later = &self.plan.steps[self.block][index + 1..];
-        let next = later.iter().find(|step| !matches!(step, Step::Plain | Step::Barrier));
+        let later = &self.plan.steps[self.block][self.index + 1..];
+        let next =
+            later.iter().find(|step| step.can_collect() || matches!(step, Step::Reserved { .. }));
         if matches!(next, Some(Step::Reserved { .. })) {
             self.reserved = self.out.scalar(Scalar::IntAdd, &[object, Operand::size(size)]);
         }
@@ -41,27 +42,18 @@ impl Lowering<'_> {
         }
     }
 
-    fn reserve(&mut self, size: usize, live: &[Value], pos: PosId) -> Operand {
+    fn reserve(&mut self, size: usize, pos: PosId) -> Operand {
         let (size, slow) = (Operand::size(size), self.out.add_block(true));
         let bounds = self.try_nursery(size, slow);
-        let fast = self.arrival(bounds.into(), live);
-
-        self.out.current = slow;
-        self.save_roots(live);
+        let fast = self.end_fast_path(bounds.into(), slow);
         self.out.call_helper(Helper::Reserve, &[size], pos);
         let bounds = self.next_in_nursery(size);
-        let bounds = self.rejoin(fast, bounds.into(), live);
+        let bounds = self.rejoin(fast, bounds.into());
         self.out.store(state::NURSERY_FREE, bounds[1]);
         bounds[0]
     }
 
-    fn allocate_array(
-        &mut self,
-        ty: TypeId,
-        length: Operand,
-        live: &[Value],
-        pos: PosId,
-    ) -> Operand {
+    fn allocate_array(&mut self, ty: TypeId, length: Operand, pos: PosId) -> Operand {
         let item_size = self.program.module.item_storage(ty).size();
         let (longest, slow) =
             ((MAX_INLINE_SIZE - ITEMS_OFFSET) / item_size, self.out.add_block(true));
@@ -77,12 +69,9 @@ impl Lowering<'_> {
         let [array, end] = self.try_nursery(size, slow);
         self.out.store(state::NURSERY_FREE, end);
         self.initialize(array, ty, Some(length));
-        let fast = self.arrival(vec![array], live);
-
-        self.out.current = slow;
-        self.save_roots(live);
+        let fast = self.end_fast_path(vec![array], slow);
         let array = self.out.call_helper(Helper::NewArray, &[type_id(ty), length], pos)[0];
-        self.rejoin(fast, vec![array], live)[0]
+        self.rejoin(fast, vec![array])[0]
     }
 
     fn next_in_nursery(&mut self, size: Operand) -> [Operand; 2] {
@@ -96,12 +85,6 @@ impl Lowering<'_> {
         let fits = self.out.scalar(Scalar::UintLe, &[end, limit]);
         self.out.branch_unless(fits, slow);
         [start, end]
-    }
-
-    /// Ends a slow path where the fast one ends.
-    fn rejoin(&mut self, fast: roots::Arrival, args: Vec<Operand>, live: &[Value]) -> Vec<Operand> {
-        let (slow, cold) = (self.arrival(args, live), self.plan.cold.contains(self.block));
-        self.join(vec![fast, slow], live, cold, None).1
     }
 }
 

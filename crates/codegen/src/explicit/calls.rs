@@ -6,12 +6,11 @@ use keelback_abi::object::WORD;
 use keelback_abi::state::TRAIL_CAPACITY;
 use keelback_ir::{JitOp, Op};
 
-use super::plan::Step;
 use super::*;
 
 impl Lowering<'_> {
     /// Lowers a `Call`, `Dispatch`, `Native` or call to C or the JIT.
-    pub fn call(&mut self, index: usize, inst: &ir::Inst) -> Option<Operand> {
+    pub fn call(&mut self, inst: &ir::Inst) -> Option<Operand> {
         if !self.path.stack_is_checked && self.may_close_cycle(inst.op) {
             let overflow = self.trap(Failure::StackOverflow, inst.pos);
             self.check_stack(overflow);
@@ -38,15 +37,13 @@ impl Lowering<'_> {
         if matches!(inst.op, Op::Jit(_)) {
             args = vec![self.store_as_words(&args)];
         }
-        if self.plan.steps[self.block][index] == Step::Collects {
-            self.save_roots(self.plan.slots.live_across(self.block, index));
-        }
+        self.prepare_call();
         let returned = self.out.call(target, args, &types, inst.pos);
 
         self.exception = if can_raise { returned[returned.len() - 1] } else { Operand::Int(0) };
         let block = &self.function.blocks[self.block];
         let is_caught =
-            index + 1 == block.insts.len() && matches!(block.exit, ir::Exit::Catch { .. });
+            self.index + 1 == block.insts.len() && matches!(block.exit, ir::Exit::Catch { .. });
         if can_raise && !is_caught {
             let exit = self.pass_on(self.exception, inst.pos);
             let raised = self.out.cold_block(|out| out.exit(exit));

@@ -13,12 +13,15 @@ impl Lowering<'_> {
         self.out.function.frame_size = self.plan.slots.frame_size() as u32;
         self.check_stack_on_entry();
         for &id in self.plan.cfg.order() {
-            self.block = id;
+            (self.block, self.out.loop_depth) = (id, self.plan.loops.depth(id));
             if id != self.function.entry() {
                 self.start_block();
             }
             let block = &self.function.blocks[id];
-            block.insts.iter().enumerate().for_each(|(index, inst)| self.inst(index, inst));
+            for (index, inst) in block.insts.iter().enumerate() {
+                self.index = index;
+                self.inst(inst);
+            }
             self.exit(&block.exit, block.exit_pos);
         }
         self.out.finish()
@@ -115,6 +118,7 @@ impl Lowering<'_> {
         let (source, path) = (self.out.current, self.path.clone());
         let cold = unlikely || self.out.is_cold() || self.plan.cold.contains(edge.target);
         let block = self.out.add_block(cold);
+        self.out.function.blocks[block].loop_depth = self.plan.loops.depth(edge.target);
         self.out.current = block;
         self.follow(edge);
         (self.out.current, self.path) = (source, path);

@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 
 use crate::data::Addresses;
 use crate::lir::{self, *};
-use crate::{Error, Options};
+use crate::{Backend, Error, Options};
 
 /// The longest part of a function's name that its symbol keeps.
 const MAX_SYMBOL_LENGTH: usize = 120;
@@ -72,6 +72,13 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// Whether every value waits out a call in the frame, and not only the references that a
+    /// collection may move. Cranelift's allocator gives up on a long range after two splits and
+    /// leaves it in memory throughout, so it is handed ranges that no call interrupts.
+    fn spills(&self) -> bool {
+        self.options.backend == Backend::Cranelift
+    }
+
     /// Readable, unique, and safe in any tool's syntax.
     pub fn symbol(&self, id: FuncId) -> String {
         let name = self.module.functions[id].name.chars().take(MAX_SYMBOL_LENGTH);
@@ -95,6 +102,7 @@ impl<'a> Program<'a> {
             values: SecondaryMap::with_default(Operand::Int(0)),
             path: roots::Path::default(),
             block: function.entry(),
+            index: 0,
             arrivals: SecondaryMap::new(),
             loop_headers: FxHashMap::default(),
             traps: FxHashMap::default(),
@@ -116,11 +124,12 @@ struct Lowering<'a> {
     function: &'a ir::Function,
     plan: &'a plan::Plan,
     out: Builder,
-    /// What has become of each value that no collection can move.
+    /// What has become of each value that has no slot.
     values: SecondaryMap<Value, Operand>,
     path: roots::Path,
-    /// The IR block that is being lowered.
+    /// The IR block that is being lowered, and the instruction there.
     block: BlockId,
+    index: usize,
     /// The edges so far to each IR block that is yet to be lowered.
     arrivals: SecondaryMap<BlockId, Vec<roots::Arrival>>,
     loop_headers: FxHashMap<BlockId, roots::Join>,

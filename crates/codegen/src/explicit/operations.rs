@@ -5,10 +5,12 @@ use keelback_abi::jit::WATCHED;
 use keelback_abi::object::{FLAGS_OFFSET, ITEMS_OFFSET, LENGTH_OFFSET};
 use keelback_ir::{FieldId, Hint, HintResult, JitOp, Op, TableId, TypeId};
 
-use super::plan::Step;
+use super::plan::{Step, is_call};
 use super::*;
 
 const LONGEST_INLINE_FILL: i64 = 24;
+/// In bytes: two words.
+const LONGEST_INLINE_COPY: i64 = 16;
 
 pub fn type_id_of(object: Operand) -> Place {
     Place::new(object, 0, Storage::U32, Region::Shape)
@@ -19,16 +21,11 @@ pub fn length_of(array: Operand) -> Place {
 }
 
 impl Lowering<'_> {
-    pub fn inst(&mut self, index: usize, inst: &ir::Inst) {
+    pub fn inst(&mut self, inst: &ir::Inst) {
         self.out.source = inst.pos;
         let result = match inst.op {
-            Op::New(ty) | Op::NewArray(ty) => Some(self.allocate(index, inst, ty)),
-            Op::Call(_)
-            | Op::Dispatch(_)
-            | Op::Native(_)
-            | Op::CallC(_)
-            | Op::CallCReentrant(_)
-            | Op::Jit(JitOp::Run | JitOp::Notify) => self.call(index, inst),
+            Op::New(ty) | Op::NewArray(ty) => Some(self.allocate(inst, ty)),
+            op if is_call(op) => self.call(inst),
             // What these keep alive has been kept by now.
             Op::KeepAlive | Op::MergePoint(_) | Op::CanEnterJit(_) => None,
             Op::Hint(Hint::Raised) if self.plan.passes_on => {
@@ -44,7 +41,7 @@ impl Lowering<'_> {
             op => {
                 let args: Operands = inst.args.iter().map(|&arg| self.operand(arg)).collect();
                 let result = self.operation(op, &args, inst.pos);
-                if self.plan.steps[self.block][index] == Step::Barrier {
+                if self.plan.steps[self.block][self.index] == Step::Barrier {
                     self.write_barrier(&args[..args.len() - 1], inst.pos);
                 }
                 result
@@ -148,12 +145,7 @@ impl Lowering<'_> {
         let &[array, start, count, value] = args else { unreachable!("a fill has four operands") };
         let storage = self.program.module.item_storage(ty);
         let [again, done] = [(); 2].map(|()| self.out.add_block(self.out.is_cold()));
-        let long = self.out.cold_block(|out| {
-            let is_float = storage == Storage::F64;
-            let bits = if is_float { out.scalar(Scalar::FloatToBits, &[value]) } else { value };
-            out.call_helper(Helper::FillItems, &[array, start, count, bits], pos);
-            out.jump(done, &[]);
-        });
+        let long = self.out.add_block(true);
         let fewer = self.out.with_constant(Scalar::IntSub, count, 1);
         let is_short = self.out.with_constant(Scalar::UintLt, fewer, LONGEST_INLINE_FILL);
         self.out.branch_unless(is_short, long);
@@ -171,11 +163,18 @@ impl Lowering<'_> {
         self.out.branch_if(is_last, done);
         self.out.jump(again, &[next]);
         self.out.current = done;
+
+        let fast = self.end_fast_path(Vec::new(), long);
+        let is_float = storage == Storage::F64;
+        let bits = if is_float { self.out.scalar(Scalar::FloatToBits, &[value]) } else { value };
+        self.out.call_helper(Helper::FillItems, &[array, start, count, bits], pos);
+        self.rejoin(fast, Vec::new());
     }
 
     fn copy_items(&mut self, ty: TypeId, args: &[Operand], pos: PosId) {
         let storage = self.program.module.item_storage(ty);
         if storage == Storage::Ref {
+            self.prepare_call();
             self.out.call_helper(Helper::CopyRefs, args, pos);
             return;
         }
@@ -186,7 +185,22 @@ impl Lowering<'_> {
             let offset = self.out.scalar(Scalar::IntAdd, &[start, Operand::size(ITEMS_OFFSET)]);
             self.out.scalar(Scalar::IntAdd, &[array, offset])
         });
+        if let Operand::Int(size @ 1..=LONGEST_INLINE_COPY) = size {
+            return self.copy_ends(source, target, size as usize);
+        }
+        self.prepare_call();
         let memmove = Operand::Symbol(Symbol::Runtime("memmove"));
         self.out.call(memmove, vec![target, source, size], &[Type::Word], pos);
+    }
+
+    /// Copies the first and the last bytes, which may overlap and are all of them.
+    fn copy_ends(&mut self, source: Operand, target: Operand, size: usize) {
+        let widths = [Storage::I64, Storage::U32, Storage::U16, Storage::U8];
+        let storage = widths.into_iter().find(|it| it.size() <= size).expect("it is not empty");
+        let mut offsets = vec![0, size - storage.size()];
+        offsets.dedup();
+        let place = |base, offset| Place::new(base, offset, storage, Region::Raw);
+        let ends: Vec<_> = offsets.iter().map(|&it| self.out.load(place(source, it))).collect();
+        offsets.into_iter().zip(ends).for_each(|(it, end)| self.out.store(place(target, it), end));
     }
 }

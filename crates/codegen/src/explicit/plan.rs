@@ -1,10 +1,12 @@
 //! What the walk needs to know of a function beforehand.
 
+use std::cmp::Reverse;
+
 use keelback_abi::heap::MAX_INLINE_SIZE;
 use keelback_abi::object::array_size;
 use keelback_ir::analysis::{Cfg, Dominators, Liveness, Loops, cold_blocks};
 use keelback_ir::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::slots::Slots;
 use super::{Program, barriers};
@@ -28,11 +30,20 @@ pub enum Step {
     AllocatesArray,
     /// A call that can collect.
     Collects,
+    /// A call that cannot.
+    Calls,
+    /// A fill, which is a call only if it is long.
+    Fills,
 }
 
 impl Step {
     pub fn can_collect(self) -> bool {
         matches!(self, Step::Reserves { .. } | Step::AllocatesArray | Step::Collects)
+    }
+
+    /// Whether it has a path that overwrites the registers which a callee may.
+    pub fn can_clobber(self) -> bool {
+        matches!(self, Step::AllocatesArray | Step::Collects | Step::Calls | Step::Fills)
     }
 }
 
@@ -40,10 +51,11 @@ pub type Steps = SecondaryMap<BlockId, Vec<Step>>;
 
 pub struct Plan {
     pub cfg: Cfg,
+    dominators: Dominators,
     pub loops: Loops,
     pub cold: EntitySet<BlockId>,
     pub steps: Steps,
-    /// Of references alone.
+    /// Of the values that may get a slot.
     pub liveness: Liveness,
     pub slots: Slots,
     /// Whether a handler may pass its exception on, and so must keep track of its path.
@@ -51,43 +63,88 @@ pub struct Plan {
 }
 
 /// What the blocks of a loop do, as far as they are not cold.
+#[derive(Default)]
 pub struct LoopUsage {
-    pub calls: bool,
-    pub used_roots: FxHashSet<Value>,
+    pub collects: bool,
+    /// The values with slots that a call in the loop takes out of their registers.
+    pub displaced: FxHashSet<Value>,
+    /// The values with slots that are worth a register at its head.
+    pub wanted: FxHashSet<Value>,
+    /// No block of it, hot or cold, can call or collect.
+    pub is_undisturbed: bool,
 }
+
+/// How many values are loaded again after a call in a loop, for the iterations that make none.
+const MAX_RELOADED: usize = 2;
 
 impl Plan {
     pub fn of(program: &Program, function: &Function) -> Plan {
         let cfg = Cfg::of(function);
-        let loops = Loops::of(&cfg, &Dominators::of(&cfg));
+        let dominators = Dominators::of(&cfg);
+        let loops = Loops::of(&cfg, &dominators);
         let mut steps = Steps::new();
         for &block in cfg.order() {
             steps[block] = steps_of(program, &function.blocks[block].insts);
         }
         barriers::place(function, &cfg, &mut steps, program.options.elide_write_barriers);
-        let liveness = Liveness::of_some(function, &cfg, |it| function.values[it] == Kind::Ref);
-        let slots = Slots::assign(function, &cfg, &liveness, &steps);
+        let spills = program.spills() && !loops.all.is_empty();
+        let liveness =
+            Liveness::of_some(function, &cfg, |it| spills || function.values[it] == Kind::Ref);
+        let spilled = if spills { in_loops(function, &loops, &liveness) } else { EntitySet::new() };
+        let slots = Slots::assign(function, &cfg, &liveness, &steps, spilled);
         let cold = cold_blocks(function, cfg.order().iter().copied());
         let passes_on = function.blocks.values().any(passes_on);
-        Plan { cfg, loops, cold, steps, liveness, slots, passes_on }
+        Plan { cfg, dominators, loops, cold, steps, liveness, slots, passes_on }
     }
 
     /// `None` unless an edge leads back to the block.
     pub fn loop_at(&self, function: &Function, header: BlockId) -> Option<LoopUsage> {
-        self.cfg.predecessors(header).iter().find(|&&it| self.cfg.retreats(it, header))?;
-        let mut usage = LoopUsage { calls: false, used_roots: FxHashSet::default() };
-        let all = &self.loops.all;
+        let sources = self.cfg.predecessors(header).iter().copied();
+        let latches: Vec<_> = sources.filter(|&it| self.cfg.retreats(it, header)).collect();
+        latches.first()?;
+        let (mut usage, all) = (LoopUsage::default(), &self.loops.all);
         let Some(id) = self.loops.around(header).next().filter(|&id| all[id].header == header)
         else {
             return Some(usage);
         };
+        let mut steps = all[id].blocks.iter().flat_map(|&block| &self.steps[block]);
+        usage.is_undisturbed = !steps.any(|step| step.can_collect() || step.can_clobber());
+        let mut uses = FxHashMap::<Value, usize>::default();
+        let mut always_calls = false;
         for &block in all[id].blocks.iter().filter(|&&block| !self.cold.contains(block)) {
-            usage.calls |= self.steps[block].contains(&Step::Collects);
-            let used = function.blocks[block].operands().filter_map(|operand| operand.var());
-            usage.used_roots.extend(used.filter(|&value| self.slots.is_root(value)));
+            for (index, &step) in self.steps[block].iter().enumerate() {
+                if matches!(step, Step::Collects | Step::Calls) {
+                    let displaced = self.slots.displaced(function, (block, index), step);
+                    usage.collects |= step == Step::Collects;
+                    always_calls |= !displaced.is_empty()
+                        && latches.iter().all(|&it| self.dominators.dominates(block, it));
+                    usage.displaced.extend(displaced);
+                }
+            }
+            for value in function.blocks[block].operands().filter_map(|operand| operand.var()) {
+                if self.slots.has_slot(value) && self.liveness.is_live_in(header, value) {
+                    *uses.entry(value).or_default() += 1;
+                }
+            }
         }
+        let (mut reloaded, kept): (Vec<Value>, _) =
+            uses.keys().partition(|&value| usage.displaced.contains(value));
+        reloaded.sort_unstable_by_key(|value| (Reverse(uses[value]), *value));
+
+        reloaded.truncate(if always_calls { 0 } else { MAX_RELOADED });
+        usage.wanted = kept.into_iter().chain(reloaded).collect();
         Some(usage)
     }
+}
+
+/// The values that are live somewhere in a loop.
+fn in_loops(function: &Function, loops: &Loops, liveness: &Liveness) -> EntitySet<Value> {
+    let mut values = EntitySet::new();
+    for outermost in loops.all.values().filter(|it| it.parent.is_none()) {
+        values.extend(liveness.live_in(outermost.header).iter().copied());
+        values.extend(outermost.blocks.iter().flat_map(|&it| function.blocks[it].definitions()));
+    }
+    values
 }
 
 fn steps_of(program: &Program, insts: &[Inst]) -> Vec<Step> {
@@ -104,6 +161,8 @@ fn steps_of(program: &Program, insts: &[Inst]) -> Vec<Step> {
             (Some(size), _) => Step::Reserves { size, total: size },
             _ if matches!(inst.op, Op::NewArray(_)) => Step::AllocatesArray,
             _ if program.effects.can_collect(inst.op) => Step::Collects,
+            _ if matches!(inst.op, Op::FillItems(_)) => Step::Fills,
+            _ if is_call(inst.op) || matches!(inst.op, Op::CopyItems { .. }) => Step::Calls,
             _ => Step::Plain,
         };
         if step.can_collect() {
@@ -112,6 +171,19 @@ fn steps_of(program: &Program, insts: &[Inst]) -> Vec<Step> {
         steps.push(step);
     }
     steps
+}
+
+/// Whether the operation is nothing but a call: of the program, the runtime, C or the JIT.
+pub fn is_call(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Call(_)
+            | Op::Dispatch(_)
+            | Op::Native(_)
+            | Op::CallC(_)
+            | Op::CallCReentrant(_)
+            | Op::Jit(JitOp::Run | JitOp::Notify)
+    )
 }
 
 /// The size of an allocation that is inline, if it is constant.

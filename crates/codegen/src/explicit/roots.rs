@@ -1,13 +1,14 @@
-//! Keeping references on the shadow stack across collections, with as little traffic as may be.
+//! Keeping values in the frame across calls, with as little traffic as may be. The references
+//! among them are the collector's roots, and their part of the frame is on the shadow stack.
 //!
-//! A root is saved before the first collection that it lives across, stays saved, and is loaded
-//! again only when it is used. The frame is pushed only on the paths that need it. Where paths
-//! join, those that are not cold decide where each root is, and the others make it so.
+//! A value is saved before the first call that displaces it, stays saved, and is loaded again only
+//! when it is used. The frame is pushed only on the paths that need it. Where paths join, those
+//! that are not cold decide where each value is, and the others make it so.
 
 use super::plan::LoopUsage;
 use super::*;
 
-/// Where a root is. It is always somewhere.
+/// Where a value with a slot is. It is always somewhere.
 #[derive(Clone, Copy)]
 struct Whereabouts {
     register: Option<Operand>,
@@ -36,7 +37,7 @@ pub struct Arrival {
 /// A block that several paths lead to, and what it expects of them.
 pub struct Join {
     block: BlockId,
-    /// Each live root, and whether it is passed as an argument.
+    /// Each live value that has a slot, and whether it is passed as an argument.
     roots: Vec<(Value, Whereabouts, bool)>,
     is_pushed: bool,
 }
@@ -58,7 +59,7 @@ pub fn unlink(out: &mut Builder) {
 
 impl Lowering<'_> {
     pub fn define(&mut self, value: Value, operand: Operand) {
-        if self.plan.slots.is_root(value) {
+        if self.plan.slots.has_slot(value) {
             self.path.roots.insert(value, Whereabouts { register: Some(operand), saved: false });
         } else {
             self.values[value] = operand;
@@ -67,7 +68,7 @@ impl Lowering<'_> {
 
     pub fn operand(&mut self, operand: ir::Operand) -> Operand {
         match operand {
-            ir::Operand::Var(value) if self.plan.slots.is_root(value) => self.in_register(value),
+            ir::Operand::Var(value) if self.plan.slots.has_slot(value) => self.in_register(value),
             ir::Operand::Var(value) => self.values[value],
             constant => self.program.addresses.constant(constant),
         }
@@ -77,9 +78,15 @@ impl Lowering<'_> {
         operands.iter().map(|&operand| self.operand(operand)).collect()
     }
 
+    fn slot(&self, value: Value) -> Place {
+        let is_float = self.function.values[value] == ir::Kind::Float;
+        let storage = if is_float { Storage::F64 } else { Storage::I64 };
+        Place { storage, ..in_frame(self.plan.slots.offset(value)) }
+    }
+
     fn in_register(&mut self, root: Value) -> Operand {
         self.path.roots[&root].register.unwrap_or_else(|| {
-            let slot = in_frame(self.plan.slots.offset(root));
+            let slot = self.slot(root);
             let loaded = self.out.load(slot);
             self.path.roots.insert(root, Whereabouts { register: Some(loaded), saved: true });
             loaded
@@ -88,7 +95,7 @@ impl Lowering<'_> {
 
     fn save(&mut self, root: Value) {
         if let Whereabouts { register: Some(operand), saved: false } = self.path.roots[&root] {
-            let slot = in_frame(self.plan.slots.offset(root));
+            let slot = self.slot(root);
             self.out.store(slot, operand);
             self.path.roots.insert(root, Whereabouts { register: Some(operand), saved: true });
         }
@@ -108,27 +115,54 @@ impl Lowering<'_> {
         }
     }
 
-    /// Goes between the evaluation of a call's arguments and the call, if that can collect.
-    pub fn save_roots(&mut self, live: &[Value]) {
-        if live.is_empty() && self.plan.loops.depth(self.block) == 0 {
+    /// Goes between the evaluation of a call's arguments and the call.
+    pub fn prepare_call(&mut self) {
+        let (site, slots) = ((self.block, self.index), &self.plan.slots);
+        let step = self.plan.steps[self.block][self.index];
+        let displaced = slots.displaced(self.function, site, step);
+        let is_root = |value: &Value| self.function.values[*value] == ir::Kind::Ref;
+        let roots: Vec<Value> = displaced.iter().copied().filter(is_root).collect();
+        displaced.iter().for_each(|&value| self.save(value));
+        if step.can_collect() {
+            self.show_roots(&roots);
+        }
+        let live = slots.live_across(site).iter().map(|value| (*value, self.path.roots[value]));
+        self.path.roots = live.collect();
+        let saved = Whereabouts { register: None, saved: true };
+        self.path.roots.extend(displaced.into_iter().map(|value| (value, saved)));
+    }
+
+    /// Lets the collector see just these slots.
+    fn show_roots(&mut self, roots: &[Value]) {
+        if !roots.is_empty() {
+            self.push_frame();
+        } else if self.plan.loops.depth(self.block) == 0 {
             self.pop_frame();
         }
-        live.iter().for_each(|&root| self.save(root));
-        if !live.is_empty() {
-            self.push_frame();
-        }
         if self.path.is_pushed {
-            let masks = self.plan.slots.masks(live);
+            let masks = self.plan.slots.masks(roots);
             for (group, &(offset, mask)) in masks.iter().enumerate() {
                 if self.path.masks.get(group) != Some(&(offset, mask)) {
-                    let place = in_frame(offset);
-                    self.out.store(place, Operand::Int(mask));
+                    self.out.store(in_frame(offset), Operand::Int(mask));
                 }
             }
             self.path.masks = masks;
         }
-        let saved = Whereabouts { register: None, saved: true };
-        self.path.roots = live.iter().map(|&root| (root, saved)).collect();
+    }
+
+    /// Ends the fast path of an instruction whose slow path makes a call.
+    pub fn end_fast_path(&mut self, results: Vec<Operand>, slow: BlockId) -> Arrival {
+        let fast = self.arrival(results, self.plan.slots.live_across((self.block, self.index)));
+        self.out.current = slow;
+        self.prepare_call();
+        fast
+    }
+
+    /// Ends a slow path where the fast one ends, and gives the results of whichever was taken.
+    pub fn rejoin(&mut self, fast: Arrival, results: Vec<Operand>) -> Vec<Operand> {
+        let live = self.plan.slots.live_across((self.block, self.index));
+        let (slow, cold) = (self.arrival(results, live), self.plan.cold.contains(self.block));
+        self.join(vec![fast, slow], live, cold, None).1
     }
 
     /// Leaves the current block unfinished, to be resumed or joined with others.
@@ -164,25 +198,29 @@ impl Lowering<'_> {
             arrivals[0].args.iter().map(|&it| self.out.function.type_of(it)).collect();
         let params = types.into_iter().map(|ty| self.out.add_param(block, ty)).collect();
         // A value that all paths have in the same register needs no parameter.
-        let mut common_or_param = |common: Option<Option<Operand>>| {
-            let common = common.flatten().filter(|_| in_loop.is_none());
-            (common.unwrap_or_else(|| self.out.add_param(block, Type::Word)), common.is_none())
+        let mut common_or_param = |common: Option<Option<Operand>>, ty| {
+            let common = common.flatten().filter(|_| in_loop.is_none_or(|it| it.is_undisturbed));
+            (common.unwrap_or_else(|| self.out.add_param(block, ty)), common.is_none())
         };
 
         let mut roots = Vec::new();
-        for &root in live.iter().filter(|&&value| self.plan.slots.is_root(value)) {
+        for &root in live.iter().filter(|&&value| self.plan.slots.has_slot(value)) {
             let saved = hot.iter().all(|path| path.roots[&root].saved);
             let loaded = !saved || hot.iter().all(|path| path.roots[&root].register.is_some());
             let (saved, loaded) = match in_loop {
-                Some(usage) if usage.calls => (true, false),
-                Some(usage) => (saved, !saved || usage.used_roots.contains(&root)),
+                Some(usage) => {
+                    let saved = saved || usage.displaced.contains(&root);
+                    (saved, !saved || usage.wanted.contains(&root))
+                }
                 None => (saved, loaded),
             };
             let common = || all_equal(all().map(|path| path.roots[&root].register));
-            let (register, passed) = loaded.then(|| common_or_param(common())).unzip();
+            let ty = self.function.values[root].into();
+            let (register, passed) = loaded.then(|| common_or_param(common(), ty)).unzip();
             roots.push((root, Whereabouts { register, saved }, passed == Some(true)));
         }
-        let saves_for_loop = in_loop.is_some_and(|usage| usage.calls) && !roots.is_empty();
+        let has_roots = roots.iter().any(|it| self.function.values[it.0] == ir::Kind::Ref);
+        let saves_for_loop = in_loop.is_some_and(|usage| usage.collects) && has_roots;
         let is_pushed = saves_for_loop || hot.iter().all(|path| path.is_pushed);
         let masks = all_equal(all().map(|path| &path.masks));
         let path = Path {
@@ -200,7 +238,7 @@ impl Lowering<'_> {
         (join, params)
     }
 
-    /// Puts the roots where a join expects them, and jumps to it.
+    /// Puts the values where a join expects them, and jumps to it.
     pub fn enter(&mut self, join: &Join, mut args: Vec<Operand>) {
         for &(root, expected, passed) in &join.roots {
             if passed {

@@ -1,4 +1,4 @@
-//! Which references are live across each collection, and their slots in the shadow frame.
+//! Which values are live across each call and collection, and their slots in the frame.
 
 use keelback_abi::object::WORD;
 use keelback_abi::state::shadow::{MORE, SLOTS_PER_MASK, mask_offset, slot_offset};
@@ -6,38 +6,49 @@ use keelback_ir::analysis::{Cfg, Liveness};
 use keelback_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::Steps;
+use super::plan::{Step, Steps};
+
+/// An instruction's block, and its index there.
+pub type Site = (BlockId, usize);
 
 #[derive(Default)]
 pub struct Slots {
-    /// Only a root has one: a reference that is live across an instruction that can collect.
+    /// Only a value that some instruction displaces has one.
     slots: SecondaryMap<Value, Option<usize>>,
     count: usize,
-    live_across: FxHashMap<(BlockId, usize), Vec<Value>>,
+    live_across: FxHashMap<Site, Vec<Value>>,
+    /// The values that any call displaces.
+    spilled: EntitySet<Value>,
 }
 
 impl Slots {
-    pub fn assign(function: &Function, cfg: &Cfg, liveness: &Liveness, steps: &Steps) -> Slots {
-        let mut slots = Slots::default();
-        let mut roots = EntitySet::new();
+    pub fn assign(
+        function: &Function,
+        cfg: &Cfg,
+        liveness: &Liveness,
+        steps: &Steps,
+        spilled: EntitySet<Value>,
+    ) -> Slots {
+        let mut slots = Slots { spilled, ..Slots::default() };
         for &block in cfg.order() {
-            if steps[block].iter().any(|step| step.can_collect()) {
+            if steps[block].iter().any(|step| step.can_collect() || step.can_clobber()) {
                 slots.find_live(function, block, liveness.live_at_exit(function, block), steps);
             }
         }
-        slots.live_across.values().flatten().for_each(|&root| _ = roots.insert(root));
-        if slots.live_across.values().all(Vec::is_empty) {
-            return slots;
+        let mut displaced = EntitySet::new();
+        for &site in slots.live_across.keys() {
+            displaced.extend(slots.displaced(function, site, steps[site.0][site.1]));
         }
+        let mut live_across = std::mem::take(&mut slots.live_across);
+        live_across.values_mut().for_each(|live| live.retain(|&it| displaced.contains(it)));
         // Slots are written only at these points. In SSA form, a value is live at the first of them
         // after its definition with every older value that it will ever be live with.
-        let live_across = std::mem::take(&mut slots.live_across);
-        for &id in cfg.order() {
+        for &id in cfg.order().iter().filter(|_| !displaced.is_empty()) {
             let across = (0..steps[id].len()).filter_map(|index| live_across.get(&(id, index)));
             across.for_each(|live| slots.share_out(live));
             let mut live = liveness.live_at_exit(function, id);
             live.extend(function.blocks[id].exit.defines());
-            live.retain(|&value| roots.contains(value));
+            live.retain(|&value| displaced.contains(value));
             slots.share_out(&live);
         }
         Slots { live_across, ..slots }
@@ -50,45 +61,56 @@ impl Slots {
         at_exit: Vec<Value>,
         steps: &Steps,
     ) {
-        let is_reference = |value: &Value| function.values[*value] == Kind::Ref;
-        let mut live: FxHashSet<Value> = at_exit.into_iter().filter(is_reference).collect();
+        let is_tracked =
+            |value: &Value| self.spilled.contains(*value) || function.values[*value] == Kind::Ref;
+        let mut live: FxHashSet<Value> = at_exit.into_iter().filter(is_tracked).collect();
         for (index, inst) in function.blocks[block].insts.iter().enumerate().rev() {
             inst.result.map(|result| live.remove(&result));
-            if steps[block][index].can_collect() {
+            let step = steps[block][index];
+            if step.can_collect() || step.can_clobber() {
                 let mut sorted: Vec<Value> = live.iter().copied().collect();
                 sorted.sort_unstable();
                 self.live_across.insert((block, index), sorted);
             }
-            live.extend(inst.args.iter().filter_map(|arg| arg.var()).filter(is_reference));
+            live.extend(inst.args.iter().filter_map(|arg| arg.var()).filter(is_tracked));
         }
+    }
+
+    /// The values that are in their slots alone after an instruction has made its call.
+    pub fn displaced(&self, function: &Function, site: Site, step: Step) -> Vec<Value> {
+        let is_displaced = |value: &Value| {
+            step.can_clobber() && self.spilled.contains(*value)
+                || step.can_collect() && function.values[*value] == Kind::Ref
+        };
+        self.live_across(site).iter().copied().filter(is_displaced).collect()
     }
 
     /// Gives each value that has no slot the lowest that the others leave free.
     fn share_out(&mut self, live: &[Value]) {
-        if live.iter().all(|&value| self.is_root(value)) {
+        if live.iter().all(|&value| self.has_slot(value)) {
             return;
         }
         let taken: FxHashSet<usize> = live.iter().filter_map(|&value| self.slots[value]).collect();
         let mut free = (0..).filter(|slot| !taken.contains(slot));
         for &value in live {
-            if !self.is_root(value) {
+            if !self.has_slot(value) {
                 self.slots[value] = free.next();
                 self.count = self.count.max(self.slot(value) + 1);
             }
         }
     }
 
-    pub fn is_root(&self, value: Value) -> bool {
+    pub fn has_slot(&self, value: Value) -> bool {
         self.slots[value].is_some()
     }
 
-    fn slot(&self, root: Value) -> usize {
-        self.slots[root].expect("only a root is saved")
+    fn slot(&self, value: Value) -> usize {
+        self.slots[value].expect("only a displaced value is saved")
     }
 
-    /// The roots that an instruction which can collect must keep, sorted.
-    pub fn live_across(&self, block: BlockId, index: usize) -> &[Value] {
-        &self.live_across[&(block, index)]
+    /// The values with slots that outlive an instruction which can call or collect, sorted.
+    pub fn live_across(&self, site: Site) -> &[Value] {
+        &self.live_across[&site]
     }
 
     /// In bytes, as are the offsets.
@@ -96,8 +118,8 @@ impl Slots {
         self.count.checked_sub(1).map_or(0, |last| slot_offset(last) + WORD)
     }
 
-    pub fn offset(&self, root: Value) -> usize {
-        slot_offset(self.slot(root))
+    pub fn offset(&self, value: Value) -> usize {
+        slot_offset(self.slot(value))
     }
 
     /// The offset and value of each mask, for when just these roots are saved.

@@ -10,6 +10,8 @@ pub struct Builder {
     pub current: BlockId,
     /// Where the instructions that are added come from.
     pub source: PosId,
+    /// How many loops lie around the blocks that are added.
+    pub loop_depth: u32,
     noted: Option<(BlockId, PosId)>,
 }
 
@@ -17,15 +19,27 @@ impl Builder {
     pub fn new(symbol: String, results: SmallVec<[Type; 2]>) -> Builder {
         let (values, blocks, order) = Default::default();
         let function = Function { symbol, results, values, blocks, order, frame_size: 0 };
-        let mut builder =
-            Builder { function, current: BlockId::new(0), source: PosId::UNKNOWN, noted: None };
+        let mut builder = Builder {
+            function,
+            current: BlockId::new(0),
+            source: PosId::UNKNOWN,
+            loop_depth: 0,
+            noted: None,
+        };
         builder.add_block(false);
         builder
     }
 
     pub fn add_block(&mut self, cold: bool) -> BlockId {
         let (params, insts) = Default::default();
-        self.function.blocks.push(Block { params, insts, exit: Exit::Unreachable, cold })
+        let loop_depth = self.loop_depth;
+        self.function.blocks.push(Block {
+            params,
+            insts,
+            exit: Exit::Unreachable,
+            cold,
+            loop_depth,
+        })
     }
 
     pub fn add_param(&mut self, block: BlockId, ty: Type) -> Operand {

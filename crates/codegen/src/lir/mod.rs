@@ -57,6 +57,7 @@ pub struct Block {
     pub insts: Vec<Inst>,
     pub exit: Exit,
     pub cold: bool,
+    pub loop_depth: u32,
 }
 
 pub enum Inst {
@@ -148,6 +149,10 @@ impl From<Kind> for Type {
 }
 
 impl Operand {
+    pub fn var(self) -> Option<Value> {
+        if let Operand::Var(value) = self { Some(value) } else { None }
+    }
+
     pub fn zero(ty: Type) -> Operand {
         match ty {
             Type::Word => Operand::Int(0),

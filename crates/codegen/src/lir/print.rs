@@ -13,7 +13,7 @@ impl Display for Function {
         writeln!(out, "fn {}", self.symbol)?;
         let blocks = |cold| self.order.iter().filter(move |&&id| self.blocks[id].cold == cold);
         for &id in blocks(false).chain(blocks(true)) {
-            let Block { params, insts, exit, cold } = &self.blocks[id];
+            let Block { params, insts, exit, cold, .. } = &self.blocks[id];
             let params = if params.is_empty() { "".into() } else { format!("({})", list(params)) };
             writeln!(out, "{id}{params}:{}", if *cold { " cold" } else { "" })?;
             let mut insts = insts.iter().filter(|inst| !matches!(inst, Inst::Source(_)));
