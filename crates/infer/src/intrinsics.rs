@@ -107,6 +107,7 @@ impl Engine<'_> {
             {
                 self.scalar(scalar, rest)
             }
+            ("rarely", [], ..) => Ok(Term::prim(Prim::Hint(Hint::Unlikely), Type::NONE, &[])),
             ("jit_hint", [_, rest @ ..], Some(hint), _) if let Some(hint) = Hint::named(hint) => {
                 let ty = match hint.result() {
                     HintResult::Nothing => Type::NONE,

@@ -126,7 +126,7 @@ macro_rules! hints {
 }
 
 hints! {
-    /// `()`: at the start of a block that seldom runs. Only the optimiser adds it.
+    /// `()`: at the start of the side of a branch that seldom runs.
     Unlikely "unlikely" Nothing;
     /// `()`: a new exception goes from here to a handler in this function. It is for tracebacks.
     Raised "raised" Nothing;

@@ -186,6 +186,7 @@ impl Assembler<'_, '_> {
                 Instr::MergePoint { place: self.place(self.code.start, before, pos) }
             }
             Op::Hint(Hint::Promote) => return self.promote(&inst.args, before, pos),
+            Op::Hint(Hint::Unlikely) => return,
             Op::Hint(Hint::WeAreJitted) => {
                 Instr::Move { dst: result(), src: self.src(Operand::Int(1)) }
             }

@@ -69,9 +69,15 @@ pub fn optimize(module: &mut Module, enabled: PassSet) {
     run_on_module(module, enabled, DeadParams);
     Driver::new(module, enabled).each(|function, cx| {
         tidy(function, cx);
+        if cx.run(function, &[PromoteFields]) {
+            reduce(function, cx);
+        }
         let expanded = cx.apply(function, NegativeIndices, negative_indices::expand);
         if cx.run(function, &[MergeChecks, Selects]) || expanded {
             cx.run(function, &[JoinBlocks]);
+        }
+        if cx.run(function, &[RotateLoops]) {
+            tidy(function, cx);
         }
     });
     finish_stage(module);

@@ -15,6 +15,7 @@ from rpython._prelude.intrinsics import (
     new_record,
     out_of_line,
     per_site,
+    rarely,
     scalar,
     set_item,
 )
@@ -85,6 +86,7 @@ def _grow(queue):
 def method_append(queue, value):
     # type: (Any, Any) -> None
     if queue._length == len(queue._ring):
+        rarely()
         _grow(queue)
     set_item(queue._ring, _place(queue, queue._length), value)
     queue._length += 1
@@ -96,6 +98,7 @@ def method_append(queue, value):
 def method_appendleft(queue, value):
     # type: (Any, Any) -> None
     if queue._length == len(queue._ring):
+        rarely()
         _grow(queue)
     queue._head = _place(queue, -1)
     set_item(queue._ring, queue._head, value)

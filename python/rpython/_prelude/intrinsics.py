@@ -103,6 +103,8 @@ native = _translated_only("native")
 scalar = _translated_only("scalar")
 # jit_hint("name", *args): a hint of the table in `ir`'s `op.rs`.
 jit_hint = _translated_only("jit_hint")
+# rarely(), first in a branch: it is seldom taken, so the other side gets the registers.
+rarely = _translated_only("rarely")
 # merge_point(driver, **variables) and can_enter(driver, **variables). The driver is frozen, with
 # `name`, `greens`, `reds` (a list, or "auto"), `virtualizables`, `is_recursive` and the callbacks
 # that `infer`'s `drivers.rs` names. driver_index(driver) is its number.

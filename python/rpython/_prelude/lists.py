@@ -18,6 +18,7 @@ from rpython._prelude.intrinsics import (
     new_list,
     out_of_line,
     per_site,
+    rarely,
     reallocate,
     scalar,
     set_item,
@@ -51,6 +52,7 @@ def _grow(items, needed):
 def _grow_if(is_full, items, needed):
     # type: (bool, list[Any], int) -> None
     if is_full:
+        rarely()
         _grow(items, needed)
 
 
@@ -62,6 +64,7 @@ def lengthen(items, count):
     length = len(items)
     needed = scalar("int_add", length, count)
     if scalar("uint_lt", capacity(items), needed):
+        rarely()
         check(needed >= 0, "memory")
         _grow(items, needed)
     set_length(items, needed)

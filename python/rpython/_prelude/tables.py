@@ -25,6 +25,7 @@ from rpython._prelude.intrinsics import (
     new_list,
     out_of_line,
     per_site,
+    rarely,
     scalar,
     set_item,
 )
@@ -188,6 +189,7 @@ def add(table, key, hashed):
     if table._room == 0 and table._live == 0:
         _start_small(table)
     elif table._room == 0:
+        rarely()
         live = table._live
         rebuild(table, (3 if live < _QUADRUPLING_LIMIT else 2) * live)
     entry = table._used

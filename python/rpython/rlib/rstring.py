@@ -13,6 +13,7 @@ from rpython._prelude.intrinsics import (
     new_string,
     out_of_line,
     per_site,
+    rarely,
     scalar,
     set_item,
     to_byte,
@@ -49,6 +50,7 @@ class _Builder(object):
         at = self.used
         needed = scalar("int_add", at, count)
         if scalar("uint_lt", len(self.characters), needed):
+            rarely()
             self._grow(needed)
         self.used = needed
         return at

@@ -19,18 +19,26 @@ pub fn cold_blocks(
     if doomed.contains(function.entry()) {
         doomed.clear();
     }
+    let is_marked = |id: BlockId| {
+        function.blocks[id].insts.first().is_some_and(|it| it.op == Op::Hint(Hint::Unlikely))
+    };
     let (mut hot, mut cold) = (EntitySet::new(), EntitySet::new());
     hot.insert(function.entry());
     for id in order {
         let block = &function.blocks[id];
-        let is_marked = block.insts.first().is_some_and(|it| it.op == Op::Hint(Hint::Unlikely));
-        if !hot.contains(id) || doomed.contains(id) || is_marked {
+        if !hot.contains(id) || doomed.contains(id) {
             cold.insert(id);
             continue;
         }
         match &block.exit {
             Exit::Checked { fits: edge, .. } | Exit::Catch { returned: edge, .. } => {
                 hot.insert(edge.target);
+            }
+            // A mark that is left where its test was folded away says nothing.
+            Exit::Branch { then, otherwise, .. }
+                if is_marked(then.target) != is_marked(otherwise.target) =>
+            {
+                hot.insert(if is_marked(then.target) { otherwise.target } else { then.target });
             }
             exit => exit.edges().iter().for_each(|edge| _ = hot.insert(edge.target)),
         }

@@ -19,6 +19,10 @@ impl Variables {
         self.0.insert(value);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn fresh(&mut self, function: &mut Function, kind: Kind) -> Value {
         let value = function.values.push(kind);
         self.add(value);

@@ -91,6 +91,14 @@ impl<'a> Solver<'a> {
         solver
     }
 
+    /// Whether the field can be read here with no check.
+    pub fn has_field(&self, object: Operand, field: FieldId) -> bool {
+        let owners = self.module.subtypes(self.module.fields[field].owner);
+        self.get(object)
+            .object()
+            .is_some_and(|it| !it.nullable && it.types.without(owners).is_empty())
+    }
+
     /// Visits every point that a run can reach. Returns whether a loop brought anything new.
     pub fn walk(&mut self, mut visit: impl FnMut(&mut Self, Point)) -> bool {
         let mut scopes: Vec<(BlockId, Mark)> = Vec::new();

@@ -14,7 +14,7 @@ pub fn run(module: &mut Module) {
                     let copies = hint.result() == HintResult::FirstOperand;
                     aliases.set(result, if copies { inst.args[0] } else { Operand::Int(0) });
                 }
-                inst.op == Op::Hint(Hint::Raised)
+                matches!(inst.op, Op::Hint(Hint::Raised | Hint::Unlikely))
                     || !matches!(inst.op, Op::Hint(_) | Op::MergePoint(_) | Op::CanEnterJit(_))
             });
         }

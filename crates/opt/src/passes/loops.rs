@@ -83,10 +83,7 @@ fn unsafe_loads(function: &Function, cx: &Context) -> EntitySet<Value> {
             let object =
                 inst.args.first().and_then(|&it| solver.get(it).object()).filter(|it| !it.nullable);
             let is_safe = object.is_some_and(|object| match inst.op {
-                Op::GetField(field) => object
-                    .types
-                    .without(cx.module.subtypes(cx.module.fields[field].owner))
-                    .is_empty(),
+                Op::GetField(field) => solver.has_field(inst.args[0], field),
                 Op::Length => object
                     .types
                     .only()

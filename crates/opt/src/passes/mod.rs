@@ -18,8 +18,10 @@ mod memory;
 mod merge_checks;
 pub mod negative_indices;
 mod predict_mallocs;
+mod promote_fields;
 mod prune_edges;
 mod remove_mallocs;
+mod rotate_loops;
 mod selects;
 mod share_values;
 mod switches;
@@ -67,6 +69,7 @@ passes! {
     JoinMallocs      "join-mallocs"      join_mallocs::run;
     PredictMallocs   "predict-mallocs"   predict_mallocs::run;
     Loops            "loops"             loops::run;
+    PromoteFields    "promote-fields"    promote_fields::run;
     BoundsChecks     "bounds-checks"     bounds_checks::run;
     Devirtualize     "devirtualize"      devirtualize::run;
     DeadFields       "dead-fields"       runs_elsewhere;
@@ -74,6 +77,7 @@ passes! {
     DeadParams       "dead-params"       runs_elsewhere;
     MergeChecks      "merge-checks"      merge_checks::run;
     Selects          "selects"           selects::run;
+    RotateLoops      "rotate-loops"      rotate_loops::run;
     WriteBarriers    "write-barriers"    runs_elsewhere;
 }
 
