@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use keelback_abi::heap::{MAX_INLINE_SIZE, card_count, flags};
-use keelback_abi::object::{HEADER_SIZE, LENGTH_OFFSET, WORD, array_size};
+use keelback_abi::object::{HEADER_SIZE, ITEMS_OFFSET, LENGTH_OFFSET, WORD, array_size};
 use rustc_hash::FxHashMap;
 
 use crate::finalizers::Finalizers;
@@ -131,6 +131,21 @@ impl Heap {
         array
     }
 
+    /// An array whose items, of that many bytes in all, may hold anything until the caller sets them.
+    #[inline]
+    pub fn allocate_array_to_fill(&mut self, type_id: u32, length: usize, bytes: usize) -> Ref {
+        let size = ITEMS_OFFSET + bytes.next_multiple_of(WORD);
+        if size > self.nursery.largest_object() || !self.nursery.can_give_unzeroed(size) {
+            return self.allocate_array(type_id, length);
+        }
+        let array = self.nursery.take(size);
+        // The padding after the last item.
+        array.write(size - WORD, 0_usize);
+        array.set_header(type_id, 0);
+        array.write(LENGTH_OFFSET, length);
+        array
+    }
+
     #[inline]
     fn allocate_sized(&mut self, type_id: u32, size: usize, length: usize) -> Ref {
         if size > MAX_INLINE_SIZE && size > self.nursery.largest_object() {
@@ -177,6 +192,7 @@ impl Heap {
         object.set_header(type_id, self.old_flags(cards) & !flags::BARRIER);
         self.remembered.push(object);
         self.pace.grow(size);
+        self.pace.born_old += if size > MAX_INLINE_SIZE { size } else { 0 };
         self.totals.allocated += size as u64;
         object
     }

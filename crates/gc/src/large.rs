@@ -2,6 +2,8 @@
 
 use crate::Ref;
 
+const KEPT_BY_THE_LIBRARY: usize = 8 << 20;
+
 struct Allocation {
     object: Ref,
     /// The bytes before the header, which hold the cards.
@@ -27,6 +29,12 @@ pub(crate) struct LargeSpace {
 impl LargeSpace {
     /// Zeroed memory, or `None` if the system has no more.
     pub fn allocate(&mut self, cards: usize, size: usize) -> Option<Ref> {
+        if self.allocations.capacity() == 0 {
+            // The C library keeps twice the largest block that it has seen freed. It would otherwise
+            // hand dead arrays back to the kernel, only to fault the pages in again for the next.
+            // SAFETY: `free` accepts whatever `malloc` gives.
+            unsafe { libc::free(std::hint::black_box(libc::malloc(KEPT_BY_THE_LIBRARY / 2))) };
+        }
         let prefix = cards.next_multiple_of(16);
         // SAFETY: `calloc` accepts any size.
         let start = unsafe { libc::calloc(1, prefix.checked_add(size)?) };

@@ -75,8 +75,8 @@ pub fn new_text(code_points: &[u32]) -> Ref {
 
 #[inline]
 fn new_array<T: Copy>(type_id: u32, items: &[T]) -> Ref {
-    let array = allocate_array(type_id, items.len());
-    // SAFETY: the array is fresh, and its type has items of `T`.
+    let array = heap().allocate_array_to_fill(type_id, items.len(), size_of_val(items));
+    // SAFETY: the array is fresh, and its type has items of `T`, which are not references.
     unsafe { array.items_mut() }.copy_from_slice(items);
     array
 }

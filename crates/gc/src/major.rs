@@ -9,6 +9,10 @@ use crate::{Event, Ref, Settings};
 const MARK_SPEED: usize = 2;
 /// Sweeping a byte is about this many times cheaper than marking one.
 const SWEEP_SPEED: usize = 4;
+/// Large arrays are old from the start, and most die young. If they have taken this many bytes, and
+/// this many times all else, a collection is too cheap to put off, and their memory stays in cache.
+const LARGE_GARBAGE: usize = 2 << 20;
+const LARGE_GARBAGE_RATIO: usize = 8;
 /// Under stress, steps are so short that the program runs between many of them.
 const STRESS_STEP: usize = 2 << 10;
 
@@ -24,6 +28,8 @@ pub(crate) struct Pace {
     pub old_size: usize,
     /// What was added since the last step.
     pub debt: usize,
+    /// The part of the old size that was allocated there since marking last started.
+    pub born_old: usize,
     size_before_marking: usize,
     size_before_sweep: usize,
     threshold: usize,
@@ -34,6 +40,7 @@ impl Pace {
         Pace {
             old_size: 0,
             debt: 0,
+            born_old: 0,
             size_before_marking: 0,
             size_before_sweep: 0,
             threshold: settings.min_heap,
@@ -43,6 +50,12 @@ impl Pace {
     pub fn grow(&mut self, bytes: usize) {
         self.old_size += bytes;
         self.debt += bytes;
+    }
+
+    fn is_due(&self) -> bool {
+        let rest = self.old_size.saturating_sub(self.born_old);
+        self.old_size > self.threshold
+            || self.born_old > LARGE_GARBAGE.max(rest.saturating_mul(LARGE_GARBAGE_RATIO))
     }
 
     fn finish_cycle(&mut self, survived: usize, settings: &Settings) {
@@ -62,7 +75,7 @@ impl Heap {
         self.collect_young();
         let debt = std::mem::take(&mut self.pace.debt);
         let stressed = self.settings.stress_interval.is_some();
-        let due = self.phase != Phase::Idle || self.pace.old_size > self.pace.threshold;
+        let due = self.phase != Phase::Idle || self.pace.is_due();
         if self.enabled && (due || stressed) {
             let step = if stressed { STRESS_STEP } else { self.settings.increment_step };
             self.step(step.saturating_add(debt.saturating_mul(MARK_SPEED)).max(1));
@@ -110,7 +123,7 @@ impl Heap {
         match self.phase {
             Phase::Idle => {
                 self.marker.start(&self.roots.written_prebuilt);
-                self.pace.size_before_marking = self.pace.old_size;
+                (self.pace.size_before_marking, self.pace.born_old) = (self.pace.old_size, 0);
                 self.phase = Phase::Marking;
                 self.mark(budget);
             }

@@ -90,6 +90,11 @@ impl Nursery {
         shared().nursery_free + size <= shared().nursery_limit
     }
 
+    #[inline]
+    pub fn can_give_unzeroed(&self, size: usize) -> bool {
+        shared().nursery_free + size <= shared().nursery_end
+    }
+
     pub fn has_room_for(&self, size: usize) -> bool {
         shared().nursery_free + size <= self.end()
     }
