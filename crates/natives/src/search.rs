@@ -84,11 +84,35 @@ fn first_aligned<T: Unit>(string: &[T], find: impl Fn(&[u8]) -> Option<usize>) -
     }
 }
 
-#[inline]
+/// Searches up to [`SHORT`] bytes a word at a time, so that no branch depends on where it stops.
+#[inline(always)]
+fn find_in_short(bytes: &[u8], sought: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xff;
+    let in_word = |word: u64| {
+        let differences = word ^ (ONES * u64::from(sought));
+        let zeroes = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        (zeroes != 0).then_some(zeroes.trailing_zeros() as usize / 8)
+    };
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let in_last = || Some(bytes.len() - 8 + in_word(u64::from_le_bytes(last))?);
+        in_word(u64::from_le_bytes(first)).or_else(in_last)
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let [first, last] = [first, last].map(|half| u64::from(u32::from_le_bytes(half)));
+        in_word(first | last << (8 * (bytes.len() - 4))).filter(|&at| at < bytes.len())
+    } else {
+        bytes.iter().position(|&byte| byte == sought)
+    }
+}
+
+#[inline(always)]
 fn find_unit<T: Unit>(string: &[T], sought: T) -> Option<usize> {
     let head = &string[..string.len().min(SHORT)];
     let position = |units: &[T]| units.iter().position(|&unit| unit == sought);
-    position(head).or_else(|| {
+    let in_head = match T::IS_TEXT {
+        false => find_in_short(cast_slice(head), sought.code() as u8),
+        true => position(head),
+    };
+    in_head.or_else(|| {
         let rest = string.get(SHORT..)?;
         let found = match T::IS_TEXT {
             false => memchr::memchr(sought.code() as u8, cast_slice(rest)),
@@ -102,9 +126,20 @@ fn find_unit<T: Unit>(string: &[T], sought: T) -> Option<usize> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn find<T: Unit>(string: &[T], needle: &[T]) -> Option<usize> {
     let Some((&first, tail)) = needle.split_first() else { return Some(0) };
+    if string.len() <= SHORT {
+        let last = needle[tail.len()];
+        let matches = |it: &[T]| (it[0] == first) & (it[tail.len()] == last) && str_eq(it, needle);
+        return string.windows(needle.len()).position(matches);
+    }
+    find_in_long(string, needle)
+}
+
+#[inline(never)]
+fn find_in_long<T: Unit>(string: &[T], needle: &[T]) -> Option<usize> {
+    let (&first, tail) = needle.split_first()?;
     // A searcher takes time to build, so a few likely places are tried without one.
     let mut from = 0;
     for _ in 0..SHORT {
@@ -254,6 +289,19 @@ mod tests {
             let mut apart: Vec<i64> = places().collect();
             apart.dedup_by(|later, kept| *later < *kept + needle.len() as i64);
             assert_eq!(str_count(&string, &needle, 0, stop), apart.len() as i64);
+        }
+    }
+
+    #[test]
+    fn a_byte_is_found_at_each_place_of_each_length() {
+        for (length, sought) in (0..40).flat_map(|length| [0, 1, 0x80, 0xff].map(|it| (length, it)))
+        {
+            for place in 0..=length {
+                let byte =
+                    |at| if at >= place && (at - place) % 3 == 0 { sought } else { sought ^ 1 };
+                let bytes: Vec<u8> = (0..length).map(byte).collect();
+                assert_eq!(find_unit(&bytes, sought), (place < length).then_some(place));
+            }
         }
     }
 

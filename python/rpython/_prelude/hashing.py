@@ -55,7 +55,7 @@ def hash_of(key):
     if PY3 and is_kind(key, "instance") and has_method(key, "__hash__"):
         if hasattr(key, "__hash__"):
             return cast_int(key.__hash__(), 64, True)
-    return _mix(native("identity_hash", key))
+    return native("identity_hash", key)
 
 
 @inline

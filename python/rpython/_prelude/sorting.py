@@ -10,6 +10,7 @@ from rpython._prelude.intrinsics import (
     inline,
     is_kind,
     per_site,
+    scalar,
     we_are_translated,
 )
 
@@ -148,6 +149,17 @@ def _merge(order, items, start, middle, stop):
             left = order._get(saved, taken)
             right = order._get(items, middle)
             series = 0
+            if we_are_translated() and is_kind(left, "int", "uint"):
+                # Which of two numbers is less is cheaper to compute with than to predict.
+                while taken + _SERIES < count and middle + _SERIES < stop:
+                    before = middle
+                    middle, taken = _merge_few(order, items, middle, saved, taken, at)
+                    at += _SERIES
+                    if middle == before or middle == before + _SERIES:
+                        series = _SERIES if middle > before else -_SERIES
+                        break
+                left = order._get(saved, taken)
+                right = order._get(items, middle)
             while -_SERIES < series < _SERIES:
                 if order.lt(right, left):
                     order._set(items, at, right)
@@ -177,6 +189,21 @@ def _merge(order, items, start, middle, stop):
     finally:
         # Even if a comparison raises, the list ends up with all its items.
         order._move(saved, taken, items, at, count - taken)
+
+
+@inline
+@generic
+def _merge_few(order, items, middle, saved, taken, at):
+    # type: (Any, list[Any], int, Any, int, int) -> tuple[int, int]
+    """Takes `_SERIES` items without a branch on their order. Both runs have more than that."""
+    for place in range(at, at + _SERIES):
+        left = order._get(saved, taken)
+        right = order._get(items, middle)
+        is_right = bool(order.lt(right, left))
+        order._set(items, place, right if is_right else left)
+        middle = scalar("int_add", middle, int(is_right))
+        taken = scalar("int_add", taken, 1 - int(is_right))
+    return middle, taken
 
 
 @generic
