@@ -1,4 +1,4 @@
-"""Random guest programs mean the same with the JIT as without, on four differently hinted VMs.
+"""Random guest programs mean the same with the JIT as without, on six differently hinted VMs.
 
 `random_guests FIRST COUNT` tries that many seeds. A program that disagrees is shrunk and listed.
 """
@@ -123,6 +123,10 @@ class Frame(object):
         self.depth = VARIABLES + MAX_NESTING
         self.handler = -1
         self.fuel = fuel
+        # For a VM that keeps its calls off the native stack.
+        self.caller = None
+        self.return_code = None
+        self.return_pc = 0
 
     def push(self, value):
         depth = jit.promote(self.depth)
@@ -237,7 +241,7 @@ def confirm(pc, code, world, frame):
     return len(str(pc * 37)) != 3
 
 
-def make_vm(virtualizable, marks_loops):
+def make_vm(virtualizable, marks_loops, recurses=True):
     driver = jit.JitDriver(
         greens=["pc", "code", "world"],
         reds=["frame"],
@@ -299,8 +303,17 @@ def make_vm(virtualizable, marks_loops):
             op, arg = code.ops[pc], code.args[pc]
             pc += 1
             if op == RETURN:
-                return frame.pop()
-            if op == JUMP:
+                result = frame.pop()
+                if recurses or frame.caller is None:
+                    return result
+                code, pc, frame = frame.return_code, frame.return_pc, frame.caller
+                frame.push(result)
+            elif op == CALL and not recurses:
+                if frame.fuel > 0 and world.ticks < 3000:
+                    callee = Frame(frame.pop(), frame.fuel - 1)
+                    callee.return_code, callee.return_pc, callee.caller = code, pc, frame
+                    code, pc, frame = world.functions[arg], 0, callee
+            elif op == JUMP:
                 pc = arg
             elif op == UNLESS:
                 if frame.pop().number() & 1 == 0:
@@ -315,6 +328,8 @@ def make_vm(virtualizable, marks_loops):
                 try:
                     step(op, arg, world, frame)
                 except Thrown as thrown:
+                    while frame.handler < 0 and not recurses and frame.caller is not None:
+                        code, frame = frame.return_code, frame.caller
                     if frame.handler < 0:
                         raise
                     pc = jit.promote(frame.handler)
@@ -326,6 +341,7 @@ def make_vm(virtualizable, marks_loops):
 
 
 VMS = [make_vm(virtualizable, marks) for virtualizable in (False, True) for marks in (False, True)]
+VMS += [make_vm(False, True, recurses=False), make_vm(True, True, recurses=False)]
 
 
 class Random(object):
@@ -463,7 +479,7 @@ def run(seed, dropped, with_jit):
         jit.set_param(None, "variant_threshold", random.below(5))
     else:
         jit.set_user_param(None, "off")
-    world = World(Generator(seed, dropped).program(), seed % 3 == 0)
+    world = World(Generator(seed, dropped).program(), seed % 5 < 2)
     for turn in range(4):
         try:
             flush(world, VMS[seed % len(VMS)](world, 0, Int(turn), 2))
