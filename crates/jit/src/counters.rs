@@ -83,12 +83,17 @@ impl Counters {
     /// Resets the shared counters that are hot, while none is pinned. Gives their number, and how
     /// many times the others together would be hot.
     pub fn take_census(&mut self) -> (u64, u64) {
+        // So many counts fit 32 bits together, and nearly every run of them is far from hot.
+        const RUN: usize = 64;
         let (mut hot, mut rest) = (0, 0);
-        for counter in self.shared_counters() {
-            if *counter >= HOT {
-                (hot, *counter) = (hot + 1, 0);
+        for run in self.shared_counters().as_chunks_mut::<RUN>().0 {
+            let mut sum = run.iter().sum::<i32>();
+            if sum >= HOT {
+                for count in run.iter_mut().filter(|count| **count >= HOT) {
+                    (hot, sum) = (hot + 1, sum - std::mem::take(count));
+                }
             }
-            rest += *counter as u64;
+            rest += sum as u64;
         }
         (hot, rest / HOT as u64)
     }

@@ -55,3 +55,16 @@ impl Alertness {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flat_program_wakes_the_jit_only_by_going_on() {
+        let stir = |alertness: &Alertness| alertness.is_asleep().then(|| alertness.stirred(1, 100));
+        let states = std::iter::successors(Some(Alertness::AT_START), stir);
+        assert_eq!(states.filter(|state| state.is_asleep()).count() as u64, MAX_STIRS);
+        assert_eq!(Alertness::AT_START.stirred(1, 2), Alertness::Drowsy { loops: 0 });
+    }
+}
