@@ -92,6 +92,13 @@ impl Engine<'_> {
             return self.call_prelude("numbers", "divide_ints", vec![left, right]);
         }
         let are_numbers = left.ty.is_number() && right.ty.is_number();
+        let has_negative_exponent = op == BinaryOp::Pow
+            && left.ty.is_integer()
+            && right.ty.shape != Shape::Float
+            && self.constant_int(&right).is_some_and(i64::is_negative);
+        if has_negative_exponent && self.world.is_python3() {
+            left = left.converted(Type::FLOAT);
+        }
         if are_numbers && let Some(result) = self.arithmetic(op, &left, &right, overflow) {
             return Ok(result);
         }

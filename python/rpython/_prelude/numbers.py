@@ -6,7 +6,6 @@ from rpython._prelude.intrinsics import (
     check,
     generic,
     inline,
-    is_constant,
     is_kind,
     native,
     out_of_line,
@@ -172,8 +171,6 @@ def op_mod(left, right):
 def op_pow(left, right):
     # type: (Any, Any) -> Any
     if is_kind(left, "float") or is_kind(right, "float"):
-        return _float_power(to_float(left), to_float(right))
-    if PY3 and is_constant(right) and right < 0:
         return _float_power(to_float(left), to_float(right))
     # Python's result would be a float.
     check(right >= 0, "value")
