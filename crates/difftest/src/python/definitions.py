@@ -375,7 +375,7 @@ class Vector:
         return self.x < other.x
 
     def __bool__(self):
-        return note(self.x) & 1 == 1
+        return self.x & 1 == 1
 
     def __repr__(self):
         return f"<{self.x}>"
