@@ -7,7 +7,7 @@ from __future__ import absolute_import
 
 import sys
 
-from keelback_agent import c_classes, synthetic
+from keelback_agent import c_classes, definitions, sources, synthetic
 from keelback_agent.handles import encode
 from keelback_agent.synthetic import assign, attribute, call, constant, local
 
@@ -63,9 +63,25 @@ def adapt(cls, members):
         _adapt_modern(cls, members)
     annotations = members.get("__annotations__") or {}
     final = [name for name in annotations if "Final" in str(annotations[name]).partition("[")[0]]
+    final += _declared_final(members.get("__init__"))
     if final:
         members["_keelback_final_"] = tuple(final)
         members["_immutable_fields_"] = list(members.get("_immutable_fields_", [])) + final
+
+
+def _declared_final(init):
+    # type: (Any) -> list[str]
+    """The attributes that an `__init__` assigns as `self.name: Final = ...`."""
+    code = getattr(init, "__code__", None)  # type: Any
+    is_possible = code and "Final" in init.__globals__ and sys.version_info[0] > 2
+    source = sources.of_code(code) if is_possible else None
+    if source is None or source.is_library:
+        return []
+    import re
+
+    found = definitions.parse_alone(source, code)
+    lines = source.lines()[found.line_offset + 1 :][: found.node.end_lineno - 1] if found else []
+    return [it.decode() for it in re.findall(br"(?m)^\s+self\.(\w+): *Final\b", b"\n".join(lines))]
 
 
 def _adapt_modern(cls, members):
@@ -77,6 +93,8 @@ def _adapt_modern(cls, members):
             from rpython._prelude import caches
 
             members.update(caches.class_members(name, member))
+    if "__hash__" in members:
+        members["_keelback_unhashable_"] = members["__hash__"] is None
     if issubclass(cls, BaseException):
         members.update(exceptions.class_members(cls, members))
     elif any(getattr(base, "__parameters__", None) for base in cls.__mro__):

@@ -11,7 +11,7 @@ import sys
 
 from keelback_agent import closures, patterns, scopes
 from keelback_agent.handles import encode
-from keelback_agent.synthetic import apply, assign, attribute, call, constant, local
+from keelback_agent.synthetic import apply, assign, attribute, call, compare, constant, local
 from rpython._prelude import exceptions, generators, intrinsics
 
 TYPE_CHECKING = False
@@ -70,6 +70,7 @@ class Converter(object):
         self._is_nested = outer is not None
         self._depth = 0
         self._name = ""
+        self._operands = []  # type: list[str]
         # The contract of each local that is annotated.
         self._contracts = {}  # type: dict[str, object]
         # Every variable that the body names.
@@ -86,6 +87,7 @@ class Converter(object):
     def function_body(self, node):
         # type: (Node) -> list[Wire]
         self._name = getattr(node, "name", "")
+        self._operands = [scopes.name_of(it) for it in scopes.parameters(node)]
         span = self.span(node)
         body = self._keywords_as_dict(node) + closures.make_cells(self, span)
         for position, parameter in enumerate(node.args.args):
@@ -100,7 +102,12 @@ class Converter(object):
             return body + self.block(node.body)
         start = (span, ("Expr", apply(generators.resume, constant(None, span))))
         end = (span, ("Expr", apply(generators.finish, constant(None, span))))
-        return body + [start] + self.block(node.body) + [end]
+        statements = self.block(node.body)
+        if self.names.intersection(["next", "StopIteration"]):
+            error = call(constant(RuntimeError, span), constant("generator raised StopIteration"))
+            handler = (span, constant(StopIteration, span), None, [(span, ("Raise", error))])
+            statements = [(span, ("Try", statements, [handler], [], []))]
+        return body + [start] + statements + [end]
 
     def _yields(self, node):
         # type: (Node) -> bool
@@ -241,8 +248,9 @@ class Converter(object):
         if getattr(node.value, "id", "") != "NotImplemented":
             return ("Return", self._optional(node.value))
         # Python would try the other operand, then fall back on identity or raise.
-        if self._name in ("__eq__", "__ne__"):
-            return ("Return", constant(self._name == "__ne__", self.span(node)))
+        if self._name in ("__eq__", "__ne__") and len(self._operands) == 2:
+            left, right = [local(name, self.span(node)) for name in self._operands]
+            return ("Return", compare(left, "Is" if self._name == "__eq__" else "IsNot", right))
         return (
             "Raise",
             call(constant(TypeError, self.span(node)), constant("unsupported operand")),

@@ -77,9 +77,8 @@ pub fn build(
     prune::remove_dead_variables(&mut graph);
     if world.is_python3() {
         wrapping::let_masked_arithmetic_wrap(&mut graph, world);
-    } else {
-        crate::tested::test_before_merging(&mut graph);
     }
+    crate::tested::test_before_merging(&mut graph);
     graph
 }
 

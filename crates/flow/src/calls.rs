@@ -32,6 +32,13 @@ impl<'a> Builder<'a, '_> {
             },
             _ => self.expression(callee),
         };
+        if let [Argument::Positional(operand)] = arguments
+            && matches!(operand.kind, ExprKind::And(_) | ExprKind::Or(_))
+            && self.is_builtin(&function, "bool")
+        {
+            let outcomes = self.condition(operand);
+            return self.outcome_value(outcomes);
+        }
         if self.is_builtin(&function, "print") {
             let (passing, args) = self.arguments_spread_by(arguments, ("printing", "spread"));
             return self.call(function, passing, args);

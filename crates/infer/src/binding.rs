@@ -2,10 +2,10 @@
 
 use keelback_diagnostics::Diagnostic;
 use keelback_flow::Passing;
-use keelback_host::{Function, Name};
+use keelback_host::{Function, Name, Object};
 
-use crate::Term;
 use crate::engine::{Engine, Typed};
+use crate::{Shape, Term, Type};
 
 /// Names an argument that stands for its items, whose number is known only at run time.
 pub const STAR: &str = "*";
@@ -57,6 +57,15 @@ impl Engine<'_> {
         Ok(())
     }
 
+    /// Whether the function is a method of its first argument, and names no parameter for that.
+    fn lacks_self(&mut self, function: &Function, first: Option<Type>) -> bool {
+        let has_self = function.params.first().is_some_and(|param| &*param.name == "self");
+        let Some(Shape::Instance(class)) = first.map(|ty| ty.shape) else { return false };
+        let member = self.member(class, &function.name).and_then(|x| self.world.object(&x));
+        let Some(Object::Function(method)) = member.as_deref() else { return false };
+        !has_self && !function.is_library && method.location == function.location
+    }
+
     pub fn bind(&mut self, function: &Function, mut args: Vec<Argument>) -> Typed<Bound> {
         self.take_items(function, &mut args)?;
         let first = args.first().map(|arg| arg.value.ty);
@@ -74,6 +83,11 @@ impl Engine<'_> {
         let positional = if is_keyword_only { 0 } else { function.positional };
         let given = args.iter().filter(|arg| arg.name.is_none()).count();
         if given > positional && function.star_args.is_none() {
+            if given == positional + 1 && self.lacks_self(function, first) {
+                let message = format!("the method `{}` has no parameter for `self`", function.name);
+                let error = Diagnostic::error("arguments", message).at(function.location.clone());
+                return Err(error.help("add `self` first, or mark it `@staticmethod`").into());
+            }
             let plural = if positional == 1 { "" } else { "s" };
             return mismatch(
                 self,

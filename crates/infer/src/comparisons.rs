@@ -6,6 +6,17 @@ use keelback_host::syntax::CompareOp;
 use crate::engine::{Engine, Typed};
 use crate::*;
 
+fn symbol(op: CompareOp) -> &'static str {
+    match op {
+        CompareOp::Lt => "<",
+        CompareOp::Le => "<=",
+        CompareOp::Gt => ">",
+        CompareOp::Ge => ">=",
+        CompareOp::Ne => "!=",
+        _ => "==",
+    }
+}
+
 impl Engine<'_> {
     pub fn compare(&mut self, op: CompareOp, left: Term, right: Term) -> Typed {
         use CompareOp::*;
@@ -55,7 +66,7 @@ impl Engine<'_> {
                 return Ok(left.then(right.then(self.bool(op == Ne))));
             }
             _ if left.ty.is_number() || (is_string(&left) && right.ty.is_number()) => {
-                return self.mismatch(&format!("{op:?}").to_lowercase(), &left, &right);
+                return self.mismatch(symbol(op), &left, &right);
             }
             _ => {}
         }
@@ -69,7 +80,7 @@ impl Engine<'_> {
             (None, Ne) => self.compare(Eq, left, right).map(|equal| self.not(equal)),
             (None, Gt) => self.compare(Lt, right, left),
             (None, Ge) => self.compare(Le, right, left),
-            (None, _) => self.mismatch(&name, &left, &right),
+            (None, _) => self.mismatch(symbol(op), &left, &right),
         }
     }
 
@@ -209,7 +220,7 @@ impl Engine<'_> {
     }
 
     /// The original takes every instance as true, and its programs rely on that.
-    fn has_own_truth(&mut self, ty: Type) -> bool {
+    pub fn has_own_truth(&mut self, ty: Type) -> bool {
         self.world.is_python3()
             && (self.has_method(ty, "__bool__") || self.has_method(ty, "__len__"))
     }

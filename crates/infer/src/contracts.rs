@@ -23,6 +23,13 @@ pub type Signature = Rc<[(Name, Rc<Contract>)]>;
 /// A contract that everything stored in a cell must meet, and where it was stated.
 pub type Standing = (Rc<Contract>, Option<Location>);
 
+impl Contract {
+    /// For an `Iterator[T]` or the like, that of `T`.
+    pub fn of_each_item(&self) -> Option<Rc<Contract>> {
+        self.parts.first().filter(|_| self.kind == "iterable").cloned()
+    }
+}
+
 impl Engine<'_> {
     pub fn contract(&mut self, value: &Value) -> Option<Rc<Contract>> {
         let items = self.world.items(value)?;
@@ -113,8 +120,17 @@ impl Engine<'_> {
                             .zip(parts)
                             .all(|(&item, part)| self.meets(item, part, stated))
             }
-            ("int" | "float" | "tuple", Instance(_)) => self.is_plain_value(ty),
+            ("int" | "float" | "tuple" | "long_tuple", Instance(_)) => self.is_plain_value(ty),
             ("tuple", List(_)) => self.types.is_long_tuple(ty),
+            ("iterable" | "long_tuple", Tuple(tuple)) => {
+                self.types.items(tuple).iter().all(|&item| self.meets(item, &parts[0], stated))
+            }
+            ("long_tuple", List(_)) if !self.types.is_long_tuple(ty) => false,
+            ("iterable" | "long_tuple", List(items)) => {
+                let item = self.read(items);
+                self.meets(item, &parts[0], stated)
+            }
+            ("iterable", shape) => !shape.is_numeric(),
             ("list", List(items)) if !self.types.is_long_tuple(ty) => {
                 parts.first().is_none_or(|part| self.impose(items, part, stated))
             }

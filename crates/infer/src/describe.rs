@@ -7,7 +7,7 @@ use crate::engine::Engine;
 use crate::instances::Origin;
 use crate::*;
 
-pub fn clash_help(a: Type, b: Type) -> Option<&'static str> {
+fn clash_help(a: Type, b: Type) -> Option<&'static str> {
     Some(match (a.shape, b.shape) {
         (Shape::Never, _) | (_, Shape::Never) => {
             "a number cannot be None: use a special value such as -1, or wrap it in an object"
@@ -128,6 +128,26 @@ impl Engine<'_> {
         }
     }
 
+    pub fn clash_help(&mut self, a: Type, b: Type) -> Option<&'static str> {
+        let is_iterable =
+            |ty: Type| matches!(ty.shape, Shape::List(_) | Shape::Record(_) | Shape::Generator(_));
+        for (first, second) in [(a, b), (b, a)] {
+            match second.shape {
+                Shape::Int(_) | Shape::Str(_) | Shape::Char(_) if self.is_plain_value(first) => {
+                    return Some("take the `.value` of the member, or make a member of the other");
+                }
+                Shape::Tuple(_) if self.is_plain_value(first) => {
+                    return Some("make both named tuples, or convert the one with `tuple(...)`");
+                }
+                Shape::List(_) if is_iterable(first) => {
+                    return Some("convert the other with `list(...)`");
+                }
+                _ => {}
+            }
+        }
+        clash_help(a, b)
+    }
+
     /// How to let a function take two types that have met in this parameter.
     pub fn polymorphism_help(
         &self,
@@ -156,11 +176,16 @@ impl Engine<'_> {
     }
 
     /// The place in the program: for one inside the library, the call that led there.
-    pub fn program_location(&self, mut origin: Origin) -> Option<Location> {
+    pub fn program_location(&self, origin: Origin) -> Option<Location> {
+        let origin = self.program_origin(origin)?;
+        Some(self.instances[origin.site.instance].location(origin.span))
+    }
+
+    pub fn program_origin(&self, mut origin: Origin) -> Option<Origin> {
         for _ in self.instances.keys() {
             let instance = &self.instances[origin.site.instance];
             if instance.is_the_programs() {
-                return Some(instance.location(origin.span));
+                return Some(origin);
             }
             origin = self.origin_of(instance.caller?);
         }

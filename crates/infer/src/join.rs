@@ -181,7 +181,15 @@ impl Engine<'_> {
                 let hop = hop.filter(|hop| Some(hop) != self.location().as_ref());
                 error.labels.extend(hop.map(|at| (at, "and is passed on here".into())));
             }
-            error.help = describe::clash_help(old, new).map(String::from);
+            // Where paths meet, the assignment says more than the jump.
+            let jump = new_origin.filter(|origin| {
+                let instance = &self.instances[origin.site.instance];
+                Some(origin.site) == self.site
+                    && instance.is_the_programs()
+                    && matches!(instance.graph().nodes[origin.site.node].op, Op::Jump(..))
+            });
+            error.location = jump.and_then(|origin| self.program_location(origin));
+            error.help = self.clash_help(old, new).map(String::from);
             self.clashes.push((self.site, error));
             Type::POISON
         })

@@ -14,6 +14,7 @@
 
 mod attributes;
 mod binding;
+mod blame;
 mod builtins;
 mod c;
 mod calls;

@@ -17,6 +17,14 @@ impl Engine<'_> {
         match (test, holds) {
             (Test::Truth, _) if ty == Type::BOOL => self.bool(holds).ty,
             (Test::Truth, true) => self.types.not_none(ty),
+            (Test::Truth, false)
+                if matches!(ty.shape, Shape::Instance(_))
+                    && self.world.is_python3()
+                    && !self.has_own_truth(ty)
+                    && !self.has_method(ty, "_keelback_plain_") =>
+            {
+                only_none(ty)
+            }
             (Test::Truth, false) => ty,
             (Test::Compare(Ne), _) => self.narrow(ty, Test::Compare(Eq), other, !holds),
             (Test::Compare(Is | Eq), true) if other == Type::NONE => only_none(ty),

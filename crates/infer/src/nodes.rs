@@ -33,7 +33,7 @@ impl Engine<'_> {
         };
         self.instances[instance].outcomes[id] = outcome;
         // Library code tests types, so going on with a poisoned one would find false errors.
-        if ty == Type::POISON && self.in_library() {
+        if ty == Type::POISON && (self.in_library() || matches!(node.op, Op::Return)) {
             return self.write(self.instances[instance].result, ty, &"the result");
         }
         if let Some(next) = indexed.next[id].filter(|_| !ty.is_never()) {
@@ -112,6 +112,12 @@ impl Engine<'_> {
             }
             Op::Invalid(error) => Err(Stop::Refused(error.clone())),
             Op::Yield => {
+                let owner = &self.instances[instance];
+                let promise = owner.signature.iter().find(|(name, _)| &**name == "return");
+                if let Some(item) = promise.and_then(|(_, contract)| contract.of_each_item()) {
+                    let stated = Some(owner.function().location.clone());
+                    self.expect(args[0].ty, &item, "what this function yields", stated)?;
+                }
                 self.write(
                     self.instances[instance].result,
                     args[0].ty,

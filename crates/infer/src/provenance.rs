@@ -22,6 +22,22 @@ impl Engine<'_> {
         (source.clone(), last_hop.filter(|hop| Some(line(hop)) != source.as_ref().map(line)))
     }
 
+    /// The attribute that the value was last read from, and the assignment that gave it its type.
+    pub fn attribute_store(
+        &self,
+        ty: Type,
+        origin: Origin,
+    ) -> Option<(keelback_host::Name, Origin)> {
+        let hops = std::iter::successors(Some(origin), |&origin| self.previous(ty, origin));
+        hops.take(HOPS).skip(1).find_map(|hop| {
+            let instance = &self.instances[hop.site.instance];
+            match &instance.graph().nodes[hop.site.node].op {
+                Op::SetAttr(name) => Some((name.clone(), hop)),
+                _ => None,
+            }
+        })
+    }
+
     fn previous(&self, ty: Type, origin: Origin) -> Option<Origin> {
         let instance = &self.instances[origin.site.instance];
         let is_alike = |var: &Var| {
@@ -32,6 +48,11 @@ impl Engine<'_> {
             (Some(position), _) => node.args.get(position)?.var()?,
             (None, Outcome::Typed(term)) if let Some(cell) = self.cell_read_by(term) => {
                 return self.types.cell(cell).origin;
+            }
+            (None, Outcome::Typed(Term { form: Form::Call(callee, _), .. }))
+                if matches!(&*self.instances[*callee].function().name, "promote" | "hint") =>
+            {
+                node.args.get(1)?.var()?
             }
             _ if matches!(node.op, Op::Narrow { .. }) => node.args[0].var()?,
             _ => return None,

@@ -17,6 +17,10 @@ const SPECIALISATION_DEPTH_LIMIT: usize = 400;
 /// stops a specialisation that branches.
 const DEEP_COPIES_LIMIT: (usize, usize) = (5_000, 12);
 
+/// In a key, a generator of any of several functions. Each copy could add another, as in
+/// `items = filter(test, items)`, so each call has just one for them all.
+const OPEN_GENERATOR: Type = Type { nullable: true, ..Type::POISON };
+
 /// What tells the copies of one function apart.
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -80,10 +84,15 @@ impl Engine<'_> {
             return Err(error.label(function.location.clone(), "defined here").into());
         }
         let signature = self.signature(handle, function);
-        for (param, arg) in function.params.iter().zip(&args) {
-            let is_default = arg.ty == Type::NONE && param.default == Some(Value::None);
+        let named = function.params.iter().map(|param| Some((&param.name, &param.default)));
+        let starred = further.iter().map(|passing| {
+            function.star_args.as_ref().filter(|_| *passing == Passing::Positional).zip(Some(&None))
+        });
+        for (param, arg) in named.chain(starred).zip(&args) {
+            let Some((param, default)) = param else { continue };
+            let is_default = arg.ty == Type::NONE && *default == Some(Value::None);
             if let Some((name, contract)) =
-                signature.iter().find(|(name, _)| *name == param.name && !is_default)
+                signature.iter().find(|(name, _)| name == param && !is_default)
             {
                 let what = format!(
                     "the argument `{name}` of {}",
@@ -188,7 +197,19 @@ impl Engine<'_> {
             }
             Specialize::Never | Specialize::Memo => {}
         }
+        if key.types.iter().any(|&ty| self.holds_open_generator(ty)) {
+            key.site = self.site;
+        }
         Ok(key)
+    }
+
+    fn holds_open_generator(&self, key: Type) -> bool {
+        match key.shape {
+            Shape::Tuple(tuple) => {
+                self.types.items(tuple).iter().any(|&item| self.holds_open_generator(item))
+            }
+            _ => key == OPEN_GENERATOR,
+        }
     }
 
     /// The type without what does not change the code that is needed.
@@ -201,6 +222,9 @@ impl Engine<'_> {
                 let items =
                     self.types.items(tuple).iter().map(|&item| self.key_type(item)).collect();
                 self.types.tuple(items)
+            }
+            Shape::Generator(bodies) if self.types.bodies(bodies).len() > 1 => {
+                return OPEN_GENERATOR;
             }
             // A set of classes may grow many times, so all share a key that no argument has.
             Shape::Classes(_) if ty.constant.is_none() => Shape::Poison,

@@ -51,15 +51,18 @@ impl Engine<'_> {
             let are_consequences =
                 are_all_doubtful && !(errors.is_empty() && self.clashes.is_empty());
             for (site, error) in refused {
-                let error = self.locate(Some(site), error);
-                if are_consequences { &mut consequences } else { &mut errors }.push(error);
+                let mut error = self.locate(Some(site), error);
+                let suspect = self.suspect(site, &mut error);
+                if are_consequences { &mut consequences } else { &mut errors }
+                    .push((error, suspect));
                 self.instances[site.instance].outcomes[site.node] = Outcome::Poisoned;
                 self.enqueue(site);
             }
         };
+        let mut errors = blame::blame(errors);
         errors.extend(self.real_clashes(&reachable));
         if errors.is_empty() {
-            errors = consequences;
+            errors = blame::blame(consequences);
         }
         // Poison takes both ways at a branch, and so may seem to skip an assignment.
         if errors.iter().any(|error| error.code != "maybe-unbound") {
@@ -213,6 +216,9 @@ impl Engine<'_> {
     fn locate(&mut self, site: Option<Site>, mut error: Diagnostic) -> Diagnostic {
         if let Some(mut error) = self.blame_standard_library(site) {
             error.location = site.and_then(|site| self.program_location(self.origin_of(site)));
+            return error;
+        }
+        if error.location.is_some() {
             return error;
         }
         let origin = site.map(|site| self.origin_of(site));

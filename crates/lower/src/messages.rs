@@ -1,6 +1,7 @@
 //! The exceptions that failed checks raise.
 
 use keelback_flow::{Arg, Op};
+use keelback_host::syntax::CompareOp;
 use keelback_host::{Name, Object, Value};
 use keelback_infer::Type;
 use keelback_ir::{Failure, Operand};
@@ -47,13 +48,29 @@ impl Builder<'_, '_, '_> {
             (kind.into(), false)
         };
         let mut kinds: Vec<_> = node.args.iter().map(describe).collect();
-        let (operation, is_attribute) = match &node.op {
-            Op::Operator(name) => (*name, false),
-            Op::Binary { op, .. } => (keelback_flow::operator_name(*op), false),
-            Op::GetAttr(name) | Op::SetAttr(name) => (&**name, true),
+        let function = &source.function().name;
+        let callee = node.args.first().and_then(Arg::constant).and_then(|x| world.builtin_name(x));
+        let (operation, is_attribute): (String, _) = match &node.op {
+            Op::Unary(op, _) => (format!("{op:?}").to_lowercase(), false),
+            Op::Compare(op) if !source.function().is_library && *op != CompareOp::In => {
+                (format!("{op:?}").to_lowercase(), false)
+            }
+            Op::Call(_) if callee.as_deref() == Some("len") && !source.function().is_library => {
+                kinds.remove(0);
+                ("len".into(), false)
+            }
+            Op::Operator(name) => ((*name).into(), false),
+            Op::Binary { op, .. } => (keelback_flow::operator_name(*op).into(), false),
+            Op::GetAttr(name) | Op::SetAttr(name) => (name.to_string(), true),
             _ => {
                 kinds = source.params().iter().map(|&it| described(source.types[it])).collect();
-                (source.function().name.strip_prefix("method_")?, true)
+                match &**function {
+                    "call_int" | "call_float" => {
+                        kinds.truncate(1);
+                        (function.replace("call_", ""), false)
+                    }
+                    _ => (function.strip_prefix("method_")?.into(), true),
+                }
             }
         };
         if let Failure::NoneAttribute | Failure::NoneOperand = failure {
@@ -61,7 +78,7 @@ impl Builder<'_, '_, '_> {
         } else if failure == Failure::MissingAttribute {
             return None;
         }
-        let mut args = vec![world.string(operation), Value::Bool(is_attribute)];
+        let mut args = vec![world.string(&operation), Value::Bool(is_attribute)];
         args.extend(kinds.into_iter().map(|(kind, _)| world.string(&kind)));
         let provoke = world.prelude("check_messages", "provoke")?;
         world.host.call(&provoke, &args).ok().filter(|message| *message != Value::None)

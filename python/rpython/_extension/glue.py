@@ -24,6 +24,12 @@ def to_{n}(address, place):
         refuse(address, place, {spelling!r})
     return ({items})
 """,
+    "long_tuple": """
+def to_{n}(address, place):
+    require(address, TUPLE, place, {spelling!r})
+    count = native("py_tuple_length", address)
+    return tuple([{to[0]}(native("py_tuple_item", address, i), place) for i in range(count)])
+""",
     "list": """
 copies_{n} = {{}}
 
@@ -92,6 +98,14 @@ def from_{n}(value):
 def from_{n}(value):
     made = native("py_new_tuple", {count})
 {stores}
+    return made
+""",
+    "long_tuple": """
+@generic
+def from_{n}(value):
+    made = native("py_new_tuple", len(value))
+    for i, item in enumerate(value):
+        native("py_set_tuple_item", made, i, {back[0]}(item))
     return made
 """,
     "list": """
@@ -250,6 +264,8 @@ class _Writer(object):
         if kind[0] == "tuple":
             tests = ("%s(a[%d], b[%d])" % (self.same(it), i, i) for i, it in enumerate(kind[1:]))
             test = " and ".join(tests)
+        elif kind[0] == "long_tuple":
+            test = "len(a) == len(b) and all([%s(x, y) for x, y in zip(a, b)])" % self.same(kind[1])
         elif kind[0] == "optional":
             test = "(a is None) == (b is None) if a is None or b is None else %s(a, b)"
             test %= self.same(kind[1])

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_FUNCTIONS = 4096
 SCALARS = {type(None): "none", bool: "bool", int: "int", float: "float", str: "str", bytes: "bytes"}
 NONE = ("none",)
+_COMPARISONS = ("__lt__", "__le__", "__gt__", "__ge__")
 _SPECIAL = frozenset(
     "__%s__" % name
     for name in """len getitem setitem delitem contains call str repr bool hash next neg abs add sub
@@ -113,6 +114,9 @@ class Interface(object):
                 self._add_method(cls, name, member)
         if dataclasses.is_dataclass(cls):
             self._add_fields(cls)
+            self._add_generated(cls)
+        if inspect.isfunction(vars(cls).get("__eq__")):
+            self._add_special(cls, "__eq__", "bool")
         for subclass in filter(_can_cross, cls.__subclasses__()):
             self._add_class(subclass)
         return typing.cast(type, cls)
@@ -154,6 +158,27 @@ class Interface(object):
             if not is_mutable(getter.result):
                 self.exports += [getter] if cls.__dataclass_params__.frozen else [getter, setter]
 
+    def _add_generated(self, cls):
+        # type: (Any) -> None
+        """A dataclass has an order and a hash at the boundary only if its fields are scalars."""
+        results = {"__repr__": "str"}
+        hints = _hints(cls, cls.__name__)
+        if all(hints[it.name] in SCALARS for it in dataclasses.fields(cls)):
+            results.update(dict.fromkeys(_COMPARISONS, "bool"), __hash__="int")
+        exported = [it.name for it in self.exports if it.owner is cls]
+        for name in results:
+            if inspect.isfunction(vars(cls).get(name)) and name not in exported:
+                self._add_special(cls, name, results[name])
+
+    def _add_special(self, cls, name, result):
+        # type: (type, str, str) -> None
+        export = Export("method", cls, name, None)
+        export.result = (result,)
+        if name == "__eq__" or name in _COMPARISONS:
+            other = inspect.Parameter("other", inspect.Parameter.POSITIONAL_ONLY)
+            export.parameters = [(other, ("class", cls))]
+        self.exports.append(export)
+
     def _add(self, export, function, annotated=None):
         # type: (Export, Any, Any) -> Export
         hints = _hints(annotated or function, export.title)
@@ -193,6 +218,8 @@ class Interface(object):
             return self._type(parts[0])
         if origin in (list, dict, tuple) and parts and Ellipsis not in parts:
             return (origin.__name__,) + tuple(self._type(part) for part in parts)
+        if origin is tuple and parts[1:] == (Ellipsis,):
+            return ("long_tuple", self._type(parts[0]))
         is_union = origin in (typing.Union, getattr(types, "UnionType", typing.Union))
         if is_union and len(parts) == 2 and type(None) in parts:
             return ("optional", self._type(parts[parts[0] is type(None)]))
@@ -210,6 +237,8 @@ def spelling(kind):
     if kind[0] == "class":
         return str(kind[1].__name__)
     parts = ", ".join(spelling(part) for part in kind[1:])
+    if kind[0] == "long_tuple":
+        return "tuple[%s, ...]" % parts
     if kind[0] == "optional":
         return parts + " | None"
     return "None" if kind == NONE else kind[0] + ("[%s]" % parts if parts else "")

@@ -40,11 +40,22 @@ def fail(name, message):
             arguments = [ast.literal_eval(message)]
         except (SyntaxError, ValueError):
             pass
+    elif issubclass(cls, OSError) and message.startswith("[Errno "):
+        import ast
+        number, _, rest = message[len("[Errno "):].partition("] ")
+        reason, _, path = rest.partition(": ")
+        arguments = [int(number), reason] + ([ast.literal_eval(path)] if path[:1] == "'" else [])
+    elif cls in (UnicodeDecodeError, UnicodeEncodeError):
+        # Their own methods need details that have not crossed.
+        cls = type(name, (cls,), {"__init__": Exception.__init__, "__str__": Exception.__str__})
     try:
         error = cls(*arguments)
     except TypeError:
         error = next(it for it in cls.__mro__[1:] if it.__module__ == "builtins")(message)
     raise error
+
+def equality(cls, equal):
+    return lambda self, other: equal(self, other) if isinstance(other, cls) else NotImplemented
 
 def refuse_instance(cls, *args, **kwargs):
     raise TypeError("%s instances are made only inside the module" % cls.__name__)
@@ -82,6 +93,9 @@ def make_members(module):
             setattr(cls, name, property(function))
         elif role == "set":
             setattr(cls, name, vars(cls)[name].setter(function))
+        elif name == "__eq__":
+            cls.__eq__ = equality(cls, function)
+            cls.__hash__ = vars(cls).get("__hash__")
         elif cls:
             setattr(cls, name, staticmethod(function) if role not in RECEIVING else function)
     for cls in classes:

@@ -18,6 +18,8 @@ def _parameter(parameter, kind):
 def _definition(export):
     # type: (Export) -> list[str]
     decorators = {"static": "@staticmethod", "get": "@property", "set": "@%s.setter" % export.name}
+    if export.name == "__eq__":
+        return ["def __eq__(self, other: object, /) -> bool: ..."]
     is_new = export.role == "new"
     parameters = ["self"] * (export.has_receiver or is_new) + [export.signature(_parameter)]
     name, result = ("__init__", "None") if is_new else (export.name, spelling(export.result))

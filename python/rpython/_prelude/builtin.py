@@ -280,7 +280,7 @@ def call_round(number, ndigits=None):
     if is_kind(number, "instance"):
         return number.__round__() if ndigits is None else number.__round__(ndigits)
     if PY3 and isinstance(number, int):
-        return number if ndigits is None or ndigits >= 0 else _round_int(number, 10**-ndigits)
+        return +number if ndigits is None or ndigits >= 0 else _round_int(number, 10**-ndigits)
     rounded = native("float_round", float(number), 0 if ndigits is None else ndigits, PY3)
     if numbers.is_finite(float(number)) and not numbers.is_finite(rounded):
         raise OverflowError("rounded value too large to represent")

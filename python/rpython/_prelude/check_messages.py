@@ -33,7 +33,7 @@ def provoke(operation, is_attribute, *kinds):
         if is_attribute:
             getattr(samples[0], operation)()
         else:
-            getattr(operator, operation)(*samples)
+            (getattr(operator, operation, None) or eval(operation))(*samples)
     except Exception as error:
         return str(error)
     return None

@@ -1,8 +1,9 @@
 """What annotations ask of values. This runs in the host, in Python 3 only.
 
 A contract is a tuple: its spelling, a kind, and what that kind needs. The kinds are the names of
-built-in types, with the contracts of their items; `class`, with the class; `union`; and `any`.
-An annotation that cannot be evaluated, or that inference has no way to check, asks nothing.
+built-in types, `long_tuple` and `iterable`, with the contracts of their items; `class`, with the
+class; `union`; and `any`. An annotation that cannot be evaluated, or that inference has no way to
+check, asks nothing.
 """
 
 import sys
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     Contract = tuple[Any, ...]
 
 _ANY = ("Any", "any")
+_ITERABLES = "Collection Generator Iterable Iterator MutableSequence Sequence".split()
 _BUILTINS = (bool, int, float, str, bytes, list, dict, set, tuple)
 
 
@@ -38,9 +40,12 @@ def _contract(annotation, scope):
         return parts[0]
     if any(origin is it for it in _BUILTINS):
         if Ellipsis in arguments:
-            return ("tuple[%s, ...]" % parts[0][0], "tuple")
+            return ("tuple[%s, ...]" % parts[0][0], "long_tuple", parts[0])
         items = "[%s]" % ", ".join(part[0] for part in parts) if parts else ""
         return (origin.__name__ + items, origin.__name__) + parts
+    if getattr(origin, "__module__", "") == "collections.abc" and origin.__name__ in _ITERABLES:
+        item = parts[0] if parts else _ANY
+        return ("%s[%s]" % (origin.__name__, item[0]), "iterable", item)
     is_own = isinstance(origin, type) and origin.__module__.partition(".")[0] not in _FOREIGN
     if is_own and not getattr(origin, "_is_protocol", False) and not vars(origin).get("_mixin_"):
         return (origin.__name__, "class", origin)

@@ -5,6 +5,7 @@ The ring's size is a power of two. `_limit` is the greatest length, or -1.
 
 from rpython._prelude.counters import library_class
 from rpython._prelude.formatting import mention
+from rpython._prelude.hashing import same
 from rpython._prelude.intrinsics import (
     clear_items,
     generic,
@@ -24,6 +25,8 @@ from rpython._prelude.slices import bound, checked_index
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_INDEX = 0xFFFFFFFF
 
 
 def prebuilt(queue):
@@ -258,7 +261,7 @@ def op_setitem(queue, index, value):
 def op_contains(queue, value):
     # type: (Any, Any) -> bool
     for other in queue:
-        if other == value:
+        if same(other, value):
             return True
     return False
 
@@ -275,21 +278,24 @@ def op_eq(queue, other):
 @generic
 def op_iter_start(queue):
     # type: (Any) -> int
-    return 0
+    """A cursor has above its index the length that the deque must keep."""
+    return scalar("int_shl", queue._length, 32)
 
 
 @inline
 @generic
 def op_iter_more(queue, cursor):
     # type: (Any, int) -> bool
-    return cursor < queue._length
+    if cursor >> 32 != queue._length:
+        raise RuntimeError("deque mutated during iteration")
+    return cursor & _INDEX < queue._length
 
 
 @inline
 @generic
 def op_iter_item(queue, cursor):
     # type: (Any, int) -> Any
-    return item(queue._ring, _place(queue, cursor))
+    return item(queue._ring, _place(queue, cursor & _INDEX))
 
 
 @inline

@@ -14,6 +14,7 @@ from rpython._prelude.intrinsics import (
     inline,
     is_kind,
     item,
+    items_have,
     new_record,
     per_site,
     set_item,
@@ -303,8 +304,12 @@ def method___repr__(table):
     # type: (Any) -> str
     if _is_counter(table):
         return "Counter(" + (_braced(table.most_common()) if table else "") + ")"
+    if table._class is None and PY3 and items_have(table._values, "__repr__"):
+        from rpython._prelude.formatting import unless_nested
+
+        return unless_nested(_plain_repr, table, "{...}")
     if table._class is None:
-        return _braced(table.items())
+        return _plain_repr(table)
     if table._class is library_class("defaultdict"):
         return "defaultdict(" + repr(table._factory) + ", " + _braced(table.items()) + ")"
     text = _braced(table.items()) if _SHOWS_ORDER_IN_BRACES else repr(list(table.items()))
@@ -313,6 +318,12 @@ def method___repr__(table):
 
 _MISSING_COUNTS_ARE_ZERO = sys.version_info >= (3, 10)
 _SHOWS_ORDER_IN_BRACES = sys.version_info >= (3, 12)
+
+
+@generic
+def _plain_repr(table):
+    # type: (Any) -> str
+    return _braced(table.items())
 
 
 @generic

@@ -17,6 +17,7 @@ from rpython._prelude.intrinsics import (
     inline,
     is_blurred,
     is_kind,
+    items_have,
     memo,
     native,
     reject,
@@ -86,7 +87,9 @@ def to_repr(value):
     if is_kind(value, "bytearrays"):
         return ("bytearray(" if PY3 else "bytearray(b") + to_repr(alike(b"", value)) + ")"
     if is_kind(value, "list"):
-        return "[" + ", ".join([shown(each) for each in value]) + "]"
+        if PY3 and items_have(value, "__repr__"):
+            return unless_nested(_list_repr, value, "[...]")
+        return _list_repr(value)
     if is_kind(value, "tuple", "long_tuple"):
         return "(" + shown_all(value) + (",)" if len(value) == 1 else ")")
     if is_kind(value, "class", "constant") and PY3:
@@ -103,6 +106,29 @@ def to_repr(value):
         return value.__repr__()
     identity = cast_int(native("unique_id", value), 64, False)
     return "<" + class_name(value) + " object at 0x" + in_base(identity, 16) + ">"
+
+
+@generic
+def _list_repr(items):
+    # type: (list[Any]) -> str
+    return "[" + ", ".join([shown(each) for each in items]) + "]"
+
+
+# The identities of the objects whose `repr` is under way.
+_BEING_SHOWN = []  # type: list[int]
+
+
+@generic
+def unless_nested(represent, value, ellipsis):
+    # type: (Any, Any, str) -> str
+    """The `repr` of an object that may hold itself."""
+    if id(value) in _BEING_SHOWN:
+        return ellipsis
+    _BEING_SHOWN.append(id(value))
+    try:
+        return represent(value)
+    finally:
+        _BEING_SHOWN.pop()
 
 
 @memo

@@ -53,6 +53,8 @@ def hash_of(key):
     if is_kind(key, "list", "dicts", "deques", "bytearrays"):
         reject("a mutable container cannot be hashed")
     if PY3 and is_kind(key, "instance") and has_method(key, "__hash__"):
+        if hasattr(key, "_keelback_unhashable_") and key._keelback_unhashable_:
+            raise TypeError("unhashable type: '%s'" % type(key).__name__)
         if hasattr(key, "__hash__"):
             return cast_int(key.__hash__(), 64, True)
     return native("identity_hash", key)
@@ -65,6 +67,16 @@ def _hash_items(values, hashed):
     if len(values) == 0:
         return hashed
     return _hash_items(values[1:], _mix(hashed ^ hash_of(values[0])))
+
+
+@inline
+@generic
+def same(left, right):
+    # type: (Any, Any) -> bool
+    """How a container compares its items: an object is always equal to itself."""
+    if PY3 and has_method(left, "__eq__") and is_kind(right, "instance") and left is right:
+        return True
+    return bool(left == right)
 
 
 # Python hashes a number modulo this prime.

@@ -30,14 +30,11 @@ def _chooser(name, prefers):
 
     @inline
     @generic
-    def among(key, best, others):
-        # type: (Any, Any, Any) -> Any
+    def among(best, others):
+        # type: (Any, Any) -> Any
         if len(others) == 0:
             return best
-        other = others[0]
-        if is_kind(key, "none"):
-            return among(key, other if prefers(other, best) else best, others[1:])
-        return among(key, other if prefers(key(other), key(best)) else best, others[1:])
+        return among(others[0] if prefers(others[0], best) else best, others[1:])
 
     @keyword_only
     @inline
@@ -46,8 +43,10 @@ def _chooser(name, prefers):
         # type: (Any, Any, *Any) -> Any
         if is_kind(values, "long_tuple"):
             return best_of(key, values)
+        if len(values) > 1 and is_kind(key, "none"):
+            return among(values[0], values[1:])
         if len(values) > 1:
-            return among(key, values[0], values[1:])
+            return best_of(key, list(values))
         candidates = values[0] if is_kind(values[0], "list") else list(values[0])
         if len(candidates) == 0:
             if is_kind(default, "tuple") and len(default) == 0:
@@ -195,7 +194,7 @@ def call_reversed(sequence):
     from rpython._prelude import dicts, ranges, reversals
 
     if is_kind(sequence, "ranges"):
-        return ranges.backwards(sequence)
+        return reversals.new(sequence) if PY3 else ranges.backwards(sequence)
     if is_kind(sequence, "dicts"):
         return dicts.backwards(sequence)
     if is_kind(sequence, "views"):

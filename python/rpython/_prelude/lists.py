@@ -1,5 +1,6 @@
 """Lists."""
 
+from rpython._prelude.hashing import same
 from rpython._prelude.intrinsics import (
     PY3,
     as_item,
@@ -208,7 +209,7 @@ def _find(items, value, at, stop):
     # type: (list[Any], Any, int, int) -> int
     # A comparison can run the program's code, which may shorten the list.
     while at < stop and at < len(items):
-        if item(items, at) == value:
+        if same(item(items, at), value):
             return at
         at += 1
     return -1
@@ -237,7 +238,7 @@ def method_count(items, value):
     # type: (list[Any], Any) -> int
     count = 0
     for other in items:
-        if other == value:
+        if same(other, value):
             count += 1
     return count
 
@@ -246,7 +247,7 @@ def method_count(items, value):
 def _common_prefix(items, others):
     # type: (list[Any], Any) -> int
     at = 0
-    while at < len(items) and at < len(others) and item(items, at) == item(others, at):
+    while at < len(items) and at < len(others) and same(item(items, at), item(others, at)):
         at += 1
     return at
 

@@ -82,3 +82,4 @@ def _getter_maker(spelling):
 
 call_itemgetter = _getter_maker("it[%r]")
 call_attrgetter = _getter_maker("it.%s")
+

@@ -7,7 +7,7 @@ of the key's hash. `_live` slots hold a key, and `_filled` are not free. `pop` g
 
 import sys
 
-from rpython._prelude.hashing import python_hash
+from rpython._prelude.hashing import python_hash, same
 from rpython._prelude.intrinsics import (
     PY3,
     as_item,
@@ -154,7 +154,7 @@ def _search(table, key, mark):
         if found == _FREE:
             return ~(at if spare < 0 else spare)
         if found == mark:
-            is_equal = item(keys, at) == key
+            is_equal = same(item(keys, at), key)
             # The comparison may have run the program's code, which may have changed the table.
             if table._marks is not marks or item(marks, at) != mark:
                 return _search(table, key, mark)

@@ -337,3 +337,21 @@ def call_WIFCONTINUED(status):
 
 
 call_WSTOPSIG = call_WEXITSTATUS
+
+
+@generic
+def call_fspath(path):
+    # type: (Any) -> Any
+    return path.__fspath__() if is_kind(path, "instance") else path
+
+
+@generic
+def call_fsencode(filename):
+    # type: (Any) -> bytes
+    return to_system(filename)
+
+
+@generic
+def call_fsdecode(filename):
+    # type: (Any) -> str
+    return filename if is_kind(filename, "char", "text") else from_system(filename)

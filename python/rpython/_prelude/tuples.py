@@ -1,5 +1,6 @@
 """Tuples. Each function recurses over the items, since they may differ in type."""
 
+from rpython._prelude.hashing import same
 from rpython._prelude.intrinsics import PY3, generic, has_method, inline, is_kind, per_site, reject
 from rpython._prelude.slices import checked_index
 
@@ -26,7 +27,7 @@ def _equal(left, right):
     # type: (Any, Any) -> bool
     if len(left) == 0:
         return True
-    return left[0] == right[0] and _equal(left[1:], right[1:])
+    return same(left[0], right[0]) and _equal(left[1:], right[1:])
 
 
 @generic
@@ -36,7 +37,7 @@ def op_lt(left, right):
         return not right <= left
     if len(left) == 0 or len(right) == 0:
         return len(left) < len(right)
-    if left[0] == right[0]:
+    if same(left[0], right[0]):
         return op_lt(left[1:], right[1:])
     return _ordered(left[0], right[0], "<") < right[0]
 
@@ -48,7 +49,7 @@ def op_le(left, right):
         return not right < left
     if len(left) == 0 or len(right) == 0:
         return len(left) <= len(right)
-    if left[0] == right[0]:
+    if same(left[0], right[0]):
         return op_le(left[1:], right[1:])
     return _ordered(left[0], right[0], "<=") <= right[0]
 
@@ -83,7 +84,7 @@ def op_contains(values, value):
     # type: (Any, Any) -> bool
     if len(values) == 0:
         return False
-    return values[0] == value or op_contains(values[1:], value)
+    return same(values[0], value) or op_contains(values[1:], value)
 
 
 @generic

@@ -3,6 +3,7 @@
 `_keelback_plain_` gives the number, string or tuple that an instance stands for in operators.
 """
 
+from rpython._prelude.formatting import unless_nested
 from rpython._prelude.intrinsics import (
     allocate,
     generic,
@@ -62,6 +63,7 @@ def _hasher(values):
 def dataclass_members(cls, fields):
     # type: (Any, list[Any]) -> dict[str, object]
     compared = _getter([field.name for field in fields if field.compare])
+    represent = _representer([field.name for field in fields if field.repr], "__qualname__")
     hashed = [it.name for it in fields if (it.compare if it.hash is None else it.hash)]
 
     @generic
@@ -72,7 +74,7 @@ def dataclass_members(cls, fields):
         return False
 
     return {
-        "__repr__": _representer([field.name for field in fields if field.repr], "__qualname__"),
+        "__repr__": generic(lambda self: unless_nested(represent, self, "...")),
         "__hash__": _hasher(_getter(hashed)),
         "__eq__": equal,
         "__lt__": generic(lambda self, other: compared(self) < compared(other)),

@@ -12,7 +12,15 @@ from rpython.rlib.rarithmetic import intmask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, Iterator
+    from typing import Any, Callable, Iterable, Iterator, Protocol, TypeVar
+
+    F = TypeVar("F", bound=Callable[..., Any])
+
+    class _Specialization(Protocol):
+        def __call__(self, *positions):
+            # type: (*int) -> Callable[[F], F]
+            pass
+
 
 we_are_translated_to_c = we_are_translated
 NOT_CONSTANT = object()
@@ -20,9 +28,9 @@ NO_DEFAULT = object()
 
 
 def _specialization(name):
-    # type: (str) -> Any
+    # type: (str) -> _Specialization
     def choose(*positions):
-        # type: (*int) -> Callable[[Any], Any]
+        # type: (*int) -> Callable[[F], F]
         listed = "(%s)" % ", ".join(map(str, positions)) if positions else ""
         return mark(_annspecialcase_="specialize:" + name + listed)
 

@@ -70,7 +70,7 @@ error, pair, items = KeyError, (1, 2), [3]
         ("math", "Frozen"),
         ("unrolled", "Unrolled([Int(5)])"),
         ("big", "BigInt { low: 9223372036854775808, fits_unsigned: true }"),
-        ("join", "Opaque"),
+        ("join", "BoundMethod"),
         ("reference", "WeakRef(Object("),
         ("length", "Builtin { name: \"len\" }"),
         ("integer", "Builtin { name: \"int\" }"),

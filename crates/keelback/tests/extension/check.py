@@ -34,6 +34,9 @@ assert shapes.add(-1, 0) == -1
 for value in [(True, -1.0, "é\U0001f40d\ud800", b"\0\xff", None), (False, 0.5, "", b"", -7)]:
     assert repr(shapes.echo(value)) == repr(value)
 raises(TypeError, shapes.echo, (True,))
+rows = [()]
+assert shapes.doubled((1, 2), rows=rows) == (1, 2, 1, 2) and rows == [(), ("a", "b")]
+assert "multiple values" in str(raises(TypeError, shapes.add, 1, a=2))
 assert shapes.count_words(["a", "b", "a"]) == {"a": 2, "b": 1}
 raises(TypeError, shapes.count_words, ["a", None])
 
@@ -58,6 +61,8 @@ raises(TypeError, shapes.Square.area, shapes.Label("a"))
 raises(TypeError, copy.copy, square)
 raises(TypeError, type, "Circle", (shapes.Shape,), {})
 label = shapes.Label("abc")
+assert label == shapes.Label("abc") and label != "abc"
+assert repr(label).startswith("Label(text='abc'")
 label.size += 1
 assert (label.text, label.size, len(label)) == ("abc", 13, 3)
 

@@ -71,6 +71,11 @@ def count_words(words: list[str]) -> dict[str, int]:
     return counts
 
 
+def doubled(values: tuple[int, ...], rows: list[tuple[str, ...]]) -> tuple[int, ...]:
+    rows.append(("a", "b"))
+    return values * 2
+
+
 def look_up(table: dict[str, int], key: str) -> int:
     table["asked"] = table.get("asked", 0) + 1
     return table[key]

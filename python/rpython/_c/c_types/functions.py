@@ -95,6 +95,9 @@ class _Signature(object):
         # type: (Any, Any, int, Any) -> None
         self.params = tuple(kinds.kind_of_class(cls) for cls in argtypes or ())
         self.result = restype and kinds.kind_of_class(restype)
+        self.gives_pointers = any(isinstance(it, kinds.Pointer) for it in self.params) or (
+            isinstance(self.result, kinds.Addressing) and not isinstance(self.result, kinds.String)
+        )
         self.uses_errno = bool(flags & _USES_ERRNO)
         self.name = function.__name__ if function else ""
         self.eci = _linking(_library_of(function)) if function else None
@@ -135,8 +138,22 @@ class _Signature(object):
             if is_kind(args[at], "instance") and args[at] is not None:
                 keep_alive(args[at]._c_owner)
             elif is_string(args[at]) and not isinstance(params[at], kinds.Character):
-                memory.release(words[at])
+                _release_copy(words[at], self.gives_pointers)
         return value
+
+
+# The latest copies of strings that C may have pointed into, as `strtol` does, oldest first.
+_LENT = []  # type: list[int]
+_LENT_LIMIT = 256
+
+
+def _release_copy(address, may_be_in_use):
+    # type: (int, bool) -> None
+    if not may_be_in_use:
+        return memory.release(address)
+    _LENT.append(address)
+    if len(_LENT) > _LENT_LIMIT:
+        memory.release(_LENT.pop(0))
 
 
 @generic_on(0)
