@@ -85,7 +85,9 @@ impl Engine<'_> {
         if given > positional && function.star_args.is_none() {
             if given == positional + 1 && self.lacks_self(function, first) {
                 let message = format!("the method `{}` has no parameter for `self`", function.name);
-                let error = Diagnostic::error("arguments", message).at(function.location.clone());
+                let mut error =
+                    Diagnostic::error("arguments", message).at(function.location.clone());
+                error.labels.extend(self.location().map(|call| (call, "it is called here".into())));
                 return Err(error.help("add `self` first, or mark it `@staticmethod`").into());
             }
             let plural = if positional == 1 { "" } else { "s" };
