@@ -181,14 +181,16 @@ impl Engine<'_> {
                 let hop = hop.filter(|hop| Some(hop) != self.location().as_ref());
                 error.labels.extend(hop.map(|at| (at, "and is passed on here".into())));
             }
-            // Where paths meet, the assignment says more than the jump.
-            let jump = new_origin.filter(|origin| {
+            // Where paths meet, the later assignment says more than the jump.
+            let is_jump = |origin: &Origin| {
                 let instance = &self.instances[origin.site.instance];
-                Some(origin.site) == self.site
-                    && instance.is_the_programs()
+                instance.is_the_programs()
                     && matches!(instance.graph().nodes[origin.site.node].op, Op::Jump(..))
-            });
-            error.location = jump.and_then(|origin| self.program_location(origin));
+            };
+            if new_origin.is_some_and(|origin| is_jump(&origin) && Some(origin.site) == self.site) {
+                let jumps = [old_origin, new_origin].into_iter().flatten().filter(is_jump);
+                error.location = jumps.filter_map(|origin| self.program_location(origin)).max();
+            }
             error.help = self.clash_help(old, new).map(String::from);
             self.clashes.push((self.site, error));
             Type::POISON
