@@ -8,7 +8,7 @@
 //! trace is about to replace.
 
 use keelback_ir::IntFacts;
-use keelback_trace::{Inst, Kind, Location, Op, Scalar, Storage, Val};
+use keelback_trace::{Inst, Kind, Location, Op, Storage, Val};
 
 use super::Pass;
 use crate::Outcome;
@@ -180,15 +180,12 @@ impl Context<'_> {
     pub(super) fn truncate(&mut self, value: Val, storage: Storage) -> Outcome {
         let range = IntFacts::of_storage(storage);
         if storage.kind() != Kind::Int || self.int_facts(value).is_within(range) {
-            Ok(value)
-        } else if range.is_non_negative() {
-            let mask = self.int(range.max());
-            self.emit(Op::Scalar(Scalar::IntAnd), &[value, mask])
-        } else {
-            let spare = self.int(64 - 8 * storage.size() as i64);
-            let high = self.emit(Op::Scalar(Scalar::IntShl), &[value, spare])?;
-            self.emit(Op::Scalar(Scalar::IntShr), &[high, spare])
+            return Ok(value);
         }
+        storage.truncation().into_iter().try_fold(value, |value, (op, operand)| {
+            let operand = self.int(operand);
+            self.emit(Op::Scalar(op), &[value, operand])
+        })
     }
 
     /// Notes what a load would give. No pending cell may overlap it.
