@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn the_library_and_the_manual_state_the_defaults() {
-        let library = include_str!("../../../python/rpython/rlib/jit.py");
+        let library = include_str!("../../../python/rpython/rlib/_jit_parameters.py");
         let manual = include_str!("../../../docs/jit.md");
         for (name, default) in DEFAULTS {
             assert!(library.contains(&format!("(\"{name}\", {default},")), "{name} in jit.py");
