@@ -52,6 +52,8 @@ class Context(object):
                     values.append((name, encode(self._cells[name].cell_contents)))
                 except ValueError:
                     continue
+            elif name == "__name__" and "_keelback_main_" in global_scope and not syntax.PYTHON_2:
+                values.append((name, "__main__"))
             elif name in global_scope:
                 values.append((name, encode(global_scope[name])))
             elif name in builtins:

@@ -278,8 +278,18 @@ class Converter(object):
 
     def For(self, node):
         # type: (Node) -> Wire
-        target, iterable = self.expr(node.target), self.expr(node.iter)
+        target, iterable = self.expr(node.target), self._iterable(node.iter)
         return ("For", target, iterable, self.block(node.body), self.block(node.orelse))
+
+    def _iterable(self, node):
+        # type: (Node) -> Wire
+        is_get = type(node) is _ast.Call and getattr(node.func, "attr", "") == "get"
+        default = node.args[1] if is_get and len(node.args) == 2 and not PYTHON_2 else None
+        if type(default) is not _ast.Tuple or default.elts or node.keywords:
+            return self.expr(node)
+        from rpython._prelude.iteration import found_or_nothing
+
+        return apply(found_or_nothing, *self._exprs([node.func.value, node.args[0]]))
 
     def Break(self, node):
         # type: (Node) -> Wire
@@ -491,7 +501,7 @@ class Converter(object):
             "Comprehension",
             kind,
             elements,
-            self.clauses(node, self.expr(node.generators[0].iter)),
+            self.clauses(node, self._iterable(node.generators[0].iter)),
         )
 
     def clauses(self, node, first):
@@ -504,7 +514,7 @@ class Converter(object):
             )
         clauses.sort(key=lambda clause: clause[0][1])
         for clause in node.generators:
-            iterable = first if clause is node.generators[0] else self.expr(clause.iter)
+            iterable = first if clause is node.generators[0] else self._iterable(clause.iter)
             clauses.append((self.expr(clause.target), iterable, self._exprs(clause.ifs)))
         return clauses
 

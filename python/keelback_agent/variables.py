@@ -82,7 +82,9 @@ def put_in_cells(cls, members):
     # type: (Any, dict[str, Any]) -> None
     """Replaces each plain attribute that the program seems to assign through the class."""
     home = getattr(sys.modules.get(cls.__module__), "__file__", None)
-    if sys.version_info[0] == 2 or home not in importer.loaded:
+    plain = [name for name, value in vars(cls).items() if not hasattr(type(value), "__get__")]
+    plain = [name for name in plain if not str(name).endswith("_")]
+    if sys.version_info[0] == 2 or home not in importer.loaded or not plain:
         return
     if not _stores:
         import re
@@ -93,8 +95,7 @@ def put_in_cells(cls, members):
         for owner, name in stores:
             is_own_class = owner == "cls" or owner.endswith((")", ".__class__"))
             is_named = owner == cls.__name__ or (is_own_class and path == home)
-            is_plain = name in vars(cls) and not hasattr(type(vars(cls)[name]), "__get__")
-            if is_named and is_plain and not name.endswith("_"):
+            if is_named and name in plain:
                 members[name] = cell(members, name)
 
 

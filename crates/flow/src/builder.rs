@@ -30,6 +30,7 @@ pub fn build(
         first_param: function.params.first().map(|param| param.name.clone()),
         star_kwargs: function.star_kwargs.clone(),
         keywords: Vec::new(),
+        attribute_facts: Vec::new(),
         true_division: body.true_division,
         outer: body.outer.iter().map(|(name, value)| (&**name, value)).collect(),
         locals: locals.collect(),
@@ -114,6 +115,8 @@ pub struct Builder<'a, 'h> {
     /// The `**` parameter, and the arguments that it stands for until it is assigned.
     pub star_kwargs: Option<Name>,
     pub keywords: Vec<(Passing, Arg)>,
+    /// The object, the attribute, and the slot of what is known about it.
+    pub attribute_facts: Vec<(Arg, Name, Slot)>,
     pub true_division: bool,
     pub outer: FxHashMap<&'a str, &'a Value>,
     pub locals: FxHashSet<Name>,
@@ -180,6 +183,15 @@ impl Builder<'_, '_> {
             op,
             Not | Tuple | List | Narrow { .. } | Jump(..) | Branch { .. } | Return | End
         );
+        let may_change_attributes = match op {
+            _ if self.attribute_facts.is_empty() => false,
+            Call(_) => args[0].constant().is_none_or(|callee| !self.world.is_provided(callee)),
+            SetAttr(_) | Yield => true,
+            _ => false,
+        };
+        if may_change_attributes {
+            self.forget_attributes();
+        }
         let catch = if cannot_raise { None } else { self.catch() };
         let result = self.graph.vars.push(None);
         let node = self.graph.nodes.push(Node { op, args, result, span: self.span, catch });

@@ -171,7 +171,8 @@ impl<'a> Builder<'a, '_> {
                 }
             }
             (Op::Call(_), [callee, value, class]) if self.is_builtin(callee, "isinstance") => {
-                self.narrow(value, Test::IsInstance, class, holds);
+                let narrowed = self.narrow(value, Test::IsInstance, class, holds);
+                self.note_attribute(&narrowed);
             }
             _ => {}
         }

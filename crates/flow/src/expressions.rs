@@ -189,7 +189,7 @@ impl<'a> Builder<'a, '_> {
                 };
                 self.invalid(Diagnostic::error("no-attribute", message))
             }
-            None => self.emit(Op::GetAttr(name.clone()), vec![object]),
+            None => self.read_attribute(object, name),
         }
     }
 

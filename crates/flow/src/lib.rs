@@ -6,6 +6,7 @@
 //! [`Op::Invalid`] node, which is an error only if inference reaches it.
 
 mod assigned;
+mod attribute_facts;
 mod builder;
 mod calls;
 mod conditions;

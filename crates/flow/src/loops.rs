@@ -29,6 +29,7 @@ type ForItem<'w, 'a, 'h> = &'w mut dyn FnMut(&mut Builder<'a, 'h>, Arg);
 impl<'a, 'h> Builder<'a, 'h> {
     /// Starts a loop's head. The slots returned are its parameters.
     fn open_loop(&mut self, assigned: Assigned, mut slots: Vec<Slot>) -> Vec<Slot> {
+        self.forget_attributes();
         slots.extend(assigned.names.iter().map(|name| self.slot(name)));
         slots.sort();
         slots.dedup();
@@ -201,7 +202,7 @@ impl<'a, 'h> Builder<'a, 'h> {
             }
         }
         let container = self.expression(iterable);
-        if self.world.unrolls_tuples
+        if self.world.tries_harder
             && let Some(items) = self.tuple_items(&container)
             && (1..=UNROLLED_TUPLE_LIMIT).contains(&items.len())
         {

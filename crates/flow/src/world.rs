@@ -9,20 +9,21 @@ pub struct World<'h> {
     pub host: &'h mut dyn Host,
     pub dialect: Dialect,
     pub containers: crate::Containers,
-    /// Whether a loop over a tuple display is unrolled, so that its items may differ in type.
-    pub unrolls_tuples: bool,
+    /// Inference has failed once. Now a loop over a tuple display is unrolled, so that its items may
+    /// differ in type, and `isinstance` narrows attributes.
+    pub tries_harder: bool,
     members: FxHashMap<(Name, Name), Option<Value>>,
     exception_members: FxHashMap<(Name, Name), Option<Value>>,
 }
 
 impl<'h> World<'h> {
     pub fn new(host: &'h mut dyn Host) -> World<'h> {
-        let (containers, unrolls_tuples, members, exception_members) = Default::default();
+        let (containers, tries_harder, members, exception_members) = Default::default();
         World {
             dialect: host.dialect(),
             host,
             containers,
-            unrolls_tuples,
+            tries_harder,
             members,
             exception_members,
         }
@@ -156,6 +157,14 @@ impl<'h> World<'h> {
             return false;
         };
         self.class_member(class, "_keelback_global_").is_some()
+    }
+
+    /// Whether it is a builtin or a function of the library.
+    pub fn is_provided(&mut self, callee: &Value) -> bool {
+        match self.object(callee).as_deref() {
+            Some(Object::Function(function)) => function.is_library,
+            object => matches!(object, Some(Object::Builtin { .. })),
+        }
     }
 
     pub fn builtin_name(&mut self, value: &Value) -> Option<Name> {

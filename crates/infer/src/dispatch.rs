@@ -169,7 +169,10 @@ impl<'h> Engine<'h> {
             {
                 Type::NONE
             }
-            joined => joined?,
+            joined => {
+                self.copies.are_possible |= joined.is_err() && self.world.is_python3();
+                joined?
+            }
         };
         let constant = |(keys, target): &(Vec<Handle>, Term)| {
             let value =

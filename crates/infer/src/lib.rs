@@ -98,7 +98,7 @@ pub fn infer(host: &mut dyn Host, has_jit: bool) -> Result<Program, Vec<Diagnost
                 Err(_) => {}
             }
             let Some(next) = engine.copies.next_attempt() else { return Err(errors) };
-            (copies, engine.world.unrolls_tuples) = (next, engine.world.is_python3());
+            (copies, engine.world.tries_harder) = (next, engine.world.is_python3());
         }
         engine = engine::Engine::new(engine.world, has_jit);
         engine.copies = copies;

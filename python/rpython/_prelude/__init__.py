@@ -177,6 +177,8 @@ def as_record(value):
         return "dicts", _load("dicts").prebuilt(list(value.items()))
     if cls.__name__ == "_lru_cache_wrapper":
         return "caches", _load("caches").prebuilt(value)
+    if (cls.__module__, cls.__name__) == ("itertools", "count"):
+        return "counts", _load("counts").prebuilt(value)
     if cls.__name__ == "Struct" and cls.__module__ == "_struct":
         return "structs", _load("structs").prebuilt(value)
     if cls.__module__ in ("collections", "_collections"):

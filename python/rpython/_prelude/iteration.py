@@ -294,3 +294,15 @@ def call_map(function, *iterables):
 def call_filter(function, values):
     # type: (Any, Any) -> Any
     return _filtered(function, values) if PY3 else call_list(_filtered(function, values))
+
+
+@generic
+def found_or_nothing(table, key):
+    # type: (Any, Any) -> Iterator[Any]
+    """What a loop over `table.get(key, ())` takes, though the values are no tuples."""
+    if not is_kind(table, "dicts"):
+        for value in table.get(key, ()):
+            yield value
+    elif key in table:
+        for value in table[key]:
+            yield value

@@ -7,6 +7,7 @@ iterators. Their other special methods are often not RPython.
 from rpython._prelude import generators
 from rpython._prelude.intrinsics import (
     PY3,
+    fail,
     generic,
     generic_on,
     has_method,
@@ -34,6 +35,15 @@ def set_attribute(instance, name, value):
     # type: (Any, str, Any) -> None
     """`object.__setattr__`."""
     setattr(instance, name, value)
+
+
+@inline
+@generic
+def still_holds(found, expected):
+    # type: (bool, bool) -> None
+    """An attribute passes the `isinstance` test that it passed a moment ago."""
+    if found != expected:
+        fail("attribute", "an attribute changed its class after `isinstance` had tested it")
 
 
 @generic

@@ -1,6 +1,7 @@
 """Where a static version would most easily differ from Python: messages, rounding, odd operands."""
 import heapq
 import io
+import itertools
 import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ def make_ticker():
 
 
 TICK = make_ticker()
+NUMBERS = itertools.count(10, 5)
 
 
 class Pile:
@@ -69,6 +71,21 @@ class Shape(ABC):
     def area(self): ...
 
 
+@dataclass
+class Word:
+    value: str
+
+
+@dataclass
+class Holder:
+    held: "Fixed | Word"
+
+    def show(self) -> str:
+        if isinstance(self.held, Fixed):
+            return str(self.held.value + next(NUMBERS))
+        return self.held.value
+
+
 def fail_in_each_way(one: int) -> None:
     actions = [
         lambda: ("aé€" * one).encode("ascii"),
@@ -102,6 +119,8 @@ def main():
     fail_in_each_way(one)
     print(TICK(), TICK(), Pile().add(one).add(2)[::-1], Pile().add("a")[0], Metres(one) + 1)
     print(sum([Length(one), Length(2)]).size, abs(Length(-one)), "ab"[Length(one)], isinstance(Length(0), HasSize))
+    holders = {"a": [Holder(Fixed(one)), Holder(Word("w")), Holder(Fixed(one))]}
+    print([holder.show() for key in "ab" for holder in holders.get(key, ())], __name__)
     big = 2**53 + one
     print(big / 3, -big / 7, big == float(big), float(big) < big, big / big)
     for value in (one, "a", 2.5, None):
