@@ -113,7 +113,7 @@ def _is_from_ctypes(callee):
     # type: (Any) -> bool
     if "ctypes" not in sys.modules:
         return False
-    owner = getattr(callee, "__self__", callee) if type(callee) is type(len) else callee
+    owner = getattr(callee, "__self__", callee) if isinstance(callee, type(len)) else callee
     related = (callee,) + (owner if isinstance(owner, type) else type(owner)).__mro__
     return any(getattr(it, "__module__", None) in ("ctypes", "_ctypes") for it in related)
 
@@ -163,6 +163,9 @@ def replacement_for(callable_object):
         return None
     if getattr(sys.modules.get(home), name, None) is not callable_object:
         return None
+    if home == "posix" and name.startswith("_path_"):
+        # Newer Pythons have parts of `os.path` in C.
+        home, name = "posixpath", name[len("_path_") :]
     found = getattr(_load(_REPLACED_IN[home]), "call_" + name, None)
     if found is None and _REPLACED_IN[home] in _CONTINUED_IN:
         return getattr(_load(_CONTINUED_IN[_REPLACED_IN[home]]), "call_" + name, None)
