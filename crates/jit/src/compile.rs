@@ -93,6 +93,8 @@ impl Engine {
         let times = [optimized_at - started, optimized_at.elapsed()];
         self.jit.statistics.borrow_mut().add_unit(origin, &optimized, size, times);
 
+        self.measure_function(recorder, &optimized.trace);
+
         let mut mentions = recorder.mentioned_loops();
         for inst in &optimized.trace.insts {
             if let Op::CallLoop(variant) | Op::Jump(variant) = inst.op

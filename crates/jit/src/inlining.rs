@@ -4,7 +4,7 @@
 //! that is seen to cost too much. The cost is tail duplication: a bridge from a guard inside the
 //! callee must trace the rest of its callers again, with guards that then get bridges of their own.
 
-use keelback_trace::{LoopId, Origin};
+use keelback_trace::{LoopId, Origin, Trace};
 
 use crate::recorder::Recorder;
 use crate::report::Abort;
@@ -22,6 +22,8 @@ const MAX_TAIL: usize = 334;
 const BRANCHY: (usize, usize) = (3, 20);
 /// A trace this long has much to duplicate, and so calls branchy functions.
 const LONG_TRACE: usize = 100;
+/// A function is *tiny* if a call of it takes no more optimised operations than this on average.
+const TINY: usize = 16;
 /// An inner loop is followed while it ends within so many turns and so many guards.
 const SHORT_LOOP: (u32, usize) = (3, 64);
 
@@ -36,6 +38,9 @@ pub struct Callee {
     length: usize,
     /// How many bridges have been recorded in its own trees.
     bridges: usize,
+    /// The optimised operations of its own traces that follow its recursion, and their frames of it.
+    operations: usize,
+    frames: usize,
     /// How much bridges that began inside it have recorded after it returned.
     duplicated: usize,
     /// When that grew too much. Older trees that follow it are traced anew if they need a bridge.
@@ -65,6 +70,26 @@ impl Engine {
         let is_wary = loops[recorder.target].cuts > 0 || recorder.guards >= LONG_TRACE;
         let is_branchy = callee.bridges >= BRANCHY.0 && callee.length >= BRANCHY.1;
         !(callee.banned || callee.cut_at.is_some() || is_wary && is_branchy)
+    }
+
+    /// How many levels of a recursive function a trace follows. Calls are most of a tiny one's cost.
+    pub fn recursion_limit(&self, target: LoopId, recorder: &Recorder) -> i64 {
+        let Callee { operations, frames, .. } = self.loops.borrow()[target].callee;
+        let is_tiny = operations < TINY * frames;
+        recorder.params.max_unroll_recursion.saturating_add(is_tiny.into())
+    }
+
+    /// Learns how large a function is from a trace in one of its trees.
+    pub fn measure_function(&self, recorder: &Recorder, optimized: &Trace) {
+        let function = self.base_of(recorder.target);
+        let is_inner =
+            |visit: &&Visit| visit.callee == function && visit.left > visit.entered.unwrap_or(0);
+        let inner_frames = recorder.visits.iter().filter(is_inner).count();
+        if inner_frames > 0 {
+            let callee = &mut self.loops.borrow_mut()[function].callee;
+            callee.operations += optimized.insts.len() - optimized.input_count();
+            callee.frames += 1 + inner_frames;
+        }
     }
 
     /// Whether no trace has seen an inner loop go on for long.

@@ -207,13 +207,13 @@ impl Machine {
             let outcome = self.protect(|| engine.call_portal(driver, true, &bits_of(variables)));
             return self.deliver(constants(outcome, portal.result));
         };
-        let (inlining, max_recursion) = (params.inlining != 0, params.max_unroll_recursion);
+        let inlining = params.inlining != 0;
         self.enter(self.loaded.function(portal.code), variables);
         let target = self.intern_loop();
         self.begin_portal(target);
         let recursion = self.frames.iter().filter(|it| self.entry_loop(it) == Some(target)).count();
         if !inlining
-            || recursion as i64 > max_recursion
+            || recursion as i64 > engine.recursion_limit(target, self.recorder())
             || !engine.is_followed(target, self.recorder())
             || self.ask(portal.can_never_inline)
             || portal.is_plain_loop && !self.follows_turn(target, 0)

@@ -15,6 +15,7 @@ crate::tests![
     no_turn_of_a_long_inner_loop_is_inlined,
     a_bridge_goes_on_folding_a_constant_list,
     a_run_of_unpredictable_branches_joins,
+    a_tiny_recursive_function_is_followed_further,
     a_turn_that_cannot_repeat_is_not_compiled_first,
     a_new_virtualizable_is_not_allocated_for_a_call,
     a_loop_that_was_traced_on_an_unusual_turn_is_traced_again,
@@ -310,6 +311,34 @@ def main(argv):
     let outcome =
         logged(&built(python, source.into()), "gc-minor", "").exits(0).prints("1048576\n");
     assert!(outcome.stderr.matches("survived").count() < 100);
+}
+
+fn a_tiny_recursive_function_is_followed_further(python: &Path) {
+    let deepest = |work: &str| {
+        let source = format!(
+            "
+from rpython.rlib import jit
+
+driver = jit.JitDriver(greens=[], reds=['box'])
+
+class Box(object):
+    def __init__(self, value): self.value = value
+
+def tree(box):
+    driver.jit_merge_point(box=box)
+    n = box.value
+    below = n if n < 2 else tree(Box(n - 1)) + tree(Box(n - 2))
+    return (below{work}) & 255
+
+def main(argv):
+    return tree(Box(27)) & 0
+"
+        );
+        let log = logged(&built(python, source), "jit-log-noopt", "").exits(0).stderr;
+        (1..9).rfind(|depth| log.contains(&format!("# {depth} jitdriver")))
+    };
+    // The deepest is the call that is made.
+    assert_eq!([deepest(""), deepest(&" * n % 251".repeat(60))], [Some(4), Some(3)]);
 }
 
 fn settings_come_from_the_environment(python: &Path) {
