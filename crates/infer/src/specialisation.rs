@@ -36,10 +36,16 @@ impl Engine<'_> {
         &mut self,
         handle: Handle,
         specialize: &Specialize,
-        args: Vec<Argument>,
+        mut args: Vec<Argument>,
     ) -> Typed {
         let object = self.world.describe(handle);
         let Object::Function(function) = &*object else { unreachable!("it is a function") };
+        // Such a function takes its first argument alone, and gives the one that takes the others.
+        if args.len() > 1 && function.mark("_keelback_curried_").is_some() {
+            let others = args.split_off(1);
+            let callee = self.invoke(handle, specialize, args)?;
+            return self.call(callee, others);
+        }
         let bound = self.bind(function, args)?;
         let is_on_copy = bound.args.first().is_some_and(|first| self.copy_in(first.ty).is_some());
         let specialize = match specialize {

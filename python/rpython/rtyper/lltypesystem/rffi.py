@@ -8,8 +8,10 @@ from rpython._c.intrinsics import address_in, pointer_type
 from rpython._c.scalars import INTEGERS
 from rpython._c.strings import *  # noqa: F403
 from rpython._c.strings import CCHARP
+from rpython._prelude import replace_calls
 from rpython._prelude.intrinsics import generic, generic_on, inline, mark, memo, we_are_translated
 from rpython.rlib.rarithmetic import LONG_BIT, intmask, maxint, r_singlefloat
+from rpython.rlib.unroll import SpecTag
 from rpython.rtyper.lltypesystem import llmemory, lltype
 from rpython.rtyper.lltypesystem.llmemory import cast_ptr_to_adr, itemoffsetof, offsetof
 from rpython.translator.platform import CompilationError
@@ -175,6 +177,27 @@ def make(struct_type, **fields):
     for name, value in fields.items():
         setattr(struct, name, value)
     return struct
+
+
+_NOT_GIVEN = SpecTag()
+
+
+@mark(_keelback_curried_=True)
+@memo
+def _maker(struct_type):
+    # type: (Any) -> Any
+    """What `make` is in a built program: a function with a parameter for each field."""
+    names = struct_type._names
+    lines = ["def make(%s):" % ", ".join("%s=_not_given" % name for name in names)]
+    lines.append("    _struct = _malloc(_type, flavor='raw')")
+    lines += ["    if {0} is not _not_given: _struct.{0} = {0}".format(name) for name in names]
+    lines.append("    return _struct\n")
+    scope = {"_not_given": _NOT_GIVEN, "_malloc": lltype.malloc, "_type": struct_type}
+    exec(compile("\n".join(lines), "<rffi.make>", "exec"), scope)
+    return generic(scope["make"])
+
+
+replace_calls(make, _maker)
 
 
 def llexternal(

@@ -28,6 +28,7 @@ from rpython.rtyper.lltypesystem.module.ll_math import math_fmod
 
 RECORD = (int, [(bytes, float)], {int: bool})
 marshal, unmarshal = rmarshal.get_marshaller(RECORD), rmarshal.get_unmarshaller(RECORD)
+ENTRY = rffi.CStruct("entry", ("key", rffi.LONG), ("name", rffi.CCHARP), ("weight", rffi.DOUBLE))
 EOF = rffi.CConstant("EOF", rffi.INT)
 escape = rutf8.make_utf8_escape_function(quotes=True, prefix=b"u")
 
@@ -105,6 +106,12 @@ def buffers():
     print(rffi.charp2str(rffi.cast(rffi.CCHARP, llmemory.cast_ptr_to_adr(llstr(b"laid")) + start)))
 
 
+def made():
+    entry = rffi.make(ENTRY, c_weight=2.5, c_key=7)
+    print("%d %.1f" % (entry.c_key, entry.c_weight))
+    lltype.free(entry, flavor="raw")
+
+
 def characters():
     print("%d %d %d" % (unicodedb.digit(0xB2), unicodedb.combining(0x301), unicodedb.mirrored(40)))
     print("%x %s" % (unicodedb.composition(0x65, 0x301), unicodedb.decomposition(0xE9)))
@@ -126,6 +133,7 @@ def main(argv):
     dates()
     numbers()
     buffers()
+    made()
     characters()
     evens = Evens()
     for number in range(17):
