@@ -60,8 +60,23 @@ def _audit(event, args):
 if sys.version_info[0] == 2:
     _STRINGS = (bytes, importer.Text)
 
+    def _separate_definitions(tree):
+        # type: (Any) -> None
+        """Gives each `def` of a generated tree a line of its own, by which its code finds it."""
+        nodes = [node for node in importer.walk(tree) if hasattr(node, "lineno")]
+        spare = max([0] + [node.lineno for node in nodes])
+        taken = {0}
+        for node in [node for node in nodes if type(node) is _ast.FunctionDef]:
+            if node.lineno in taken:
+                spare += 1
+                for part in [node] + node.decorator_list:
+                    part.lineno = spare
+            taken.add(node.lineno)
+
     def _record(source, filename, mode, flags, caller):
         # type: (Any, str, str, int, FrameType) -> CodeType
+        if isinstance(source, _ast.AST):
+            _separate_definitions(source)
         code = importer.compile_source(source, filename, mode, flags)
         recorded.setdefault(filename, []).append(Recorded(source, flags, caller, code))
         return code

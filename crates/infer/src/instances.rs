@@ -75,7 +75,7 @@ pub struct Instance {
     pub result: CellId,
     /// The block parameters that some path leaves unassigned. Using one is an error.
     pub unbound: EntitySet<Var>,
-    /// Those that are unassigned until a loop assigns them, as it usually will. Using one is a check.
+    /// Those that are unassigned until a loop assigns them, or unless a flag is set. Using one is a check.
     pub tracked: EntitySet<Var>,
     pub(crate) origins: SecondaryMap<Var, Option<Origin>>,
     pub(crate) reached: EntitySet<NodeId>,

@@ -1,7 +1,7 @@
 //! Evaluates one node, and passes control and types on.
 
 use keelback_diagnostics::Diagnostic;
-use keelback_flow::{Arg, Node, Op, Passing};
+use keelback_flow::{Arg, BlockId, Graph, Node, Op, Passing, Var};
 use keelback_host::Value;
 use keelback_host::syntax::Span;
 
@@ -166,11 +166,13 @@ impl Engine<'_> {
         let indexed = self.instances[instance].indexed.clone();
         let target = node.successors().next().expect("a jump has a target");
         let params = &indexed.graph.blocks[target].params;
+        let is_flagged =
+            !self.world.is_python3() && decides_first_test(&indexed.graph, target, args);
         for (position, (&param, &span)) in params.iter().zip(spans).enumerate() {
             let (Instance { tracked, .. }, arg) =
                 (&mut self.instances[instance], &node.args[position]);
-            let is_excused =
-                *arg == Arg::Unbound && indexed.graph.blocks[target].lenient.contains(&param);
+            let is_excused = *arg == Arg::Unbound
+                && (is_flagged || indexed.graph.blocks[target].lenient.contains(&param));
             if is_excused || arg.var().is_some_and(|var| tracked.contains(var)) {
                 if tracked.insert(param) {
                     self.revisit_users(instance, param);
@@ -218,4 +220,15 @@ impl Engine<'_> {
         }
         Ok(spread)
     }
+}
+
+/// Whether a block starts by testing a flag for which a jump passes a constant. The original merges
+/// such a path only after the test, so it need not assign what the other branch alone reads.
+fn decides_first_test(graph: &Graph, block: BlockId, args: &[Term]) -> bool {
+    let block = &graph.blocks[block];
+    let test = &graph.nodes[block.nodes[0]];
+    let is_known = |(&param, arg): (&Var, &Term)| {
+        arg.ty.constant.is_some() && test.args.contains(&Arg::Var(param))
+    };
+    matches!(test.op, Op::Truth | Op::Compare(_)) && block.params.iter().zip(args).any(is_known)
 }

@@ -1,5 +1,6 @@
 """What the original accepts, and published interpreters lean on."""
 
+import ast
 import weakref
 
 from rpython.rlib import jit
@@ -44,6 +45,16 @@ def is_three(number):
     if matches:
         return True
     return bool(number and number.value == -3)
+
+
+def remembered(table, key):
+    found = False
+    if key in table:
+        answer = table[key]
+        found = answer != "stale"
+    if found:
+        return answer
+    return "computed"
 
 
 class Storing(object):
@@ -92,6 +103,20 @@ def where_when_built():
     return "built"
 
 
+def expanded_by_a_macro():
+    """Syntax that a program makes may have no line numbers."""
+    tree = ast.parse("def first(): return 1\ndef second(): return 2")
+    for node in ast.walk(tree):
+        if hasattr(node, "lineno"):
+            node.lineno = 0
+    scope = {}
+    exec compile(tree, "<macro>", "exec") in scope
+    return scope["first"], scope["second"]
+
+
+first, second = expanded_by_a_macro()
+
+
 def main(argv):
     values = [Number(len(argv)), Word("word"), Letter(u"a")]
     print [size(value) for value in values], Numbers().stored(values)[1], Words().stored(values)[0]
@@ -108,7 +133,8 @@ def main(argv):
     print [int(letter in "0123") for letter in u"1a\u0131"]
     pointer = rffi.cast(lltype.Ptr(PAIR), 0)
     print int(bool(pointer))
-    print where()
+    print remembered(table, 0), remembered(table, 9)
+    print where(), first(), second()
     return 0
 
 
