@@ -127,6 +127,8 @@ def inherited(place, name):
     order = classes.resolution_order(cls)
     for base in order[order.index(definer) + 1 :] if owner_of(place) else []:
         if name in vars(base):
-            own = classes.own_members(base) if is_mixin(base) else {}
+            # A real base has its own copy of what it takes from a mixin.
+            is_own = not any(base in classes.resolution_order(it) for it in classes.bases_of(cls))
+            own = classes.own_members(base) if is_mixin(base) and is_own else {}
             return _copy(cls, base, own[name]) if name in own else None
     return None

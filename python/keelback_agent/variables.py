@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _names = {}  # type: dict[tuple[sources.Source, str], frozenset[str]]
 # The owner and the name in each indented `owner.name = ...`, by file.
 _stores = {}  # type: dict[str, set[tuple[str, str]]]
-_STORE = r"(?m)^[ \t]+(\w+|type\(\w+\)|\w+\.__class__)\.(\w+) *(?:[-+*/%&|^<>]*=)(?!=)"
+_STORE = r"(?m)(?:^|[:;])[ \t]+(\w+|type\(\w+\)|\w+\.__class__)\.(\w+) *(?:[-+*/%&|^]*|<<|>>)=(?!=)"
 # By the `id` of the module's namespace, and the name.
 _cells = {}  # type: dict[tuple[int, str], object]
 

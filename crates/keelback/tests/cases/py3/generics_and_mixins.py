@@ -97,6 +97,11 @@ class Both(Loud, Polite):
         return cls.issued
 
 
+class Youngest(Both):
+    def __init__(self) -> None:
+        super().__init__()
+
+
 class Vector(NamedTuple):
     x: int
     y: int
@@ -140,7 +145,7 @@ def main(argv):
     show("none", None)
     show("pair", (one, "a"))
     print(total([one], (2, 3), "abc"), total(range(4), [5], {one: 2}), total((n for n in range(3)), range(1, 2), [one]))
-    things = [Base(), Loud(), Polite(), Both()]
+    things = [Base(), Loud(), Polite(), Both(), Youngest()]
     print([thing.describe() for thing in things], [isinstance(thing, Polite) for thing in things], Base.made, things[0].made)
     print(Both.ticket(), Both.ticket(), Both.issued, Both, Vector(one, 2) + -Vector(3, 5))
     access = Access(one) | Access.WRITE
