@@ -76,6 +76,8 @@ fn store(object: Ref, slot: usize, value: Ref) {
 
 struct World {
     rng: Rng,
+    /// One new object in this many is an array. Bulk copies need them to be common.
+    array_rarity: u8,
     /// Slots that are never null.
     roots: Vec<*mut Ref>,
     prebuilt: Ref,
@@ -97,6 +99,7 @@ impl World {
         let prebuilt = Ref::from_address(vec![header, 0, 0, 0].leak().as_mut_ptr() as usize);
         World {
             rng: Rng::with_seed(seed),
+            array_rarity: if seed % 3 == 2 { 8 } else { 2 },
             roots: (0..ROOTS).map(|_| gc::push_root(prebuilt)).collect(),
             prebuilt,
             edges: vec![vec![None; 2]],
@@ -120,7 +123,7 @@ impl World {
         let mut object = new_struct(if has_finalizer { FINALIZED } else { NODE }, id);
         if has_finalizer {
             self.with_finalizers.insert(id);
-        } else if self.rng.u8(..8) == 0 {
+        } else if self.rng.u8(..self.array_rarity) == 0 {
             let longest = if self.rng.u8(..8) == 0 { 6000 } else { 40 };
             let tag = gc::Root::new(object);
             object = gc::allocate_array(ARRAY, self.rng.usize(2..longest));
@@ -215,7 +218,7 @@ impl World {
 
 #[test]
 fn the_heap_agrees_with_a_model() {
-    keelback_testkit::for_each_seed(4, |seed| {
+    keelback_testkit::for_each_seed(16, |seed| {
         let _session = start(Settings {
             nursery_size: if seed % 4 < 2 { 1 << 20 } else { 64 << 10 },
             min_heap: 0,
