@@ -231,7 +231,7 @@ impl Generator {
     /// Strings must not grow from call to call.
     fn bounded(&self, kind: &str, value: String) -> String {
         let grows = self.features.show(kind).is_some_and(|rule| rule.has("grows"));
-        if grows { value + "[:20]" } else { value }
+        if grows { value + "[:40]" } else { value }
     }
 
     fn expression(&mut self, kind: &'static str, depth: u32) -> String {
@@ -295,6 +295,7 @@ impl Generator {
         }
         let newline = format!("\n{}", "    ".repeat(self.body.indent));
         let operand_depth = if rule.head == "stmt" { 2 } else { depth };
+        let may_keep_operands = !matches!(&*rule.head, "int" | "bool" | "float" | "str" | "bytes");
         let mut expanded = String::new();
         for Piece { text, sigil, word } in rule.pieces() {
             expanded += &text.replace('\n', &newline);
@@ -310,6 +311,10 @@ impl Generator {
                 ("$", "case") => self.block(rule, 2, 0),
                 ("$", "call") => {
                     self.call(&rule.head, depth).unwrap_or_else(|| self.readable(&rule.head))
+                }
+                ("$", _) if may_keep_operands => {
+                    let operand = self.placeholder(word, operand_depth);
+                    self.bounded(word, operand)
                 }
                 ("$", _) => self.placeholder(word, operand_depth),
                 _ => self.inside(rule, &bound, |it| it.expression(word, operand_depth)),
