@@ -159,28 +159,37 @@ fn ripple(
     short: &[Word],
     step: impl Fn(u64, u64, bool) -> (u64, bool),
 ) {
-    let (low, high) = out.split_at_mut(short.len());
     let mut carry = false;
     let mut put = |out: &mut Word, left, right| {
         let word;
         (word, carry) = step(left, right, carry);
         *out = word.to_le_bytes();
     };
-    // Within a block, the carry stays in the processor's flag.
-    let (blocks, rest) = low.as_chunks_mut::<8>();
-    let done = blocks.len() * 8;
-    for ((out, left), right) in
-        blocks.iter_mut().zip(long.as_chunks::<8>().0).zip(short.as_chunks::<8>().0)
-    {
-        (0..8).for_each(|at| put(&mut out[at], value(&left[at]), value(&right[at])));
-    }
-    for ((out, left), right) in rest.iter_mut().zip(&long[done..]).zip(&short[done..]) {
-        put(out, value(left), value(right));
-    }
-    for (out, left) in high.iter_mut().zip(&long[short.len()..]) {
+    let done = in_blocks::<16>(out, long, short, 0, &mut put);
+    let done = in_blocks::<4>(out, long, short, done, &mut put);
+    let done = in_blocks::<1>(out, long, short, done, &mut put);
+    for (out, left) in out[done..].iter_mut().zip(&long[done..]) {
         put(out, value(left), 0);
     }
     out[long.len()] = u64::from(carry).to_le_bytes();
+}
+
+/// Combines the words from `start` while `N` are left of both numbers, and gives where it stopped.
+/// Within a block, the carry stays in the processor's flag.
+#[inline(always)]
+fn in_blocks<const N: usize>(
+    out: &mut [Word],
+    long: &[Word],
+    short: &[Word],
+    start: usize,
+    put: &mut impl FnMut(&mut Word, u64, u64),
+) -> usize {
+    let [long, short] = [long, short].map(|words| words[start..].as_chunks::<N>().0);
+    for ((out, left), right) in out[start..].as_chunks_mut::<N>().0.iter_mut().zip(long).zip(short)
+    {
+        (0..N).for_each(|at| put(&mut out[at], value(&left[at]), value(&right[at])));
+    }
+    start + short.len() * N
 }
 
 #[inline]

@@ -106,40 +106,50 @@ fn find_in_short(bytes: &[u8], sought: u8) -> Option<usize> {
 
 #[inline(always)]
 fn find_unit<T: Unit>(string: &[T], sought: T) -> Option<usize> {
-    let head = &string[..string.len().min(SHORT)];
-    let position = |units: &[T]| units.iter().position(|&unit| unit == sought);
-    let in_head = match T::IS_TEXT {
-        false => find_in_short(cast_slice(head), sought.code() as u8),
-        true => position(head),
-    };
-    in_head.or_else(|| {
-        let rest = string.get(SHORT..)?;
+    match (string.len() <= SHORT, T::IS_TEXT) {
+        (true, false) => find_in_short(cast_slice(string), sought.code() as u8),
+        (true, true) => string.iter().position(|&unit| unit == sought),
+        (false, _) => find_unit_in_long(string, sought),
+    }
+}
+
+#[inline(never)]
+fn find_unit_in_long<T: Unit>(string: &[T], sought: T) -> Option<usize> {
+    let (head, rest) = string.split_at(SHORT);
+    find_unit(head, sought).or_else(|| {
         let found = match T::IS_TEXT {
             false => memchr::memchr(sought.code() as u8, cast_slice(rest)),
             // Testing a whole chunk at once, with no early exit, is vectorised.
             true => rest
                 .chunks(SHORT)
                 .position(|chunk| chunk.iter().fold(false, |any, &unit| any | (unit == sought)))
-                .and_then(|chunk| Some(chunk * SHORT + position(&rest[chunk * SHORT..])?)),
+                .and_then(|at| Some(at * SHORT + find_unit(rest.chunks(SHORT).nth(at)?, sought)?)),
         };
-        Some(head.len() + found?)
+        Some(SHORT + found?)
     })
 }
 
 #[inline(always)]
 fn find<T: Unit>(string: &[T], needle: &[T]) -> Option<usize> {
-    let Some((&first, tail)) = needle.split_first() else { return Some(0) };
-    if string.len() <= SHORT {
-        let last = needle[tail.len()];
-        let matches = |it: &[T]| (it[0] == first) & (it[tail.len()] == last) && str_eq(it, needle);
-        return string.windows(needle.len()).position(matches);
+    if string.len() > SHORT {
+        return find_in_long(string, needle);
     }
-    find_in_long(string, needle)
+    let Some((&first, tail)) = needle.split_first() else { return Some(0) };
+    let mut rest = string;
+    while let Some((&unit, after)) = rest.split_first()
+        && after.len() >= tail.len()
+    {
+        if unit == first && after.iter().zip(tail).all(|(left, right)| left == right) {
+            return Some(string.len() - rest.len());
+        }
+        rest = after;
+    }
+    None
 }
 
 #[inline(never)]
 fn find_in_long<T: Unit>(string: &[T], needle: &[T]) -> Option<usize> {
-    let (&first, tail) = needle.split_first()?;
+    let Some((&first, tail)) = needle.split_first() else { return Some(0) };
     // A searcher takes time to build, so a few likely places are tried without one.
     let mut from = 0;
     for _ in 0..SHORT {
@@ -187,7 +197,7 @@ fn occurrences<T: Unit>(string: &[T], needle: &[T]) -> impl Iterator<Item = usiz
     })
 }
 
-#[inline]
+#[inline(always)]
 fn within<T>(
     string: &[T],
     start: i64,

@@ -22,6 +22,7 @@ from rpython._prelude.intrinsics import (
     is_blurred,
     is_kind,
     item,
+    jit_hint,
     new_list,
     out_of_line,
     per_site,
@@ -86,6 +87,10 @@ def hash_for(table, key):
         hashed = hash_of(key)
     else:
         hashed = cast_int(table._hasher(key), 64, True)
+    if is_kind(key, "int", "uint") and not jit_hint("we_are_jitted"):
+        # The same result, with no wait for the multiplication. A trace is better off with no guard.
+        if scalar("uint_le", hashed, _HASH_MASK):
+            return hashed
     return scalar("int_add", hashed, scalar("int_mul", hashed >> 31, 0x3779B1)) & _HASH_MASK
 
 

@@ -71,8 +71,12 @@ class _Builder(object):
             self.characters.extend([string[at : at + 1] for at in range(len(string))])
             self.used = len(self.characters)
         elif is_kind(string, "byte", "char"):
-            at = self._reserve(1)
+            at = self.used
+            if at == len(self.characters):
+                rarely()
+                self._grow(2 * at or 1)
             set_item(self.characters, at, string)
+            self.used = scalar("int_add", at, 1)
         else:
             at = self._reserve(len(string))
             copy_items(string, 0, self.characters, at, len(string))
