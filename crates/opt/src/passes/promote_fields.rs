@@ -1,7 +1,8 @@
 //! Keeps a field in a variable round a loop, if only the loop's cold blocks can change it unseen.
 //!
-//! The stores stay, so the object is always up to date. What goes is the load that would wait for
-//! the last iteration's store, as that of a list's length does in a loop that appends.
+//! What goes is the load that would wait for the last iteration's store, as that of a list's length
+//! does in a loop that appends. The stores go too, to the ways out of the hot blocks, if nothing
+//! there can look at the field or stop the program.
 
 use keelback_ir::analysis::{Cfg, Dominators, Loop, Loops};
 use keelback_ir::*;
@@ -22,6 +23,16 @@ struct Cell {
     object: Operand,
 }
 
+impl Cell {
+    fn load(self, variable: Value) -> Inst {
+        inst(Op::GetField(self.field), &[self.object], Some(variable), PosId::UNKNOWN)
+    }
+
+    fn store(self, variable: Value) -> Inst {
+        inst(Op::SetField(self.field), &[self.object, variable.into()], None, PosId::UNKNOWN)
+    }
+}
+
 pub fn run(function: &mut Function, cx: &mut Context) -> bool {
     if !has_cycle(function) {
         return false;
@@ -37,19 +48,37 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
         return false;
     }
     drop_unreadable(function, cx, &dominators, &mut plans);
-    let mut variables = Variables::default();
+    let (mut variables, mut entries) = (Variables::default(), Vec::new());
     for body in innermost().filter(|body| !plans[body.header].is_empty()) {
+        let hot: Vec<_> = body.blocks.iter().copied().filter(|it| !cold[it.index()]).collect();
+        let (mut loads, mut stores) = (Vec::new(), Vec::new());
         let cells = plans[body.header].iter().take(MAX_FIELDS);
-        let loads: Vec<Inst> =
-            cells.map(|&cell| promote(function, cx, body, cell, &mut variables)).collect();
-        let sources = cfg.predecessors(body.header).iter();
-        for &source in sources.filter(|&&it| !dominators.dominates(body.header, it)) {
-            let count = function.blocks[source].exit.edges().len();
-            for index in 0..count {
-                if function.blocks[source].exit.edge(index).target == body.header {
-                    let entry = split_edge(function, source, index);
-                    function.blocks[entry].insts.clone_from(&loads);
+        let cells: Vec<_> =
+            cells.map(|&it| (it, can_delay_stores(function, cx, &hot, it))).collect();
+        for (cell, delays_stores) in cells {
+            let variable = variables.fresh(function, cx.module.fields[cell.field].storage.kind());
+            promote(function, cx, body, cell, variable, &mut variables);
+            loads.push(cell.load(variable));
+            if delays_stores {
+                for &id in &hot {
+                    function.blocks[id].insts.retain(|inst| inst.op != Op::SetField(cell.field));
                 }
+                stores.push(cell.store(variable));
+            }
+        }
+        let hot_set: FxHashSet<BlockId> = hot.iter().copied().collect();
+        for &source in hot.iter().filter(|_| !stores.is_empty()) {
+            put_on_edges(function, source, &stores, |target| !hot_set.contains(&target));
+        }
+        entries.push((body.header, loads));
+    }
+    // By now all the edges that leave one loop for another have their stores.
+    let cfg = Cfg::of(function);
+    let dominators = Dominators::of(&cfg);
+    for (header, loads) in entries {
+        for &source in cfg.predecessors(header) {
+            if !dominators.dominates(header, source) {
+                put_on_edges(function, source, &loads, |target| target == header);
             }
         }
     }
@@ -111,17 +140,49 @@ fn drop_unreadable(
     });
 }
 
-/// Rewrites the loop, and returns the load that must go before it.
+/// A reference is always stored, since the collector must see what an object holds.
+fn can_delay_stores(function: &Function, cx: &Context, hot: &[BlockId], cell: Cell) -> bool {
+    let insts = || hot.iter().flat_map(|&id| &function.blocks[id].insts);
+    let is_blind = |inst: &Inst| match inst.op.effect() {
+        Effect::Reads(at) => at != Location::Field(cell.field) || inst.args[0] == cell.object,
+        Effect::Pure | Effect::Writes(_) | Effect::Copies { .. } => true,
+        _ => false,
+    };
+    cx.module.fields[cell.field].storage != Storage::Ref
+        && insts().any(|inst| inst.op == Op::SetField(cell.field))
+        && insts().all(is_blind)
+}
+
+fn put_on_edges(
+    function: &mut Function,
+    source: BlockId,
+    insts: &[Inst],
+    leads_there: impl Fn(BlockId) -> bool,
+) {
+    let count = function.blocks[source].exit.edges().len();
+    for index in 0..count {
+        let target = function.blocks[source].exit.edge(index).target;
+        if leads_there(target) {
+            // This mark counts only where it comes first.
+            let first = function.blocks[target].insts.first();
+            let mark = first.filter(|it| it.op == Op::Hint(Hint::Unlikely)).cloned();
+            let middle = split_edge(function, source, index);
+            function.blocks[middle].insts = mark.into_iter().chain(insts.iter().cloned()).collect();
+        }
+    }
+}
+
+/// Makes the loop read the variable for the cell, and keep it up to date.
 fn promote(
     function: &mut Function,
     cx: &Context,
     body: &Loop,
     cell: Cell,
+    variable: Value,
     variables: &mut Variables,
-) -> Inst {
+) {
     let storage = cx.module.fields[cell.field].storage;
-    let variable = variables.fresh(function, storage.kind());
-    let load = inst(Op::GetField(cell.field), &[cell.object], Some(variable), PosId::UNKNOWN);
+
     for &id in &body.blocks {
         for inst in std::mem::take(&mut function.blocks[id].insts) {
             let mut emit = Emitter::at_end(function, id, inst.pos);
@@ -135,10 +196,9 @@ fn promote(
                 (Op::SetField(field), _) if is_own && field == cell.field => {
                     Some(assign(variable, emit.truncate(inst.args[1], storage)))
                 }
-                _ => changes_unseen(&inst, cell, cx).then(|| load.clone()),
+                _ => changes_unseen(&inst, cell, cx).then(|| cell.load(variable)),
             };
             emit.insts.extend([inst].into_iter().chain(update));
         }
     }
-    load
 }
