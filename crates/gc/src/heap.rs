@@ -192,7 +192,6 @@ impl Heap {
         object.set_header(type_id, self.old_flags(cards) & !flags::BARRIER);
         self.remembered.push(object);
         self.pace.grow(size);
-        self.pace.born_old += if size > MAX_INLINE_SIZE { size } else { 0 };
         self.totals.allocated += size as u64;
         object
     }
@@ -215,6 +214,7 @@ impl Heap {
         if size <= MAX_INLINE_SIZE {
             self.small.allocate(size)
         } else {
+            self.pace.new_large += size;
             self.large.allocate(cards, size)
         }
     }

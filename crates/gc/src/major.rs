@@ -9,9 +9,8 @@ use crate::{Event, Ref, Settings};
 const MARK_SPEED: usize = 2;
 /// Sweeping a byte is about this many times cheaper than marking one.
 const SWEEP_SPEED: usize = 4;
-/// Large arrays are old from the start, and most die young. If they have taken this many bytes, and
-/// this many times all else, a collection is too cheap to put off, and their memory stays in cache.
-const LARGE_GARBAGE: usize = 2 << 20;
+/// Large arrays reach the old space early, and most die young. Once they have taken this many times
+/// all else, a collection is cheap, and lets their memory be used again while it is in the cache.
 const LARGE_GARBAGE_RATIO: usize = 8;
 /// Under stress, steps are so short that the program runs between many of them.
 const STRESS_STEP: usize = 2 << 10;
@@ -28,8 +27,8 @@ pub(crate) struct Pace {
     pub old_size: usize,
     /// What was added since the last step.
     pub debt: usize,
-    /// The part of the old size that was allocated there since marking last started.
-    pub born_old: usize,
+    /// The part of the old size that large objects have added since marking last started.
+    pub new_large: usize,
     size_before_marking: usize,
     size_before_sweep: usize,
     threshold: usize,
@@ -40,7 +39,7 @@ impl Pace {
         Pace {
             old_size: 0,
             debt: 0,
-            born_old: 0,
+            new_large: 0,
             size_before_marking: 0,
             size_before_sweep: 0,
             threshold: settings.min_heap,
@@ -52,10 +51,11 @@ impl Pace {
         self.debt += bytes;
     }
 
-    fn is_due(&self) -> bool {
-        let rest = self.old_size.saturating_sub(self.born_old);
+    fn is_due(&self, settings: &Settings) -> bool {
+        let rest = self.old_size.saturating_sub(self.new_large);
         self.old_size > self.threshold
-            || self.born_old > LARGE_GARBAGE.max(rest.saturating_mul(LARGE_GARBAGE_RATIO))
+            || self.new_large
+                > settings.min_large_heap.max(rest.saturating_mul(LARGE_GARBAGE_RATIO))
     }
 
     fn finish_cycle(&mut self, survived: usize, settings: &Settings) {
@@ -75,7 +75,7 @@ impl Heap {
         self.collect_young();
         let debt = std::mem::take(&mut self.pace.debt);
         let stressed = self.settings.stress_interval.is_some();
-        let due = self.phase != Phase::Idle || self.pace.is_due();
+        let due = self.phase != Phase::Idle || self.pace.is_due(&self.settings);
         if self.enabled && (due || stressed) {
             let step = if stressed { STRESS_STEP } else { self.settings.increment_step };
             self.step(step.saturating_add(debt.saturating_mul(MARK_SPEED)).max(1));
@@ -123,7 +123,7 @@ impl Heap {
         match self.phase {
             Phase::Idle => {
                 self.marker.start(&self.roots.written_prebuilt);
-                (self.pace.size_before_marking, self.pace.born_old) = (self.pace.old_size, 0);
+                (self.pace.size_before_marking, self.pace.new_large) = (self.pace.old_size, 0);
                 self.phase = Phase::Marking;
                 self.mark(budget);
             }

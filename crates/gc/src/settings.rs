@@ -8,6 +8,8 @@ pub struct Settings {
     pub least_nursery_size: usize,
     /// The old space is not collected while it is smaller.
     pub min_heap: usize,
+    /// The same, for an old space that holds little but new large objects.
+    pub min_large_heap: usize,
     /// The program stops if its live objects need more.
     pub max_heap: usize,
     /// The old space is collected when it is this many times what survived the last time.
@@ -33,6 +35,7 @@ impl Default for Settings {
             nursery_size: 4 << 20,
             least_nursery_size: share_of_cache(),
             min_heap: 16 << 20,
+            min_large_heap: 2 << 20,
             max_heap: usize::MAX,
             major_collect: 1.82,
             growth: 2.0,

@@ -264,6 +264,17 @@ fn garbage_that_was_promoted_is_freed() {
 }
 
 #[test]
+fn large_garbage_is_freed_early_unless_a_least_size_forbids_it() {
+    let peak_with = |min_large_heap| {
+        let _session = start(Settings { min_large_heap, ..Settings::default() });
+        (0..200).for_each(|_| _ = gc::allocate_array(ARRAY, 40_000));
+        gc::statistics().peak_old_size
+    };
+    let Settings { min_large_heap, min_heap, .. } = Settings::default();
+    assert!(peak_with(min_large_heap) < min_heap && peak_with(min_heap) > min_heap);
+}
+
+#[test]
 #[should_panic = "had no barrier"]
 fn the_verifier_finds_a_missing_barrier() {
     let _session = start(Settings { verify: true, ..Settings::default() });

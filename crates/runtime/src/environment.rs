@@ -46,12 +46,13 @@ pub(crate) fn collector_settings() -> Settings {
         read(name, "a number above 1", |text| text.parse().ok().filter(|&factor| factor > 1.0))
     };
     let level = read("PYPY_GC_DEBUG", "a number", |text| text.parse::<u32>().ok());
-    let nursery_size = size("PYPY_GC_NURSERY");
+    let (nursery_size, min_heap) = (size("PYPY_GC_NURSERY"), size("PYPY_GC_MIN"));
     let default = Settings::default();
     Settings {
         nursery_size: nursery_size.unwrap_or(default.nursery_size),
         least_nursery_size: nursery_size.unwrap_or(default.least_nursery_size),
-        min_heap: size("PYPY_GC_MIN").unwrap_or(default.min_heap),
+        min_heap: min_heap.unwrap_or(default.min_heap),
+        min_large_heap: min_heap.unwrap_or(default.min_large_heap),
         max_heap: size("PYPY_GC_MAX").unwrap_or(default.max_heap),
         max_delta: size("PYPY_GC_MAX_DELTA").unwrap_or(default.max_delta),
         increment_step: size("PYPY_GC_INCREMENT_STEP").unwrap_or(default.increment_step),
