@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
+# Later Pythons make an exception for minus infinity.
+_ZERO_HAS_NO_NEGATIVE_POWER = sys.version_info < (3, 11)
 _DEGREES_PER_RADIAN = 180.0 / 3.141592653589793
 _RADIANS_PER_DEGREE = 3.141592653589793 / 180.0
 
@@ -106,6 +108,8 @@ def call_pow(x, y):
     # type: (float, float) -> float
     result = native("math_pow", to_float(x), to_float(y))
     if not is_finite(result):
+        if _ZERO_HAS_NO_NEGATIVE_POWER and x == 0.0 and y < 0.0:
+            raise ValueError("math domain error")
         _check(result, to_float(x), to_float(y), x != 0.0)
     return result
 
