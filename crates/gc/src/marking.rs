@@ -9,10 +9,11 @@ use crate::{Ref, Types};
 const BOTH_MARKS: u32 = flags::MARK_EVEN | flags::MARK_ODD;
 /// Long arrays are marked this many items at a time.
 const SLICE: usize = 1024;
-/// Waiting for one object from memory, with no other to fetch meanwhile, is charged as this many
-/// bytes. An object is taken to be in the cache if it is this near to the one before.
-const STALL: usize = 128;
+/// An object that is not this near to the one before is taken to come from memory. That is charged
+/// as so many bytes: more if there was no other to fetch meanwhile.
 const NEAR: usize = 4096;
+const MISS: usize = 32;
+const STALL: usize = 128;
 
 pub(crate) struct Marker {
     /// The mark of the objects that the latest marking has reached.
@@ -56,12 +57,13 @@ impl Marker {
         let (mut ahead, mut previous) = (Lookahead::default(), 0);
         while *budget != 0 {
             let work = if let Some(object) = self.grey.pop() {
-                self.scan_object(types, object, &mut ahead)
-            } else if let Some(object) = ahead.take_oldest() {
-                self.reach(object);
                 let distance = object.address().abs_diff(previous);
                 previous = object.address();
-                if ahead.is_empty() && distance > NEAR { STALL } else { 0 }
+                let wait = if ahead.is_empty() { STALL } else { MISS };
+                self.scan_object(types, object, &mut ahead) + if distance > NEAR { wait } else { 0 }
+            } else if let Some(object) = ahead.take_oldest() {
+                self.reach(object);
+                0
             } else if let Some((array, start)) = self.partly_scanned.pop() {
                 self.scan_slice(array, start, &mut ahead)
             } else {

@@ -2,6 +2,7 @@
 
 use crate::Ref;
 use crate::memory::{self, HUGE_PAGE_SIZE, Mapping};
+use crate::old::LARGE_HEAP;
 use crate::session::shared;
 
 /// Zeroing a little at a time brings each piece into the first-level cache just before its use.
@@ -9,9 +10,8 @@ const ZEROING_STEP: usize = 16 << 10;
 /// The part in use doubles if more than this fraction of it was work to collect, and halves below
 /// an eighth of that.
 const COSTLY_FRACTION: usize = 32;
-/// Beside an old space of this size, short pauses matter most. A pause grows with what survives, so
-/// no more than this much of the nursery is used, or half of it while most survives.
-const LARGE_HEAP: usize = 64 << 20;
+/// A pause grows with what survives, so beside a large old space no more than this much of the
+/// nursery is used, or half of it while most survives.
 const ROOM_BESIDE_LARGE_HEAP: usize = 2 << 20;
 const POISON: u8 = 0xdb;
 

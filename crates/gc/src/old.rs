@@ -9,6 +9,8 @@ use keelback_abi::object::WORD;
 use crate::Ref;
 use crate::memory::{self, Mapping};
 
+/// From this size of the old space, short pauses matter more than speed.
+pub(crate) const LARGE_HEAP: usize = 64 << 20;
 const PAGE_SIZE: usize = 64 << 10;
 const CHUNK_SIZE: usize = 4 << 20;
 /// Sizes up to this have a class each. Above it there are four classes to each doubling.
@@ -87,8 +89,14 @@ impl SmallSpace {
     fn untouched_page(&mut self) -> Option<usize> {
         if self.untouched_pages.is_empty() {
             let chunk = Mapping::low(CHUNK_SIZE)?;
-            if !self.chunks.is_empty() {
-                memory::prefer_huge_pages(chunk.range());
+            match self.chunks.last() {
+                None => {}
+                // The first touch of a huge page is a long pause, so the system gets the full
+                // chunk to convert in its own time.
+                Some(full) if self.chunks.len() * CHUNK_SIZE > LARGE_HEAP => {
+                    memory::prefer_huge_pages(full.range())
+                }
+                Some(_) => memory::prefer_huge_pages(chunk.range()),
             }
             self.untouched_pages.extend(chunk.range().step_by(PAGE_SIZE).rev());
             self.chunks.push(chunk);
