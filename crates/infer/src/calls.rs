@@ -178,6 +178,10 @@ impl Engine<'_> {
         if let Some(constructor) = self.member(class, &"_keelback_constructor_".into()) {
             return self.call_constant(&constructor, args);
         }
+        if self.is_os_error(class) && args.len() > 1 && args[0].value.ty.is_integer() {
+            let args = args.into_iter().map(|arg| arg.value).collect();
+            return self.call_prelude("exceptions", "os_error", args);
+        }
         self.allow_construction(class)?;
         let class = self.class_to_construct(class)?;
         let (ty, init) = (Type::of(Shape::Instance(class)), self.member(class, &"__init__".into()));
@@ -189,6 +193,13 @@ impl Engine<'_> {
         args.insert(0, Term { ty, form: Form::Constructed }.into());
         let call = init.map(|init| self.call_constant(&init, args)).transpose()?;
         Ok(Term::prim(Prim::Construct(class), ty, Vec::from_iter(call)))
+    }
+
+    /// Python 3's, which makes an instance of the subclass for the number that it is given.
+    fn is_os_error(&mut self, class: ClassId) -> bool {
+        self.world.is_python3()
+            && &*self.classes[class].name == "OSError"
+            && class == self.builtin_class("OSError")
     }
 
     /// The original takes no notice of these, and its programs rely on that.

@@ -47,7 +47,11 @@ impl Engine<'_> {
             _ if left.ty.is_number() && right.ty.is_number() => {
                 return Ok(self.compare_scalars(op, left, right));
             }
-            _ if is_equality && (by_identity(left.ty) || by_identity(right.ty)) => {
+            _ if is_equality
+                && (by_identity(left.ty) || by_identity(right.ty))
+                && !self.has_own_equality(left.ty)
+                && !self.has_own_equality(right.ty) =>
+            {
                 let same = self.is(left, right)?;
                 return Ok(if op == Eq { same } else { self.not(same) });
             }
@@ -223,6 +227,13 @@ impl Engine<'_> {
     pub fn has_own_truth(&mut self, ty: Type) -> bool {
         self.world.is_python3()
             && (self.has_method(ty, "__bool__") || self.has_method(ty, "__len__"))
+    }
+
+    /// Whether a method decides what it equals, which may then be even `None`.
+    pub fn has_own_equality(&mut self, ty: Type) -> bool {
+        self.world.is_python3()
+            && matches!(ty.shape, Shape::Instance(_))
+            && (self.has_method(ty, "__eq__") || self.has_method(ty, "__ne__"))
     }
 
     pub fn has_method(&mut self, ty: Type, name: &str) -> bool {

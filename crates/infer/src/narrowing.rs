@@ -27,6 +27,7 @@ impl Engine<'_> {
             }
             (Test::Truth, false) => ty,
             (Test::Compare(Ne), _) => self.narrow(ty, Test::Compare(Eq), other, !holds),
+            (Test::Compare(Eq), true) if self.has_own_equality(ty) => ty,
             (Test::Compare(Is | Eq), true) if other == Type::NONE => only_none(ty),
             (Test::Compare(Is | Eq), false) if other == Type::NONE => self.types.not_none(ty),
             (Test::Compare(Is), _) => self.narrow_by_identity(ty, other, holds),

@@ -4,7 +4,9 @@ Python 2 programs drop an exception's arguments, as the original does. Python 3 
 message that they make, and each argument as text if anything asks for `args` or `repr`.
 """
 
-from rpython._prelude.intrinsics import PY3, cast_int, class_name, generic, is_kind, memo
+import errno
+
+from rpython._prelude.intrinsics import PY3, allocate, cast_int, class_name, generic, is_kind, memo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -215,6 +217,23 @@ def _keep_errno(self, *arguments):
         self._message = "[Errno %d] %s" % (self.errno, self.strerror)
         if self.filename is not None:
             self._message += ": " + repr(self.filename)
+
+
+_CLASS_OF_ERRNO = [(code, type(OSError(code, ""))) for code in sorted(errno.errorcode)]
+_OS_ERROR_SUBCLASSES = [(code, cls) for code, cls in _CLASS_OF_ERRNO if cls is not OSError]
+
+
+@generic
+def os_error(number, *details):
+    # type: (int, *Any) -> OSError
+    """What `OSError(number, ...)` makes in Python 3."""
+    chosen = OSError
+    for code, subclass in _OS_ERROR_SUBCLASSES:
+        if code == number:
+            chosen = subclass
+    error = allocate(chosen)
+    _keep_errno(error, number, *details)
+    return error
 
 
 @generic

@@ -113,7 +113,7 @@ def op_eq(left, right):
         if left is not None and hasattr(left, "__eq__"):
             return left.__eq__(right)
     if PY3 and is_kind(right, "instance") and has_method(right, "__eq__"):
-        if right is not None and left is not None and hasattr(right, "__eq__"):
+        if right is not None and hasattr(right, "__eq__"):
             return right.__eq__(left)
     if is_kind(right, "bool", "int", "uint", "float", "byte", "char"):
         return False
@@ -127,6 +127,9 @@ def op_ne(left, right):
     if PY3 and is_kind(left, "instance") and has_method(left, "__ne__"):
         if left is not None and hasattr(left, "__ne__"):
             return left.__ne__(right)
+    if PY3 and is_kind(right, "instance") and has_method(right, "__ne__"):
+        if left is None and right is not None and hasattr(right, "__ne__"):
+            return right.__ne__(None)
     return not op_eq(left, right)
 
 

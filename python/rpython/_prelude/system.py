@@ -24,27 +24,7 @@ if TYPE_CHECKING:
 def _raise_errno(filename):
     # type: (str | None) -> NoReturn
     code = native("os_errno")
-    reason = call_strerror(code)
-    if PY3:
-        if code == errno.ENOENT:
-            raise FileNotFoundError(code, reason, filename)
-        if code == errno.EEXIST:
-            raise FileExistsError(code, reason, filename)
-        if code == errno.EACCES or code == errno.EPERM:
-            raise PermissionError(code, reason, filename)
-        if code == errno.EISDIR:
-            raise IsADirectoryError(code, reason, filename)
-        if code == errno.ENOTDIR:
-            raise NotADirectoryError(code, reason, filename)
-        if code == errno.EPIPE:
-            raise BrokenPipeError(code, reason, filename)
-        if code == errno.EAGAIN:
-            raise BlockingIOError(code, reason, filename)
-        if code == errno.ECHILD:
-            raise ChildProcessError(code, reason, filename)
-        if code == errno.ESRCH:
-            raise ProcessLookupError(code, reason, filename)
-    raise OSError(code, reason, filename)
+    raise OSError(code, call_strerror(code), filename)
 
 
 @generic
