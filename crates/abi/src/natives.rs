@@ -335,7 +335,8 @@ with_natives! {
     py_list_item(Int, Int) -> Int, Impure;
     py_tuple_length(Int) -> Int, Impure;
     py_tuple_item(Int, Int) -> Int, Impure;
-    py_dict_items(Int) -> Int, Impure;
+    py_dict_next(Int, Int) -> Int, Impure;
+    py_entry() -> Int, Impure;
     py_none() -> Int, Impure;
     py_from_bool(Bool) -> Int, Impure;
     py_from_int(Int) -> Int, Impure;

@@ -19,6 +19,7 @@ pub const METH_FASTCALL: c_int = 0x80;
 pub const TPFLAGS_BASETYPE: c_uint = 1 << 10;
 pub const TPFLAGS_DEFAULT: c_uint = 1 << 18;
 pub const TP_DEALLOC: c_int = 52;
+pub const TP_NEW: c_int = 65;
 pub const TP_FREE: c_int = 74;
 pub const MOD_EXEC: c_int = 2;
 pub const FILE_INPUT: c_int = 257;
@@ -87,11 +88,12 @@ unsafe extern "C" {
     pub fn PyErr_Fetch(class: *mut Object, value: *mut Object, traceback: *mut Object);
     pub fn PyErr_Restore(class: Object, value: Object, traceback: Object);
     pub fn PyObject_CallFunctionObjArgs(callable: Object, ...) -> Object;
+    pub fn PyObject_Call(callable: Object, arguments: Object, keywords: Object) -> Object;
     pub fn PyObject_IsTrue(object: Object) -> c_int;
     pub fn PyModuleDef_Init(definition: *mut ModuleDef) -> Object;
     pub fn PyCFunction_NewEx(method: *const MethodDef, receiver: Object, module: Object) -> Object;
     pub fn PyDescr_NewMethod(class: Object, method: *const MethodDef) -> Object;
-    pub fn PyType_FromSpec(spec: *const TypeSpec) -> Object;
+    pub fn PyType_FromSpecWithBases(spec: *const TypeSpec, bases: Object) -> Object;
     pub fn PyType_GenericAlloc(class: Object, items: isize) -> Object;
     pub fn PyType_GetSlot(class: Object, slot: c_int) -> Option<unsafe extern "C" fn(Object)>;
     pub fn PyType_IsSubtype(class: Object, base: Object) -> c_int;
@@ -99,6 +101,7 @@ unsafe extern "C" {
     pub fn PyBool_FromLong(value: i64) -> Object;
     pub fn PyLong_FromLongLong(value: i64) -> Object;
     pub fn PyLong_AsLongLong(object: Object) -> i64;
+    pub fn PyLong_AsDouble(object: Object) -> f64;
     pub fn PyFloat_FromDouble(value: f64) -> Object;
     pub fn PyFloat_AsDouble(object: Object) -> f64;
     pub fn PyUnicode_FromWideChar(code_points: *const u32, length: isize) -> Object;
@@ -120,6 +123,8 @@ unsafe extern "C" {
     pub fn PyTuple_SetItem(tuple: Object, index: isize, stolen: Object) -> c_int;
     pub fn PyDict_New() -> Object;
     pub fn PyDict_Items(dict: Object) -> Object;
+    pub fn PyDict_Next(dict: Object, at: *mut isize, key: *mut Object, value: *mut Object)
+    -> c_int;
     pub fn PyDict_Clear(dict: Object);
     pub fn PyDict_Update(dict: Object, other: Object) -> c_int;
     pub fn PyDict_SetItem(dict: Object, key: Object, value: Object) -> c_int;

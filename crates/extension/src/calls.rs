@@ -7,11 +7,13 @@ use std::time::Duration;
 use keelback_runtime::{embedded, stdout};
 
 use crate::api::*;
-use crate::state::{Call, Signature, call_setup, state};
+use crate::state::{Call, Constructor, Signature, call_setup, state};
 
 /// `rpython/_extension/interface.py` keeps to this.
 const MAX_FUNCTIONS: usize = 4096;
 const STUB_SIZE: usize = 11;
+/// Up to this many arguments are put in order on the stack.
+const FEW_ARGUMENTS: usize = 8;
 const PAUSE: Duration = Duration::from_micros(50);
 
 /// A method's C function is told nothing of which method it is, so each has a stub that adds its
@@ -57,6 +59,25 @@ unsafe extern "C" fn dispatch(
     }
 }
 
+/// The `tp_new` of every class of handles.
+pub unsafe extern "C" fn construct(class: Object, arguments: Object, keywords: Object) -> Object {
+    // SAFETY: Python passes a class, a tuple, and a dict or null.
+    unsafe {
+        let Some(&Constructor { number, function }) = state().constructors.get(&class) else {
+            return call_setup(c"refuse_instance", [share(class), none()]);
+        };
+        let count = PyTuple_Size(arguments) as usize;
+        if !keywords.is_null() || count > FEW_ARGUMENTS {
+            return PyObject_Call(function, arguments, keywords);
+        }
+        let mut buffer = [NULL; FEW_ARGUMENTS];
+        for (index, slot) in (0..).zip(&mut buffer[..count]) {
+            *slot = PyTuple_GetItem(arguments, index);
+        }
+        dispatch(NULL, buffer.as_ptr(), count, NULL, number)
+    }
+}
+
 /// Puts the arguments in order, if they are few and plainly right.
 #[inline(never)]
 unsafe fn run_with_keywords(
@@ -67,7 +88,7 @@ unsafe fn run_with_keywords(
     keywords: Object,
 ) -> Object {
     let Signature { arity, parameters } = &state().signatures[number];
-    let mut buffer = [NULL; 8];
+    let mut buffer = [NULL; FEW_ARGUMENTS];
     let mut arrange = || {
         let slots = buffer.get_mut(..parameters.len()).filter(|_| positional <= *arity.end())?;
         slots.iter_mut().zip(&values[..positional]).for_each(|(slot, &value)| *slot = value);
@@ -130,7 +151,8 @@ pub unsafe fn run(request: i64, receiver: Object, arguments: &[Object]) -> Objec
         return NULL;
     }
     state().caller = Some(thread);
-    state().call = Call::new(request, receiver, arguments);
+    let released = state().released.len();
+    state().call = Call { released, ..Call::new(request, receiver, arguments) };
     let outcome = embedded::call();
     // The output goes to memory, which cannot fail.
     let _ = stdout::flush();

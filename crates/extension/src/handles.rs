@@ -1,9 +1,11 @@
 //! The Python objects that stand for the program's instances.
 //!
 //! The program keeps each such instance in a slot of a list until its handle is dropped. An
-//! instance has one handle at a time, so `is` works on them.
+//! instance has one handle at a time, so `is` works on them. One that only its constructor can give
+//! to Python needs no identity for that.
 
 use crate::api::*;
+use crate::calls;
 use crate::state::state;
 use crate::values::checked;
 
@@ -14,9 +16,15 @@ struct Handle {
     identity: i64,
 }
 
-/// The base of every class of handles.
-pub fn base_class() -> Object {
-    let slots = [Slot(TP_DEALLOC, deallocate as _), Slot::END];
+/// `rpython/_prelude/boundary.py` has it too.
+const NO_IDENTITY: i64 = -1;
+
+/// A class of handles. Those that `type` makes are slower to call, and the collector tracks them.
+///
+/// # Safety
+/// `bases` is a tuple of one such class, or null.
+pub unsafe fn new_class(bases: Object) -> Object {
+    let slots = [Slot(TP_NEW, calls::construct as _), Slot(TP_DEALLOC, deallocate as _), Slot::END];
     let spec = TypeSpec {
         name: c"keelback.Handle".as_ptr(),
         size: size_of::<Handle>() as _,
@@ -25,7 +33,7 @@ pub fn base_class() -> Object {
         slots: slots.as_ptr(),
     };
     // SAFETY: Python keeps only the name, which is static.
-    unsafe { PyType_FromSpec(&spec) }
+    unsafe { PyType_FromSpecWithBases(&spec, bases) }
 }
 
 /// Whether the program made it. One from `object.__new__` is all zeroes.
@@ -39,7 +47,9 @@ unsafe extern "C" fn deallocate(object: Object) {
     // SAFETY: Python passes a handle. An instance of a heap type holds a reference to its type.
     unsafe {
         if is_genuine(handle) {
-            state().handles.remove(&(*handle).identity);
+            if (*handle).identity != NO_IDENTITY {
+                state().handles.remove(&(*handle).identity);
+            }
             state().released.push((*handle).slot);
         }
         let class = (*object).ty;
@@ -74,7 +84,9 @@ extern "C" fn kb_py_new_handle(class: usize, slot: i64, identity: i64) -> Object
         match object.cast::<Handle>().as_mut() {
             Some(handle) => {
                 (handle.slot, handle.identity) = (slot, identity);
-                state().handles.insert(identity, object);
+                if identity != NO_IDENTITY {
+                    state().handles.insert(identity, object);
+                }
             }
             None => state().released.push(slot),
         }

@@ -8,7 +8,7 @@ use keelback_abi::program::Program;
 use keelback_runtime::{embedded, stdout};
 
 use crate::api::*;
-use crate::state::{Parameter, Signature, call_setup, state};
+use crate::state::{Constructor, Parameter, Signature, call_setup, state};
 use crate::{calls, handles};
 
 /// What the module's `PyInit_` function returns.
@@ -59,13 +59,15 @@ fn run_setup() -> Option<()> {
         let code =
             made(Py_CompileString(PyBytes_AsString(source), c"<keelback>".as_ptr(), FILE_INPUT))?;
         state().setup = made(Py_BuildValue(
-            c"{sOsNsNsN}".as_ptr(),
+            c"{sOsNsNsNsN}".as_ptr(),
             c"__builtins__".as_ptr(),
             PyEval_GetBuiltins(),
             c"Handle".as_ptr(),
-            made(handles::base_class())?,
+            made(handles::new_class(NULL))?,
             c"add_class".as_ptr(),
             primitive(c"add_class", add_class as _)?,
+            c"add_constructor".as_ptr(),
+            primitive(c"add_constructor", add_constructor as _)?,
             c"add_function".as_ptr(),
             primitive(c"add_function", add_function as _)?,
         ))?;
@@ -73,11 +75,20 @@ fn run_setup() -> Option<()> {
     }
 }
 
-/// `add_class(cls)` gives the class the next number.
-unsafe extern "C" fn add_class(_: Object, arguments: Object) -> Object {
-    // SAFETY: the program's source passes one class.
-    let class = unsafe { share(PyTuple_GetItem(arguments, 0)) };
+/// `add_class(base)` makes the class that has the next number.
+unsafe extern "C" fn add_class(_: Object, bases: Object) -> Object {
+    // SAFETY: the program's source passes one class of handles.
+    let class = unsafe { share(handles::new_class(bases)) };
     state().classes.push(class);
+    class
+}
+
+/// `add_constructor(cls, function)` says that calling the class calls the function added last.
+unsafe extern "C" fn add_constructor(_: Object, arguments: Object) -> Object {
+    // SAFETY: the program's source passes those two.
+    let [class, function] = [0, 1].map(|at| unsafe { share(PyTuple_GetItem(arguments, at)) });
+    let number = state().signatures.len() - 1;
+    state().constructors.insert(class, Constructor { number, function });
     none()
 }
 

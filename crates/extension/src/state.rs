@@ -13,6 +13,8 @@ pub struct State {
     pub setup: Object,
     pub signatures: Vec<Signature>,
     pub classes: Vec<Object>,
+    /// For each class that Python can call.
+    pub constructors: FxHashMap<Object, Constructor>,
     /// The handles that Python holds, by the identity of their objects.
     pub handles: FxHashMap<i64, Object>,
     /// The slots of the handles that Python has dropped.
@@ -20,12 +22,20 @@ pub struct State {
     /// The thread whose call is in the program.
     pub caller: Option<NonZeroUsize>,
     pub call: Call,
+    /// The key and the value that were last read from a dict.
+    pub entry: [Object; 2],
     /// The references that last until the end of the call.
     pub kept: Vec<Object>,
     /// What the program has printed during the call.
     pub output: Vec<u8>,
     /// Whether the program was stopped, which may have left its heap in any state.
     pub is_broken: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Constructor {
+    pub number: usize,
+    pub function: Object,
 }
 
 pub struct Signature {
@@ -40,7 +50,7 @@ pub struct Parameter {
     pub is_required: bool,
 }
 
-/// `rpython/_prelude/boundary.py` knows where the first five fields are.
+/// `rpython/_prelude/boundary.py` knows where the first six fields are.
 #[repr(C)]
 pub struct Call {
     pub request: i64,
@@ -50,6 +60,8 @@ pub struct Call {
     pub arguments: *const Object,
     pub count: usize,
     pub result: Object,
+    /// How many handles Python had dropped before it began.
+    pub released: usize,
     /// The name of the class and the message, if it raised.
     pub exception: Option<[Object; 2]>,
     /// Whether a conversion has set Python's error.
@@ -65,6 +77,7 @@ impl Call {
             arguments,
             count,
             result: NULL,
+            released: 0,
             exception: None,
             has_failed: false,
         }
@@ -75,10 +88,12 @@ static mut STATE: State = State {
     setup: NULL,
     signatures: Vec::new(),
     classes: Vec::new(),
+    constructors: FxHashMap::with_hasher(FxBuildHasher),
     handles: FxHashMap::with_hasher(FxBuildHasher),
     released: Vec::new(),
     caller: None,
     call: Call::new(0, NULL, &[]),
+    entry: [NULL; 2],
     kept: Vec::new(),
     output: Vec::new(),
     is_broken: false,

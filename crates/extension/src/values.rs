@@ -73,7 +73,11 @@ natives! {
 
     fn py_to_bool(object: Object) -> u64 { (PyObject_IsTrue(object) > 0).into() }
     fn py_to_int(object: Object) -> i64 { PyLong_AsLongLong(object) }
-    fn py_to_float(object: Object) -> f64 { PyFloat_AsDouble(object) }
+    /// Never calls `__float__`, which could free what the program has borrowed.
+    fn py_to_float(object: Object) -> f64 {
+        let is_float = is_instance(object, &raw mut PyFloat_Type);
+        if is_float { PyFloat_AsDouble(object) } else { PyLong_AsDouble(object) }
+    }
     fn py_to_bytes(object: Object) -> Ref {
         let (start, length) = (PyBytes_AsString(object).cast(), PyBytes_Size(object) as usize);
         keelback_gc::new_bytes(std::slice::from_raw_parts(start, length))
@@ -93,12 +97,14 @@ natives! {
     }
     fn py_tuple_length(tuple: Object) -> isize { PyTuple_Size(tuple) }
     fn py_tuple_item(tuple: Object, index: isize) -> Object { PyTuple_GetItem(tuple, index) }
-    /// A list of pairs that lasts until the call ends, or null.
-    fn py_dict_items(dict: Object) -> Object {
-        let items = PyDict_Items(dict);
-        state().kept.push(items);
-        items
+    /// Puts the next entry where `py_entry` says, and gives the position after it, or zero at the end.
+    fn py_dict_next(dict: Object, position: isize) -> isize {
+        let (mut position, mut key, mut value) = (position, NULL, NULL);
+        let is_found = PyDict_Next(dict, &mut position, &mut key, &mut value) != 0;
+        state().entry = [key, value];
+        if is_found { position } else { 0 }
     }
+    fn py_entry() -> *mut [Object; 2] { &raw mut state().entry }
 
     fn py_none() -> Object { none() }
     fn py_from_bool(value: i64) -> Object { PyBool_FromLong(value) }

@@ -86,6 +86,8 @@ pub struct Engine<'h> {
     pub made_at: FxHashMap<Site, Shape>,
     /// The lists that `make_sure_not_resized` was given.
     pub declared_fixed: Vec<(Site, CellId)>,
+    /// The calls of `lent`, each with the types of its tables.
+    pub lent: FxHashMap<Site, Vec<Type>>,
     /// Types that met and could not merge.
     pub clashes: Vec<(Option<Site>, Diagnostic)>,
 
@@ -126,6 +128,7 @@ impl<'h> Engine<'h> {
             prebuilt: Vec::new(),
             made_at: FxHashMap::default(),
             declared_fixed: Vec::new(),
+            lent: FxHashMap::default(),
             clashes: Vec::new(),
             site: None,
             urgent: Vec::new(),

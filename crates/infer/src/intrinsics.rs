@@ -80,6 +80,11 @@ impl Engine<'_> {
                 let answer = self.has_method(ty, method);
                 Ok(self.bool(answer))
             }
+            ("lent", [copy, tables @ ..], ..) => {
+                let tables = tables.iter().map(|table| table.ty).collect();
+                self.lent.extend(self.site.map(|site| (site, tables)));
+                Ok(copy.clone())
+            }
             ("reject", [_], Some(message), _) => refuse("rejected", message),
             ("ovfcheck", ..) => refuse("ovfcheck", "`ovfcheck` must be called by its name"),
             ("check", [condition, _], _, Some(failure))

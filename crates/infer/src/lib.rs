@@ -35,6 +35,7 @@ mod initialised;
 mod instances;
 mod intrinsics;
 mod join;
+mod loans;
 mod narrowing;
 mod nodes;
 mod numbers;

@@ -64,6 +64,9 @@ impl Engine<'_> {
         if errors.is_empty() {
             errors = blame::blame(consequences);
         }
+        if errors.is_empty() {
+            errors = self.changes_to_kept_arguments(&reachable);
+        }
         // Poison takes both ways at a branch, and so may seem to skip an assignment.
         if errors.iter().any(|error| error.code != "maybe-unbound") {
             errors.retain(|error| error.code != "maybe-unbound");

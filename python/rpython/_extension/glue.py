@@ -1,7 +1,8 @@
 """Writes the program's entry point, which serves one call from CPython.
 
 Each type gets its own converters. A list or dict argument is copied once however often it occurs,
-and if the call changes the copy, the original gets its contents.
+and if the call changes the copy, the original gets its contents. That takes tables, which a call
+does without if only one list or dict crosses in it.
 """
 
 from rpython._extension.interface import SCALARS, is_mutable, spelling
@@ -31,41 +32,36 @@ def to_{n}(address, place):
     return tuple([{to[0]}(native("py_tuple_item", address, i), place) for i in range(count)])
 """,
     "list": """
-copies_{n} = {{}}
-
-def to_{n}(address, place):
-    require(address, LIST, place, {spelling!r})
-    if address not in copies_{n}:
-        count = native("py_list_length", address)
-        copy = [{to[0]}(native("py_list_item", address, i), place) for i in range(count)]
-        note_copy(copy, address)
-        copies_{n}[address] = (copy, copy[:])
-    return copies_{n}[address][0]
+def read_{n}(address, place):
+    count = native("py_list_length", address)
+    copy = [{to[0]}(native("py_list_item", address, i), place) for i in range(count)]
+    return copy, copy[:]
 
 def has_changed_{n}(copy, before):
+    if len(copy) != len(before):
+        return True
     for i in range(len(copy)):
         if not {same[0]}(copy[i], before[i]):
             return True
     return False
 """,
     "dict": """
-copies_{n} = {{}}
-
-def to_{n}(address, place):
-    require(address, DICT, place, {spelling!r})
-    if address not in copies_{n}:
-        copy, pairs = {{}}, pairs_of(address)
-        for i in range(native("py_list_length", pairs)):
-            pair = native("py_list_item", pairs, i)
-            key = {to[0]}(native("py_tuple_item", pair, 0), place)
-            copy[key] = {to[1]}(native("py_tuple_item", pair, 1), place)
-        note_copy(copy, address)
-        copies_{n}[address] = (copy, list(copy.items()))
-    return copies_{n}[address][0]
+def read_{n}(address, place):
+    copy = {{}}
+    position = native("py_dict_next", address, 0)
+    while position:
+        key, value = dict_entry()
+        copied_key = {to[0]}(key, place)
+        copy[copied_key] = {to[1]}(value, place)
+        position = native("py_dict_next", address, position)
+    return copy, columns(copy)
 
 def has_changed_{n}(copy, before):
+    keys, values = before
+    if len(copy) != len(keys):
+        return True
     for i, (key, value) in enumerate(copy.items()):
-        if not ({same[0]}(key, before[i][0]) and {same[1]}(value, before[i][1])):
+        if not ({same[0]}(key, keys[i]) and {same[1]}(value, values[i])):
             return True
     return False
 """,
@@ -79,13 +75,32 @@ def to_{n}(address, place):
 """,
 }
 
-_WRITE_BACK = """
+# `read` gives a copy, and its contents before the call.
+_TO_CONTAINER = """
+copies_{n} = {{}}
+
+def to_{n}(address, place):
+    require(address, {tag}, place, {spelling!r})
+    if address not in copies_{n}:
+        copy, before = read_{n}(address, place)
+        note_copy(copy, address)
+        copies_{n}[address] = (copy, before)
+    return copies_{n}[address][0]
+
+def update_{n}(address, copy, before):
+    if has_changed_{n}(copy, before):
+        native("py_replace", address, new_{n}(copy))
+
 def write_back_{n}():
     for address, (copy, before) in copies_{n}.items():
-        if len(copy) != len(before) or has_changed_{n}(copy, before):
-            native("py_replace", address, new_{n}(copy))
+        update_{n}(address, copy, before)
     copies_{n}.clear()
 """
+
+_SOLE_CONTAINER = """\
+require(address, {tag}, {place!r}, {spelling!r})
+copy, before = read_{n}(address, {place!r})
+a{index} = lent(copy)"""
 
 _FROM = {
     "optional": """
@@ -145,8 +160,9 @@ free_{root} = []
 def handle_{root}(instance):
     identity = native("unique_id", instance)
     handle = native("py_find_handle", identity)
-    if handle:
-        return handle
+    return handle or new_handle_{root}(instance, identity)
+
+def new_handle_{root}(instance, identity):
     if not free_{root}:
         free_{root}.append(len(slots_{root}))
         slots_{root}.append(None)
@@ -179,7 +195,7 @@ def release():
 def serve(no_arguments):
     number = request()
     try:
-        if {has_classes}:
+        if {has_classes} and has_released():
             release()
         if number < 0:
             give(from_bytes(SETUP))
@@ -195,7 +211,9 @@ class _Writer(object):
         # type: (Interface) -> None
         self.interface = interface
         self.roots = [cls for cls in interface.classes if not interface.base_of(cls)]
+        self.returned_roots = {self.root_of(cls) for cls in _returned_classes(interface)}
         self.scope = dict(vars(boundary), __name__=__name__, mark=intrinsics.mark)
+        self.scope.update(lent=intrinsics.lent)
         self.scope.update(("class_%d" % n, cls) for n, cls in enumerate(interface.classes))
         self.parts = []  # type: list[str]
         self.numbers = {}  # type: dict[Type, int]
@@ -239,7 +257,7 @@ class _Writer(object):
             return _TO[kind[0]].format(**fields)
         self.back(kind)
         same = [self.same(part) for part in kind[1:]]
-        return (_TO[kind[0]] + _WRITE_BACK).format(same=same, **fields)
+        return (_TO[kind[0]] + _TO_CONTAINER).format(same=same, tag=kind[0].upper(), **fields)
 
     def back(self, kind):
         # type: (Type) -> str
@@ -277,33 +295,64 @@ class _Writer(object):
 
     def write_call(self, number, export):
         # type: (int, Export) -> None
-        lines, arguments = [], []
+        lines, arguments, sole = [], [], _sole_container(export)
         if export.has_receiver:
             convert = self.to(("class", export.owner))
             lines.append('self = %s(receiver(), %r)' % (convert, export.title))
-        # A constructor's first argument is its class.
-        for index, (parameter, kind) in enumerate(export.parameters, int(export.role == "new")):
-            place = "argument `%s` of %s()" % (parameter.name, export.title)
-            value = "%s(address, %r)" % (self.to(kind), place)
-            if parameter.default is not parameter.empty:
-                value += " if address else " + self.default(export, parameter)
-            lines += ['address = argument(%d)' % index, "a%d = %s" % (index, value)]
+        for index, (parameter, _) in enumerate(export.parameters):
+            lines.append("address = argument(%d)" % index)
+            lines += self.conversion(export, index, index == sole)
             is_named = parameter.kind is parameter.KEYWORD_ONLY
             arguments.append((parameter.name + "=" if is_named else "") + "a%d" % index)
         callee = "self." + export.name if export.has_receiver else self.constant(export.target)
         if export.role == "set":
-            lines += [callee + " = a0", "result = None"]
+            call = [callee + " = a0", "result = None"]
+        elif export.role == "get":
+            call = ["result = " + callee]
         else:
-            call = "" if export.role == "get" else "(%s)" % ", ".join(arguments)
-            lines.append("result = " + callee + call)
-        lines.append('give(%s(result))' % self.back(export.result))
+            call = ["result = %s(%s)" % (callee, ", ".join(arguments))]
+        call.append("give(%s)" % self.result(export))
 
         copied = [it for _, kind in export.parameters for it in _containers(kind)]
-        if copied:
+        if sole is not None:
+            update = "update_%d(argument(%d), copy, before)" % (self.numbers[copied[0]], sole)
+            lines += _try_finally(call, [update])
+        elif copied:
             cleanup = ["write_back_%d()" % self.numbers[kind] for kind in dict.fromkeys(copied)]
-            cleanup.append("ORIGINALS.clear()")
-            lines = ["try:"] + _indent(lines) + ["finally:"] + _indent(cleanup)
+            lines = _try_finally(lines + call, cleanup + ["ORIGINALS.clear()"])
+        else:
+            lines += call
         self.parts.append("\n".join(["@out_of_line", "def call_%d():" % number] + _indent(lines)))
+
+    def conversion(self, export, index, is_sole):
+        # type: (Export, int, bool) -> list[str]
+        """The statements that make an argument from `address`."""
+        parameter, kind = export.parameters[index]
+        place = "argument `%s` of %s()" % (parameter.name, export.title)
+        value = "%s(address, %r)" % (self.to(kind), place)
+        if is_sole:
+            fields = {"n": self.numbers[kind], "tag": kind[0].upper(), "spelling": spelling(kind)}
+            return _SOLE_CONTAINER.format(index=index, place=place, **fields).split("\n")
+        if is_mutable(kind):
+            tables = ["copies_%d" % self.numbers[it] for it in _containers(kind)]
+            value = "lent(%s, %s)" % (value, ", ".join(tables))
+        if parameter.default is not parameter.empty:
+            value += " if address else " + self.default(export, parameter)
+        return ["a%d = %s" % (index, value)]
+
+    def result(self, export):
+        # type: (Export) -> str
+        """The expression that makes Python's object from `result`."""
+        if export.role == "new":
+            root = self.root_of(export.result[1])
+            if root not in self.returned_roots:
+                return "new_handle_%d(result, NO_IDENTITY)" % root
+        choices = [
+            "unchanged_str(result, a%d, argument(%d))" % (index, index)
+            for index, (_, kind) in enumerate(export.parameters)
+            if kind == export.result == ("str",)
+        ]
+        return " or ".join(choices + ["%s(result)" % self.back(export.result)])
 
     def default(self, export, parameter):
         # type: (Export, Any) -> str
@@ -334,6 +383,36 @@ def _containers(kind):
     # type: (Type) -> list[Type]
     inner = [it for part in _parts(kind) if is_mutable(part) for it in _containers(part)]
     return [kind] + inner if kind[0] in ("list", "dict") else inner
+
+
+def _sole_container(export):
+    # type: (Export) -> int | None
+    """The index of a list or dict argument that is always given, and can occur nowhere else."""
+    kinds = [kind for _, kind in export.parameters]
+    containers = [it for kind in kinds + [export.result] for it in _containers(kind)]
+    if len(containers) != 1 or containers[0] not in kinds:
+        return None
+    index = kinds.index(containers[0])
+    parameter = export.parameters[index][0]
+    return index if parameter.default is parameter.empty else None
+
+
+def _classes(kind):
+    # type: (Type) -> list[type]
+    return [kind[1]] if kind[0] == "class" else [it for part in kind[1:] for it in _classes(part)]
+
+
+def _returned_classes(interface):
+    # type: (Interface) -> list[type]
+    """Those whose instances can reach Python other than from their constructors."""
+    kinds = [export.result for export in interface.exports if export.role != "new"]
+    kinds += [kind for it in interface.exports for _, kind in it.parameters if is_mutable(kind)]
+    return [cls for kind in kinds for cls in _classes(kind)]
+
+
+def _try_finally(body, cleanup):
+    # type: (list[str], list[str]) -> list[str]
+    return ["try:"] + _indent(body) + ["finally:"] + _indent(cleanup)
 
 
 def _indent(lines):

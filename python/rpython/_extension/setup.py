@@ -1,6 +1,7 @@
 """Writes the Python source that runs when the extension module is imported.
 
-`keelback-extension` gives it `Handle`, `add_class` and `add_function`, and calls it back.
+`keelback-extension` gives it `Handle`, `add_class`, `add_function` and `add_constructor`, and calls
+it back.
 """
 
 from rpython._extension.interface import Export
@@ -57,7 +58,7 @@ def fail(name, message):
 def equality(cls, equal):
     return lambda self, other: equal(self, other) if isinstance(other, cls) else NotImplemented
 
-def refuse_instance(cls, *args, **kwargs):
+def refuse_instance(cls, _):
     raise TypeError("%s instances are made only inside the module" % cls.__name__)
 
 def refuse_subclass(cls, **kwargs):
@@ -76,10 +77,10 @@ def make_members(module):
         base = exceptions.get(base) or getattr(builtins, base, Exception)
         exceptions[name] = type(name, (base,), {"__module__": module, "__doc__": doc})
     for name, base, doc in CLASSES:
-        body = {"__module__": module, "__doc__": doc, "__slots__": ()}
-        body.update(__new__=refuse_instance, __reduce_ex__=refuse_copy)
-        classes.append(type(name, (Handle if base is None else classes[base],), body))
-        add_class(classes[-1])
+        cls = add_class(Handle if base is None else classes[base])
+        cls.__name__ = cls.__qualname__ = name
+        cls.__module__, cls.__doc__, cls.__reduce_ex__ = module, doc, refuse_copy
+        classes.append(cls)
     functions = []
     for role, owner, name, title, doc, least, most, parameters, binder in EXPORTS:
         binder.__name__ = binder.__qualname__ = title
@@ -89,7 +90,9 @@ def make_members(module):
         home = cls if role in RECEIVING else module
         function = add_function(name, doc, least, most, home, parameters)
         functions.append(function)
-        if role == "get":
+        if role == "new":
+            add_constructor(cls, function)
+        elif role == "get":
             setattr(cls, name, property(function))
         elif role == "set":
             setattr(cls, name, vars(cls)[name].setter(function))
@@ -122,10 +125,6 @@ def _export(interface, export):
     pairs = [
         (None if it.kind is it.POSITIONAL_ONLY else it.name, it in required) for it in parameters
     ]
-    if export.role == "new":
-        # Python passes the class first.
-        pairs.insert(0, (None, True))
-        least, most, words, values = least + 1, most + 1, "_cls_, " + words, "_cls_, " + values
     owner = interface.classes.index(export.owner) if export.owner else None
     doc = export.doc.replace("\0", "").encode("utf-8", "replace").decode("utf-8")
     fields = (export.role, owner, export.name, export.title, doc, least, most, pairs)

@@ -27,10 +27,13 @@ NONE, BOOL, INT, FLOAT, STR, BYTES, LIST, TUPLE, DICT = range(9)
 ORIGINALS = {}  # type: dict[int, int]
 
 
-# The address of each kind's class, and then that of the extension crate's `Call`.
-_ADDRESSES = [0] * (DICT + 2)
-_CALL = DICT + 1
-_REQUEST, _RECEIVER, _ARGUMENTS, _COUNT, _RESULT = range(0, 40, 8)
+# Stands for the identity of an instance whose handle is never looked up.
+NO_IDENTITY = -1
+
+# The address of each kind's class, and then those of the extension crate's `Call` and `entry`.
+_ADDRESSES = [0] * (DICT + 3)
+_CALL, _ENTRY = DICT + 1, DICT + 2
+_REQUEST, _RECEIVER, _ARGUMENTS, _COUNT, _RESULT, _RELEASED = range(0, 48, 8)
 # Where an object has its class.
 _CLASS = 8
 
@@ -40,6 +43,7 @@ def find_addresses():
     for kind in range(DICT + 1):
         _ADDRESSES[kind] = native("py_class", kind)
     _ADDRESSES[_CALL] = native("py_call")
+    _ADDRESSES[_ENTRY] = native("py_entry")
 
 
 @inline
@@ -54,6 +58,13 @@ def request():
     if item(_ADDRESSES, _CALL) == 0:
         find_addresses()
     return _word(item(_ADDRESSES, _CALL), _REQUEST)
+
+
+@inline
+def has_released():
+    # type: () -> bool
+    """Whether Python has dropped a handle since the last call."""
+    return _word(item(_ADDRESSES, _CALL), _RELEASED) != 0
 
 
 @inline
@@ -179,12 +190,30 @@ def from_bytes(value):
     return native("py_from_bytes", whole(value))
 
 
-def pairs_of(address):
-    # type: (int) -> int
-    pairs = native("py_dict_items", address)
-    if not pairs:
-        raise MemoryError()
-    return pairs
+@inline
+@generic
+def unchanged_str(result, given, address):
+    # type: (Any, Any, int) -> int
+    """A new reference to a `str` argument if the result is its copy, or zero."""
+    if result is given and address and _word(address, _CLASS) == item(_ADDRESSES, STR):
+        return native("py_share", address)
+    return 0
+
+
+@inline
+def dict_entry():
+    # type: () -> tuple[int, int]
+    """The key and the value that `py_dict_next` has just found."""
+    entry = item(_ADDRESSES, _ENTRY)
+    return _word(entry, 0), _word(entry, 8)
+
+
+@inline
+@generic
+def columns(table):
+    # type: (Any) -> tuple[list[Any], list[Any]]
+    """Copies of the keys and of the values of a dict from which nothing has been deleted."""
+    return table._keys[: len(table)], table._values[: len(table)]
 
 
 def same_float(left, right):

@@ -151,6 +151,9 @@ reallocate = _translated_only("reallocate")
 set_length = _translated_only("set_length")
 # never_resized(list): a warning if anything resizes it.
 never_resized = _translated_only("never_resized")
+# lent(copy, *tables) gives the copy of an extension module's argument. It is a build error to keep
+# and change a list or dict of it. The tables are dicts that hold those only during the call.
+lent = _translated_only("lent")
 
 # new_record("kind"): a zeroed object with its own field types, as a list has its own item type.
 # An attribute whose name starts with `_` is a field. The module `_prelude.KIND` has its methods.

@@ -8,6 +8,8 @@ crate::tests![
     a_module_works_in_every_mode,
     a_module_has_stubs,
     what_cannot_cross_is_named,
+    changing_a_kept_argument_is_refused,
+    a_kept_argument_can_be_read_or_copied,
     a_module_needs_a_name_that_python_can_import,
 ];
 
@@ -55,6 +57,26 @@ fn what_cannot_cross_is_named(python: &Path) {
         build(&Sandbox::with(python, source), &[]).exits(1).says(message).says("program.py:2");
     }
     build(&Sandbox::with(python, "def f(a): return a"), &[]).exits(1).says("no public function");
+}
+
+/// Each line that is marked must be reported, and no other.
+fn changing_a_kept_argument_is_refused(python: &Path) {
+    let source = include_str!("../extension/changes_kept.py");
+    let outcome = build(&Sandbox::with(python, source), &[]);
+    let outcome = outcome.exits(1).says("kept-argument").says("it is kept here");
+    let headings = outcome.stderr.split("error[").filter_map(|error| error.lines().nth(1));
+    let places: Vec<_> = headings.collect();
+    for (line, text) in (1..).zip(source.lines()) {
+        let is_reported = places.iter().any(|place| place.contains(&format!(".py:{line}:")));
+        assert_eq!(is_reported, text.ends_with("# refused"), "{text}\n{}", outcome.stderr);
+    }
+}
+
+fn a_kept_argument_can_be_read_or_copied(python: &Path) {
+    let sandbox = Sandbox::with(python, include_str!("../extension/reads_kept.py"));
+    build(&sandbox, &["-O0"]).exits(0);
+    sandbox.write("check.py", include_str!("../extension/check_kept.py"));
+    Outcome::of(sandbox.command(python).arg("check.py")).exits(0).prints("ok\n");
 }
 
 fn a_module_needs_a_name_that_python_can_import(python: &Path) {

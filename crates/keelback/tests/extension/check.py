@@ -66,6 +66,19 @@ assert repr(label).startswith("Label(text='abc'")
 label.size += 1
 assert (label.text, label.size, len(label)) == ("abc", 13, 3)
 
+assert shapes.Label(size=1, text="a") == shapes.Label("a", 1)
+assert len(shapes.Label("a", 1, [""])) == 2
+assert (shapes.Label.__module__, shapes.Label.__name__) == ("shapes", "Label")
+assert shapes.Shape.__doc__ == "Something with an area."
+assert "missing 1 required positional argument: 'text'" in str(raises(TypeError, shapes.Label))
+raises(TypeError, shapes.Label, *range(9))
+assert "made only inside" in str(raises(TypeError, shapes.Shape.__base__))
+
+# A string that comes back unchanged is the caller's own.
+text = "".join(["some", "thing"])
+assert shapes.or_else(text) is text and shapes.or_else("", text) is text
+assert shapes.or_else("") == "none" and shapes.upper(text) == "SOMETHING"
+
 raises(IndexError, shapes.item, [1], 1)
 raises(RecursionError, shapes.depth, 1)
 with contextlib.redirect_stdout(io.StringIO()) as output:
@@ -79,6 +92,7 @@ for _ in range(2):
         shapes.count_words([word])
         shapes.look_up({word: 1}, key=word)
         shapes.Square(2.0).grow()
+        shapes.Label(shapes.or_else(word))
     counts.append((sys.getrefcount(word), sys.getrefcount(shapes.Square), sys.getallocatedblocks()))
 assert counts[0][:2] == counts[1][:2] and counts[1][2] - counts[0][2] < 100, counts
 

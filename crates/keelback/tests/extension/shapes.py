@@ -99,6 +99,14 @@ def item(values: list[int], index: int) -> int:
     return values[index]
 
 
+def or_else(text: str, fallback: str = "none") -> str:
+    return text or fallback
+
+
+def upper(text: str) -> str:
+    return text.upper()
+
+
 def depth(n: int) -> int:
     return depth(n + 1) + 1 if n else 0
 
