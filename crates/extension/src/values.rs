@@ -5,7 +5,6 @@
 //! What it reads is borrowed. What it makes is a new reference, which a container or the call takes
 //! over, or null after a failure, which the call reports when it ends.
 
-use keelback_abi::object::type_ids;
 use keelback_gc::Ref;
 
 use crate::api::*;
@@ -84,7 +83,7 @@ natives! {
     }
     fn py_to_text(object: Object) -> Ref {
         let length = PyUnicode_GetLength(object);
-        let text = keelback_gc::allocate_array(type_ids::TEXT, length as usize);
+        let text = keelback_gc::new_text_to_fill(length as usize);
         PyUnicode_AsUCS4(object, text.items_mut().as_mut_ptr(), length, 0);
         text
     }

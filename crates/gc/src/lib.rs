@@ -73,6 +73,12 @@ pub fn new_text(code_points: &[u32]) -> Ref {
     new_array(type_ids::TEXT, code_points)
 }
 
+/// A text whose code points may be anything until the caller sets them. It can collect.
+#[inline]
+pub fn new_text_to_fill(length: usize) -> Ref {
+    heap().allocate_array_to_fill(type_ids::TEXT, length, length * size_of::<u32>())
+}
+
 #[inline]
 fn new_array<T: Copy>(type_id: u32, items: &[T]) -> Ref {
     let array = heap().allocate_array_to_fill(type_id, items.len(), size_of_val(items));
