@@ -89,6 +89,7 @@ enum Case {
     Lower,
     Upper,
     Title,
+    Same,
 }
 
 /// Gives each character the case that `choose` picks for its position.
@@ -100,6 +101,7 @@ fn change_case<T: Unit>(string: &[T], choose: impl Fn(usize) -> Case) -> Buffer<
             *unit = T::from(match choose(at) {
                 Case::Lower => byte.to_ascii_lowercase(),
                 Case::Upper | Case::Title => byte.to_ascii_uppercase(),
+                Case::Same => byte,
             });
         }
         return result;
@@ -116,6 +118,7 @@ fn change_case<T: Unit>(string: &[T], choose: impl Fn(usize) -> Case) -> Buffer<
             Case::Lower => character.to_lowercase().for_each(push),
             Case::Upper => character.to_uppercase().for_each(push),
             Case::Title => title_case(character, push),
+            Case::Same => push(character),
         }
     }
     result
@@ -129,6 +132,15 @@ fn title_case(character: char, mut push: impl FnMut(char)) {
         'Ǳ'..='ǳ' => push('ǲ'),
         // Georgian has capitals, but does not start words with them.
         'ა'..='ჿ' => push(character),
+        // A Greek iota below a letter stays there, where upper case makes a letter of it.
+        'ᾀ'..='ᾯ' => char::from_u32(u32::from(character) | 8).into_iter().for_each(push),
+        'ᾳ' | 'ᾼ' => push('ᾼ'),
+        'ῃ' | 'ῌ' => push('ῌ'),
+        'ῳ' | 'ῼ' => push('ῼ'),
+        'ᾲ' | 'ᾴ' | 'ᾷ' | 'ῂ' | 'ῄ' | 'ῇ' | 'ῲ' | 'ῴ' | 'ῷ' => {
+            character.to_uppercase().map(|it| if it == 'Ι' { '\u{345}' } else { it }).for_each(push)
+        }
+        'ŉ' => character.to_uppercase().for_each(push),
         _ => {
             let mut capitals = character.to_uppercase();
             capitals.next().into_iter().chain(capitals.flat_map(char::to_lowercase)).for_each(push);
@@ -160,8 +172,11 @@ pub fn str_upper<T: Unit>(string: &[T]) -> Buffer<T> {
 }
 
 pub fn str_swapcase<T: Unit>(string: &[T]) -> Buffer<T> {
-    let is_lower = |at: usize| string[at].character().is_some_and(char::is_lowercase);
-    change_case(string, |at| if is_lower(at) { Case::Upper } else { Case::Lower })
+    change_case(string, |at| match string[at].character() {
+        Some(character) if character.is_lowercase() => Case::Upper,
+        Some(character) if character.is_uppercase() => Case::Lower,
+        _ => Case::Same,
+    })
 }
 
 pub fn str_capitalize<T: Unit>(string: &[T]) -> Buffer<T> {
