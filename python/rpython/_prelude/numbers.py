@@ -262,7 +262,8 @@ def method_to_bytes(number, length=1, byteorder="big", signed=False):
     if number < 0 and not signed:
         raise OverflowError("can't convert negative int to unsigned")
     bits = (-1 - number if number < 0 else number).bit_length()
-    if number != 0 and bits + signed > 8 * length:
+    # CPython lets -1, like 0, fit in no bytes.
+    if bits != 0 and bits + signed > 8 * length:
         raise OverflowError("int too big to convert")
     data = bytes([number >> min(8 * at, 63) >> (at > 7) & 255 for at in range(length)])
     return data[::-1] if _is_big_endian(byteorder) else data
