@@ -25,7 +25,6 @@ pub fn translate(function: &Function, into: &mut clif::Function) -> Vec<Symbol> 
         function,
         ranges: Ranges::of(function),
         state: None,
-
         out: FuncCursor::new(into),
         values: SecondaryMap::with_default(clif::Value::from_u32(0)),
         blocks: SecondaryMap::with_default(clif::Block::from_u32(0)),
@@ -39,7 +38,6 @@ pub fn translate(function: &Function, into: &mut clif::Function) -> Vec<Symbol> 
     let mut states = SecondaryMap::<BlockId, Option<clif::Value>>::new();
     for &id in &function.order {
         translator.out.goto_bottom(translator.blocks[id]);
-
         translator.state = states[id].filter(|_| !translator.ranges.is_join(id));
         function.blocks[id].insts.iter().for_each(|inst| translator.inst(inst));
         let (exit, state) = (&function.blocks[id].exit, translator.state);
@@ -71,7 +69,6 @@ pub(super) struct Translator<'a> {
     pub ranges: Ranges,
     /// The address of the state, if the way here from the last join or call has taken it.
     state: Option<clif::Value>,
-
     pub out: FuncCursor<'a>,
     pub values: SecondaryMap<Value, clif::Value>,
     pub blocks: SecondaryMap<BlockId, clif::Block>,

@@ -41,6 +41,11 @@ impl Step {
         matches!(self, Step::Reserves { .. } | Step::AllocatesArray | Step::Collects)
     }
 
+    /// Whether it has a path with a call, to the collector or any other, that values must outlive.
+    pub fn can_call(self) -> bool {
+        self.can_collect() || self.can_clobber()
+    }
+
     /// Whether it has a path that overwrites the registers which a callee may.
     pub fn can_clobber(self) -> bool {
         matches!(self, Step::AllocatesArray | Step::Collects | Step::Calls | Step::Fills)
@@ -108,7 +113,7 @@ impl Plan {
             return Some(usage);
         };
         let mut steps = all[id].blocks.iter().flat_map(|&block| &self.steps[block]);
-        usage.is_undisturbed = !steps.any(|step| step.can_collect() || step.can_clobber());
+        usage.is_undisturbed = !steps.any(|step| step.can_call());
         let mut uses = FxHashMap::<Value, usize>::default();
         let mut always_calls = false;
         for &block in all[id].blocks.iter().filter(|&&block| !self.cold.contains(block)) {
@@ -130,7 +135,6 @@ impl Plan {
         let (mut reloaded, kept): (Vec<Value>, _) =
             uses.keys().partition(|&value| usage.displaced.contains(value));
         reloaded.sort_unstable_by_key(|value| (Reverse(uses[value]), *value));
-
         reloaded.truncate(if always_calls { 0 } else { MAX_RELOADED });
         usage.wanted = kept.into_iter().chain(reloaded).collect();
         Some(usage)

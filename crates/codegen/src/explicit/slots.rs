@@ -31,7 +31,7 @@ impl Slots {
     ) -> Slots {
         let mut slots = Slots { spilled, ..Slots::default() };
         for &block in cfg.order() {
-            if steps[block].iter().any(|step| step.can_collect() || step.can_clobber()) {
+            if steps[block].iter().any(|step| step.can_call()) {
                 slots.find_live(function, block, liveness.live_at_exit(function, block), steps);
             }
         }
@@ -67,7 +67,7 @@ impl Slots {
         for (index, inst) in function.blocks[block].insts.iter().enumerate().rev() {
             inst.result.map(|result| live.remove(&result));
             let step = steps[block][index];
-            if step.can_collect() || step.can_clobber() {
+            if step.can_call() {
                 let mut sorted: Vec<Value> = live.iter().copied().collect();
                 sorted.sort_unstable();
                 self.live_across.insert((block, index), sorted);
