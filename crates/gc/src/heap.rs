@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 
 use crate::finalizers::Finalizers;
 use crate::large::LargeSpace;
-use crate::major::{Pace, Phase};
+use crate::major::Phase;
 use crate::marking::Marker;
 use crate::nursery::Nursery;
 use crate::old::SmallSpace;
+use crate::pace::Pace;
 use crate::roots::Roots;
 use crate::types::size_of_object;
 use crate::{Ref, Settings, Types, memory};

@@ -29,6 +29,7 @@ mod minor;
 mod nursery;
 mod object;
 mod old;
+mod pace;
 mod roots;
 mod session;
 mod settings;

@@ -1,19 +1,13 @@
-//! The major collection: when it runs, and its phases. Each step follows a minor collection.
+//! The phases of the major collection. Each step follows a minor collection.
 
 use std::time::Instant;
 
 use crate::heap::Heap;
-use crate::{Event, Ref, Settings};
+use crate::marking::Effort;
+use crate::{Event, Ref};
 
-/// A step marks this many bytes for each that was promoted, which bounds the growth meanwhile.
-const MARK_SPEED: usize = 2;
 /// Sweeping a byte is about this many times cheaper than marking one.
 const SWEEP_SPEED: usize = 4;
-/// Large arrays reach the old space early, and most die young. Once they have taken this many times
-/// all else, a collection is cheap, and lets their memory be used again while it is in the cache.
-const LARGE_GARBAGE_RATIO: usize = 8;
-/// Under stress, steps are so short that the program runs between many of them.
-const STRESS_STEP: usize = 2 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -22,63 +16,13 @@ pub(crate) enum Phase {
     Sweeping,
 }
 
-/// The sizes that decide when to collect and how much to do in a step.
-pub(crate) struct Pace {
-    pub old_size: usize,
-    /// What was added since the last step.
-    pub debt: usize,
-    /// The part of the old size that large objects have added since marking last started.
-    pub new_large: usize,
-    size_before_marking: usize,
-    size_before_sweep: usize,
-    threshold: usize,
-}
-
-impl Pace {
-    pub fn new(settings: &Settings) -> Pace {
-        Pace {
-            old_size: 0,
-            debt: 0,
-            new_large: 0,
-            size_before_marking: 0,
-            size_before_sweep: 0,
-            threshold: settings.min_heap,
-        }
-    }
-
-    pub fn grow(&mut self, bytes: usize) {
-        self.old_size += bytes;
-        self.debt += bytes;
-    }
-
-    fn is_due(&self, settings: &Settings) -> bool {
-        let rest = self.old_size.saturating_sub(self.new_large);
-        self.old_size > self.threshold
-            || self.new_large
-                > settings.min_large_heap.max(rest.saturating_mul(LARGE_GARBAGE_RATIO))
-    }
-
-    fn finish_cycle(&mut self, survived: usize, settings: &Settings) {
-        self.old_size = self.old_size - self.size_before_sweep + survived;
-        // What was promoted during marking survives whether or not it is live.
-        let survived = survived.saturating_sub(self.size_before_sweep - self.size_before_marking);
-        self.threshold = ((survived as f64 * settings.major_collect) as usize)
-            .min(survived.saturating_add(settings.max_delta))
-            .min((self.threshold as f64 * settings.growth) as usize)
-            .max(settings.min_heap);
-    }
-}
-
 impl Heap {
     /// A minor collection, and a step of the major one if that is due.
     pub fn collect_some(&mut self) {
         self.collect_young();
-        let debt = std::mem::take(&mut self.pace.debt);
-        let stressed = self.settings.stress_interval.is_some();
-        let due = self.phase != Phase::Idle || self.pace.is_due(&self.settings);
-        if self.enabled && (due || stressed) {
-            let step = if stressed { STRESS_STEP } else { self.settings.increment_step };
-            self.step(step.saturating_add(debt.saturating_mul(MARK_SPEED)).max(1));
+        let budget = self.pace.take_budget(&self.settings);
+        if self.enabled && (self.phase != Phase::Idle || self.pace.is_due(&self.settings)) {
+            self.step(budget);
         } else {
             self.small.release_spare_pages(self.pace.threshold);
         }
@@ -123,7 +67,7 @@ impl Heap {
         match self.phase {
             Phase::Idle => {
                 self.marker.start(&self.roots.written_prebuilt);
-                (self.pace.size_before_marking, self.pace.new_large) = (self.pace.old_size, 0);
+                self.pace.start_marking();
                 self.phase = Phase::Marking;
                 self.mark(budget);
             }
@@ -140,15 +84,20 @@ impl Heap {
         }
     }
 
-    fn mark(&mut self, mut budget: usize) {
-        if !self.marker.scan(self.types, &mut budget) {
-            return;
+    fn mark(&mut self, budget: usize) {
+        let mut effort = Effort { budget, scanned: 0 };
+        let is_done = self.marker.scan(self.types, &mut effort) && {
+            self.roots.walker().walk(false, &mut |root| self.marker.reach(*root));
+            self.finalizers.pending.iter().for_each(|&object| self.marker.reach(object));
+            self.marker.scan(self.types, &mut effort)
+        };
+        self.pace.last_marked = Some(effort.scanned);
+        if is_done {
+            self.start_sweep();
         }
-        self.roots.walker().walk(false, &mut |root| self.marker.reach(*root));
-        self.finalizers.pending.iter().for_each(|&object| self.marker.reach(object));
-        if !self.marker.scan(self.types, &mut budget) {
-            return;
-        }
+    }
+
+    fn start_sweep(&mut self) {
         let mark = self.marker.mark;
         // Weak references are cleared first, so that no finalizer brings their targets back.
         for weak in self.old_weak_refs.iter().filter(|weak| !weak.link().has(mark)) {
@@ -158,7 +107,7 @@ impl Heap {
         self.old_weak_refs.retain(|weak| weak.has(mark) && !weak.link().is_null());
         self.small.start_sweep(mark);
         self.large.start_sweep();
-        self.pace.size_before_sweep = self.pace.old_size;
+        self.pace.start_sweep();
         self.phase = Phase::Sweeping;
     }
 

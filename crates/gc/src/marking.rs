@@ -13,7 +13,22 @@ const SLICE: usize = 1024;
 /// as so many bytes: more if there was no other to fetch meanwhile.
 const NEAR: usize = 4096;
 const MISS: usize = 32;
-const STALL: usize = 128;
+const STALL: usize = 256;
+
+/// The work of one step, in bytes.
+pub(crate) struct Effort {
+    /// What is left. Waiting for memory is charged to it too.
+    pub budget: usize,
+    pub scanned: usize,
+}
+
+impl Effort {
+    #[inline]
+    fn spend(&mut self, scanned: usize, wait: usize) {
+        self.scanned += scanned;
+        self.budget = self.budget.saturating_sub(scanned + wait);
+    }
+}
 
 pub(crate) struct Marker {
     /// The mark of the objects that the latest marking has reached.
@@ -53,23 +68,22 @@ impl Marker {
     }
 
     /// Scans while the budget lasts, and says whether nothing is left to scan.
-    pub fn scan(&mut self, types: Types, budget: &mut usize) -> bool {
+    pub fn scan(&mut self, types: Types, effort: &mut Effort) -> bool {
         let (mut ahead, mut previous) = (Lookahead::default(), 0);
-        while *budget != 0 {
-            let work = if let Some(object) = self.grey.pop() {
-                let distance = object.address().abs_diff(previous);
+        while effort.budget != 0 {
+            if let Some(object) = self.grey.pop() {
+                let is_near = object.address().abs_diff(previous) <= NEAR;
                 previous = object.address();
                 let wait = if ahead.is_empty() { STALL } else { MISS };
-                self.scan_object(types, object, &mut ahead) + if distance > NEAR { wait } else { 0 }
+                let scanned = self.scan_object(types, object, &mut ahead);
+                effort.spend(scanned, if is_near { 0 } else { wait });
             } else if let Some(object) = ahead.take_oldest() {
                 self.reach(object);
-                0
             } else if let Some((array, start)) = self.partly_scanned.pop() {
-                self.scan_slice(array, start, &mut ahead)
+                effort.spend(self.scan_slice(array, start, &mut ahead), 0);
             } else {
                 return true;
-            };
-            *budget = budget.saturating_sub(work);
+            }
         }
         std::iter::from_fn(|| ahead.take_oldest()).for_each(|object| self.reach(object));
         false

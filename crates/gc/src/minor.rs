@@ -26,7 +26,8 @@ impl Heap {
         let (allocated, survived) = (copier.heap.nursery.used(), copier.copied);
         self.update_young_weak_refs();
         self.homes.clear();
-        self.nursery.empty(survived + roots * WORD, self.pace.old_size);
+        self.nursery.resize(survived, roots * WORD, self.pace.promotion_limit());
+        self.nursery.empty();
         self.pace.grow(survived);
         self.totals.minor_collections += 1;
         self.totals.allocated += allocated as u64;

@@ -1,8 +1,9 @@
 //! The space that new objects are bump-allocated from.
 
+use keelback_abi::object::WORD;
+
 use crate::Ref;
 use crate::memory::{self, HUGE_PAGE_SIZE, Mapping};
-use crate::old::LARGE_HEAP;
 use crate::session::shared;
 
 /// Zeroing a little at a time brings each piece into the first-level cache just before its use.
@@ -10,8 +11,7 @@ const ZEROING_STEP: usize = 16 << 10;
 /// The part in use doubles if more than this fraction of it was work to collect, and halves below
 /// an eighth of that.
 const COSTLY_FRACTION: usize = 32;
-/// A pause grows with what survives, so beside a large old space no more than this much of the
-/// nursery is used, or half of it while most survives.
+/// Any of it may survive, so beside a large old space no more than this much of the nursery is used.
 const ROOM_BESIDE_LARGE_HEAP: usize = 2 << 20;
 const POISON: u8 = 0xdb;
 
@@ -71,10 +71,10 @@ impl Nursery {
         self.mapping.range().start + self.room
     }
 
-    /// The size above which an object is old from the start.
+    /// The size above which an object is old from the start. The room is never less.
     #[inline]
     pub fn largest_object(&self) -> usize {
-        self.least_room / 4
+        (self.least_room / 4) & !(WORD - 1)
     }
 
     pub fn used(&self) -> usize {
@@ -117,23 +117,31 @@ impl Nursery {
         Ref::from_address(object)
     }
 
-    /// `work` is the bytes that the collection had to copy or scan.
-    pub fn empty(&mut self, work: usize, old_size: usize) {
-        let most_survived = work > self.room / 2;
-        if work > self.room / COSTLY_FRACTION {
+    /// Fits the room to what a collection had to copy, and to scan on the stack, in bytes. At the
+    /// same rate of survival, the next one copies no more than `limit`.
+    pub fn resize(&mut self, survived: usize, roots: usize, limit: Option<usize>) {
+        let (work, old_room) = (survived + roots, self.room);
+        let is_costly = work > old_room / COSTLY_FRACTION;
+        if is_costly {
             self.room = self.size().min(2 * self.room);
-            if self.room >= HUGE_PAGE_SIZE && !std::mem::replace(&mut self.is_huge, true) {
-                // Small pages that are in the way must go first.
-                memory::release(self.mapping.range());
-                memory::prefer_huge_pages(self.mapping.range());
-            }
         } else if work < self.used() / (8 * COSTLY_FRACTION) {
             self.room = self.least_room.max((self.room / 2) & !63);
         }
-        if old_size > LARGE_HEAP {
-            let most_room = ROOM_BESIDE_LARGE_HEAP >> u32::from(most_survived);
-            self.room = self.room.min(most_room).max(self.least_room);
+        let is_fixed = self.least_room == self.size();
+        if let Some(limit) = limit.filter(|_| !is_fixed) {
+            // Every pause scans the whole stack, so there is no gain in copying less than that.
+            let fitting = old_room.saturating_mul(limit.max(roots)) / survived.max(1);
+            let most_room = fitting.min(ROOM_BESIDE_LARGE_HEAP) & !63;
+            self.room = self.room.min(most_room).max(self.largest_object());
         }
+        if is_costly && self.room >= HUGE_PAGE_SIZE && !std::mem::replace(&mut self.is_huge, true) {
+            // Small pages that are in the way must go first.
+            memory::release(self.mapping.range());
+            memory::prefer_huge_pages(self.mapping.range());
+        }
+    }
+
+    pub fn empty(&mut self) {
         let (start, free) = (self.mapping.range().start, shared().nursery_free);
         if self.stressed {
             memory::fill(self.first_object..free, POISON);

@@ -8,9 +8,8 @@ use keelback_abi::object::WORD;
 
 use crate::Ref;
 use crate::memory::{self, Mapping};
+use crate::pace::LARGE_HEAP;
 
-/// From this size of the old space, short pauses matter more than speed.
-pub(crate) const LARGE_HEAP: usize = 64 << 20;
 const PAGE_SIZE: usize = 64 << 10;
 const CHUNK_SIZE: usize = 4 << 20;
 /// Sizes up to this have a class each. Above it there are four classes to each doubling.

@@ -302,3 +302,31 @@ fn the_nursery_is_large_only_while_objects_survive() {
     let counts = [false, true, false].map(collections_for_2_mib);
     assert!(counts[0] > 30 && counts[1] < 8 && counts[2] > 12, "{counts:?}");
 }
+
+#[test]
+fn beside_a_large_heap_pauses_promote_little_and_marking_keeps_up() {
+    const HUBS: usize = 1 << 12;
+    let _session = start(Settings { min_heap: 72 << 20, ..Settings::default() });
+    // One list, in which each link leads to a distant node: the slowest kind to mark.
+    let head = gc::Root::new(new_struct(NODE, 0));
+    let hubs = gc::Root::new(gc::allocate_array(ARRAY, 1 + HUBS));
+    let (mut rng, mut most_promoted) = (Rng::with_seed(0), 0);
+    for id in 0.. {
+        let before = gc::statistics();
+        let node = new_struct(NODE, id);
+        let earlier = if id < HUBS { head.get() } else { slots(hubs.get())[rng.usize(..HUBS)] };
+        store(node, 0, slots(earlier)[0]);
+        store(earlier, 0, node);
+        if id < HUBS {
+            store(hubs.get(), id, node);
+        }
+        if before.major_collections > 0 {
+            break;
+        } else if before.old_size > 70 << 20 {
+            most_promoted =
+                gc::statistics().old_size.saturating_sub(before.old_size).max(most_promoted);
+        }
+    }
+    assert!((1..=512 << 10).contains(&most_promoted), "{most_promoted}");
+    assert!(gc::statistics().peak_old_size < 144 << 20);
+}
