@@ -1,5 +1,6 @@
 //! Stopping the program loudly.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::io::Write;
 
@@ -15,7 +16,7 @@ use crate::{embedded, exit, program, stdout};
 const INTERNAL_ERROR: i32 = 70;
 
 thread_local! {
-static EXPLANATION: std::cell::Cell<String> = const { std::cell::Cell::new(String::new()) };
+    static EXPLANATION: Cell<String> = const { Cell::new(String::new()) };
 }
 
 /// Gives the message of the exception that is about to stop the program.

@@ -5,6 +5,7 @@
 //! [`run`] also works with no compiled program, as in unit tests. Nothing here knows the IR.
 
 mod allocator;
+mod collections;
 pub mod embedded;
 mod environment;
 mod failure;
@@ -16,8 +17,9 @@ pub mod stdout;
 mod traceback;
 
 pub use allocator::Allocator;
+pub use collections::observe_pauses;
 pub use environment::{Stress, parse_size, parse_stress, stress, warn};
 pub use failure::{explain_exception, helper_address, stop, stop_at};
 pub use one_thread::OneThread;
-pub use start::{arguments, at_exit, exit, observe_pauses, program, run};
+pub use start::{arguments, at_exit, exit, program, run};
 pub use traceback::{FrameDescriber, SourceFrame, set_frame_describer, source_frames};

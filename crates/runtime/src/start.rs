@@ -5,9 +5,10 @@ use std::sync::{Mutex, OnceLock};
 
 use keelback_abi::failure::Failure;
 use keelback_abi::program::Program;
-use keelback_gc::{Event, Hooks, Ref, Settings, Types};
+use keelback_gc::{Hooks, Ref, Settings, Types};
 
 use crate::allocator::{self, out_of_memory};
+use crate::collections::log_collection;
 use crate::{environment, failure, log, stack, stdout};
 
 /// Python's status when it cannot write its output at exit.
@@ -92,37 +93,6 @@ fn finalize(object: Ref) {
             finalizer(object.address());
         }
         ((*state).raised_at, (*state).trail_length, (*state).trail) = raise;
-    }
-}
-
-static PAUSE_OBSERVER: std::sync::OnceLock<fn(std::time::Duration)> = std::sync::OnceLock::new();
-
-/// If there is a log, has a function called after each pause of the collector. The first call
-/// decides.
-pub fn observe_pauses(observer: fn(std::time::Duration)) {
-    PAUSE_OBSERVER.get_or_init(|| observer);
-}
-
-fn log_collection(event: Event) {
-    if let (Event::Minor { time, .. } | Event::MajorStep { time, .. }, Some(observer)) =
-        (event, PAUSE_OBSERVER.get())
-    {
-        observer(time);
-    }
-    match event {
-        Event::Minor { allocated, survived, old_size, time } => log::section("gc-minor", || {
-            format!(
-                "allocated: {allocated}\nsurvived: {survived}\nold space: {old_size}\n\
-                 time taken: {:.6}",
-                time.as_secs_f64()
-            )
-        }),
-        Event::MajorStep { phase, time } => log::section("gc-collect-step", || {
-            format!("phase: {phase}\ntime taken: {:.6}", time.as_secs_f64())
-        }),
-        Event::MajorDone { survived, next_threshold } => log::section("gc-collect-done", || {
-            format!("survived: {survived}\nnext threshold: {next_threshold}")
-        }),
     }
 }
 

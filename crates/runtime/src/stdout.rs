@@ -2,7 +2,10 @@
 //! exit and before a failure is reported.
 
 use std::cell::UnsafeCell;
-use std::io::{self, ErrorKind, IsTerminal};
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::mem::ManuallyDrop;
+use std::os::fd::FromRawFd;
 
 use crate::OneThread;
 
@@ -75,16 +78,7 @@ fn send(sink: Option<fn(&[u8])>, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Rust's own `Stdout` would buffer again, and takes a closed descriptor for success.
-fn write_all(mut bytes: &[u8]) -> io::Result<()> {
-    while !bytes.is_empty() {
-        // SAFETY: the pointer and length are those of a slice.
-        let count = unsafe { libc::write(libc::STDOUT_FILENO, bytes.as_ptr().cast(), bytes.len()) };
-        match usize::try_from(count).map_err(|_| io::Error::last_os_error()) {
-            Ok(0) => return Err(ErrorKind::WriteZero.into()),
-            Ok(count) => bytes = &bytes[count..],
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(())
+fn write_all(bytes: &[u8]) -> io::Result<()> {
+    // SAFETY: the descriptor is only written to, and never closed here.
+    ManuallyDrop::new(unsafe { File::from_raw_fd(libc::STDOUT_FILENO) }).write_all(bytes)
 }

@@ -1,6 +1,10 @@
 //! Source tracebacks, from return addresses and the program's table of positions.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use keelback_abi::program::{Name, Program, Site};
@@ -59,7 +63,7 @@ enum Entry {
 pub(crate) struct Traceback {
     inner: Vec<Entry>,
     omitted: usize,
-    outer: std::collections::VecDeque<Entry>,
+    outer: VecDeque<Entry>,
 }
 
 impl Traceback {
@@ -119,7 +123,7 @@ impl Traceback {
 /// A stack has few distinct return addresses, so the table is searched and never sorted.
 struct SiteFinder {
     sites: &'static [Site],
-    known: std::collections::BTreeMap<usize, u32>,
+    known: BTreeMap<usize, u32>,
 }
 
 impl SiteFinder {
@@ -165,9 +169,9 @@ impl fmt::Display for Entry {
 
 /// Like Python, this shows the line if the file is still there.
 fn source_line(file: &str, line: u32) -> Option<String> {
-    use std::io::BufRead;
-    std::fs::metadata(file).ok().filter(|metadata| metadata.is_file())?;
-    let reader = std::io::BufReader::new(std::fs::File::open(file).ok()?);
+    // A pipe or a device could block.
+    let file = Some(Path::new(file)).filter(|path| path.is_file())?;
+    let reader = BufReader::new(File::open(file).ok()?);
     let bytes = reader.split(b'\n').nth(line as usize - 1)?.ok()?;
     let text = String::from_utf8_lossy(&bytes);
     Some(text.trim_start_matches('\u{feff}').trim().to_owned())
