@@ -5,7 +5,7 @@
 //! Nothing here knows what the records are used for.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
 /// The name of the sections that hold records.
 pub const SECTION: &str = "jit-profile";
@@ -34,17 +34,15 @@ macro_rules! numbers {
 
 numbers!(u32 u64);
 
+/// Each character that a field cannot hold, with the letter that follows a backslash in its place.
 const ESCAPES: [(char, char); 4] = [('\\', '\\'), ('\t', 't'), ('\n', 'n'), ('\r', 'r')];
 
 impl<'a> Field<'a> for Cow<'a, str> {
     fn write(&self, out: &mut Formatter) -> fmt::Result {
-        let mut rest = &self[..];
-        while let Some(at) = rest.find(ESCAPES.map(|escape| escape.0)) {
-            let escape = ESCAPES.iter().find(|escape| rest[at..].starts_with(escape.0));
-            write!(out, "{}\\{}", &rest[..at], escape.ok_or(fmt::Error)?.1)?;
-            rest = &rest[at + 1..];
-        }
-        out.write_str(rest)
+        self.chars().try_for_each(|next| match ESCAPES.iter().find(|&&(plain, _)| plain == next) {
+            Some((_, letter)) => write!(out, "\\{letter}"),
+            None => out.write_char(next),
+        })
     }
 
     fn read(text: &'a str) -> Option<Cow<'a, str>> {
@@ -52,11 +50,12 @@ impl<'a> Field<'a> for Cow<'a, str> {
             return Some(text.into());
         }
         let (mut plain, mut characters) = (String::new(), text.chars());
-        while let Some(next) = characters.next() {
-            let code = if next == '\\' { Some(characters.next()?) } else { None };
-            plain.push(
-                code.map_or(Some(next), |it| Some(ESCAPES.iter().find(|row| row.1 == it)?.0))?,
-            );
+        while let Some(mut next) = characters.next() {
+            if next == '\\' {
+                let given = characters.next()?;
+                (next, _) = *ESCAPES.iter().find(|&&(_, letter)| letter == given)?;
+            }
+            plain.push(next);
         }
         Some(plain.into())
     }

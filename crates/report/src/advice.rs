@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::escape::Escape;
 use crate::finding::{Finding, Tally};
 use crate::folding::{Saving, savings};
-use crate::profile::{Op, Profile, Source, Unit};
+use crate::op::Op;
+use crate::profile::{Profile, Source, Unit};
 
 /// An opaque call also makes its arguments escape, and hides all that it calls.
 const OPAQUE_CALL: u64 = 200;

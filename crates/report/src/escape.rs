@@ -1,6 +1,7 @@
 //! Finds, in a compiled trace, what made it allocate an object.
 
-use crate::profile::{Op, Unit};
+use crate::op::Op;
+use crate::profile::Unit;
 
 /// An allocation is placed just before the use that needs it, with only its contents between.
 const MAX_DISTANCE: usize = 200;

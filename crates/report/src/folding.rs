@@ -5,7 +5,8 @@
 
 use keelback_profile::Note;
 
-use crate::profile::{Op, Profile, Unit};
+use crate::op::Op;
+use crate::profile::{Profile, Unit};
 
 /// A call or an allocation, in simple operations.
 const HEAVY: u64 = 10;

@@ -7,7 +7,8 @@ use keelback_diagnostics::Sources;
 use rustc_hash::FxHashSet;
 
 use crate::advice::advise;
-use crate::profile::*;
+use crate::numbers::{count, duration, percent};
+use crate::profile::{ACTIVITIES, Exit, Profile, Source, Tree, Unit};
 
 /// A browser is slow with more, so only the busiest traces are listed in full.
 const MAX_LISTED_OPS: usize = 20_000;

@@ -4,7 +4,8 @@ use keelback_profile::SourceId;
 use serde_json::{Value, json};
 
 use crate::advice::advise;
-use crate::profile::{Op, Profile, Source, Unit};
+use crate::op::Op;
+use crate::profile::{Profile, Source, Unit};
 
 /// It is given the names of all operations, by which a reader can tell one that did not occur from
 /// one that does not exist.

@@ -13,6 +13,8 @@ mod folding;
 mod html;
 mod json;
 mod log;
+mod numbers;
+mod op;
 mod profile;
 mod text;
 

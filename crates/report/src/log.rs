@@ -7,7 +7,8 @@ use std::rc::Rc;
 use keelback_profile::{Record, SECTION};
 use rustc_hash::FxHashMap;
 
-use crate::profile::{Abort, Activity, Exit, Op, Profile, Source, Span, Unit};
+use crate::op::Op;
+use crate::profile::{Abort, Activity, Exit, Profile, Source, Span, Unit};
 
 #[derive(Debug)]
 pub enum LogError {

@@ -7,6 +7,9 @@ use keelback_diagnostics::Sources;
 use keelback_profile::{Note, SourceId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::numbers::{count, duration};
+use crate::op::Op;
+
 #[derive(Default)]
 pub struct Profile {
     pub(crate) sources: FxHashMap<SourceId, Source>,
@@ -58,16 +61,6 @@ pub struct Unit {
     pub bridges: Vec<usize>,
 }
 
-pub struct Op {
-    pub text: Box<str>,
-    pub source: SourceId,
-    pub note: Note,
-    pub other: SourceId,
-    pub field: Box<str>,
-    pub guest: Option<Rc<str>>,
-    pub runs: u64,
-}
-
 #[derive(Default)]
 pub struct Exit {
     /// How often it went back to the interpreter.
@@ -100,53 +93,6 @@ pub struct Span {
     pub activity: Activity,
     pub end: u64,
     pub length: u64,
-}
-
-impl Op {
-    /// The text without its result and its exit's values.
-    fn operation(&self) -> &str {
-        let is_result = |start: &str| start.starts_with('v') && start.len() < 24;
-        let text =
-            self.text.split_once(" = ").filter(|it| is_result(it.0)).map_or(&*self.text, |it| it.1);
-        if self.is_guard() { text.rsplit_once(" [").map_or(text, |it| it.0) } else { text }
-    }
-
-    pub fn name(&self) -> &str {
-        self.operation().split(' ').next().unwrap_or_default()
-    }
-
-    pub fn is_guard(&self) -> bool {
-        self.text.starts_with("guard_") || self.text.contains(" = checked_")
-    }
-
-    /// Whether it allocates an object that the optimiser had hoped not to.
-    pub fn was_virtual(&self) -> bool {
-        self.note == Note::Escapes
-    }
-
-    pub fn loads_from_dictionary(&self) -> bool {
-        self.name() == "get_field" && self.parts().0.starts_with("dicts.")
-    }
-
-    /// The type, field or function that it names, and its operands.
-    pub fn parts(&self) -> (&str, Vec<&str>) {
-        let is_operand = |word: &str| {
-            let digits = word.trim_start_matches(['v', '&', '-']);
-            word == "null"
-                || digits.starts_with(|it: char| it.is_ascii_digit())
-                    && !word.contains([' ', ']', ')'])
-        };
-        let mut subject = &self.operation()[self.name().len()..];
-        let mut operands = Vec::new();
-        while let Some((rest, word)) = subject.rsplit_once(' ').filter(|it| is_operand(it.1)) {
-            operands.insert(0, word);
-            subject = rest.strip_suffix(',').unwrap_or(rest);
-            if subject.len() == rest.len() {
-                break;
-            }
-        }
-        (subject.trim(), operands)
-    }
 }
 
 impl Unit {
@@ -275,23 +221,4 @@ impl Profile {
 /// A damaged log may hold any numbers.
 fn total(numbers: impl Iterator<Item = u64>) -> u64 {
     numbers.fold(0, u64::saturating_add)
-}
-
-pub fn duration(nanoseconds: u64) -> String {
-    match nanoseconds as f64 / 1e6 {
-        ms @ ..1000.0 => format!("{ms:.1} ms"),
-        ms => format!("{:.2} s", ms / 1e3),
-    }
-}
-
-/// With commas between the thousands.
-pub fn count(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", count(number / 1000), number % 1000),
-    }
-}
-
-pub fn percent(part: u64, whole: u64) -> f64 {
-    100.0 * part as f64 / whole.max(1) as f64
 }

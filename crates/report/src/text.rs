@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 use crate::advice::advise;
-use crate::profile::{Profile, count, percent};
+use crate::numbers::{count, percent};
+use crate::profile::Profile;
 
 const MAX_LOOPS: usize = 8;
 const MAX_ADVICE: usize = 20;
@@ -34,22 +35,14 @@ pub fn summary(profile: &Profile) -> impl Display {
             writeln!(out, "{share:6.1}%  {title}: {location} (bridges: {})", tree.bridges)?;
         }
         let (advice, files) = (advise(profile), profile.read_files());
-        writeln!(
-            out,
-            "\n{}",
-            if advice.is_empty() { "No advice." } else { "Advice, the costliest first" }
-        )?;
+        let heading = if advice.is_empty() { "No advice." } else { "Advice, the costliest first" };
+        writeln!(out, "\n{heading}")?;
         for (rank, advice) in (1..).zip(advice.iter().take(MAX_ADVICE)) {
             writeln!(out, "{rank:2}. {} (times: {})", plain(&advice.problem), count(advice.times))?;
             if let Some(source) = &advice.source {
                 let line = source.quote(&files).map(|line| format!(": {}", plain(line)));
-                writeln!(
-                    out,
-                    "    {}:{}{}",
-                    plain(&source.file),
-                    source.line,
-                    line.unwrap_or_default()
-                )?;
+                let (file, line) = (plain(&source.file), line.unwrap_or_default());
+                writeln!(out, "    {file}:{}{line}", source.line)?;
             }
             writeln!(out, "    help: {}", plain(&advice.remedy))?;
         }
