@@ -1,9 +1,10 @@
 use std::io;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use clap::Parser;
 use keelback_difftest::{Host, Mode, Program, Runner, generate};
+use keelback_testkit::Tool;
 
 /// Checks that random programs print the same on Python and in every build mode
 #[derive(Parser)]
@@ -11,7 +12,7 @@ struct Options {
     /// The command to test
     keelback: PathBuf,
     #[arg(long, value_name = "PATH", default_value = "python3")]
-    python: PathBuf,
+    python: String,
     /// The first seed
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -59,15 +60,11 @@ fn main() -> io::Result<ExitCode> {
 }
 
 fn runner(options: &Options) -> io::Result<Runner> {
-    // The command may be a slow wrapper.
-    let script = "import sys; print('%d\\n%s' % (sys.hexversion >> 16, sys.executable))";
-    let answer = Command::new(&options.python).args(["-c", script]).output()?.stdout;
-    let answer = String::from_utf8_lossy(&answer);
-    let not_python = || io::Error::other(format!("{} is not a Python", options.python.display()));
-    let (version, python) = answer.trim_end().split_once('\n').ok_or_else(not_python)?;
-    let version: u32 = version.parse().map_err(|_| not_python())?;
-    let host = Host { is_python_3: version >= 0x300, has_match: version >= 0x30a };
-    Ok(Runner { keelback: options.keelback.canonicalize()?, python: python.into(), host })
+    let Tool { path, is_python_2, has_match, .. } = Tool::python(&options.python);
+    let python =
+        path.ok_or_else(|| io::Error::other(format!("{} is not a Python", options.python)))?;
+    let host = Host { is_python_3: !is_python_2, has_match };
+    Ok(Runner { keelback: options.keelback.canonicalize()?, python, host })
 }
 
 /// Gives the number of programs that fail.

@@ -17,7 +17,7 @@ pub struct Tool {
     pub name: String,
     pub path: Option<PathBuf>,
     pub is_python_2: bool,
-    /// For a Python 3, whether it has the `match` statement.
+    /// Whether it is a Python with the `match` statement.
     pub has_match: bool,
 }
 
@@ -31,7 +31,7 @@ impl Tool {
             name: command.rsplit('/').next().unwrap_or(command).to_owned(),
             path: path.map(PathBuf::from),
             is_python_2: version.map_or(command.contains("python2"), |it| it.starts_with("2.")),
-            has_match: version != Some("3.9"),
+            has_match: !matches!(version, Some("2.7" | "3.9")),
         }
     }
 
