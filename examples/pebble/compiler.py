@@ -127,10 +127,7 @@ class FunctionCompiler:
         self.emit(op.CONSTANT, len(self.constants) - 1, 1)
 
     def declare(self, name: str) -> int:
-        if name not in self.variables:
-            slot = len(self.variables)
-            self.variables[name] = slot
-        return self.variables[name]
+        return self.variables.setdefault(name, len(self.variables))
 
     def block(self) -> None:
         self.reader.expect("{")

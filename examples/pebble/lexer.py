@@ -1,5 +1,7 @@
 """Splits source text into tokens."""
 
+from dataclasses import dataclass
+
 from errors import PebbleError
 
 NUMBER, STRING, NAME, SYMBOL, END = range(5)
@@ -8,11 +10,11 @@ KEYWORDS = ["else", "fn", "if", "return", "while"]
 PAIRS = ["==", "!=", "<=", ">="]
 
 
+@dataclass(frozen=True)
 class Token:
-    def __init__(self, kind: int, text: str, line: int) -> None:
-        self.kind = kind
-        self.text = text
-        self.line = line
+    kind: int
+    text: str
+    line: int
 
 
 def is_digit(char: str) -> bool:
@@ -26,8 +28,8 @@ def is_word(char: str) -> bool:
 def tokenize(source: str) -> list[Token]:
     tokens: list[Token] = []
     lines = source.split("\n")
-    for index in range(len(lines)):
-        tokenize_line(lines[index], index + 1, tokens)
+    for number, line in enumerate(lines, 1):
+        tokenize_line(line, number, tokens)
     tokens.append(Token(END, "the end of the file", len(lines)))
     return tokens
 
