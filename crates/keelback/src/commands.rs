@@ -71,24 +71,22 @@ fn build(target: &TargetOptions, options: &OutputOptions) -> Result<(), Failed> 
     let pipeline = pipeline_for(target, options);
     let mut program = pipeline.analyse(&target.args)?;
     let path = options.out.clone().unwrap_or_else(|| {
-        let mut name = program.exe_name.clone().map_or_else(|| stem(target).into(), Into::into);
-        match options.emit {
-            Emit::Exe => {}
-            Emit::LlvmIr => _ = PathBuf::add_extension(&mut name, "ll"),
-            Emit::Extension => _ = name.add_extension("abi3.so"),
-        }
-        name
+        let name = program.exe_name.as_ref().map_or(stem(target), Path::new);
+        name.with_added_extension(match options.emit {
+            Emit::Exe => "",
+            Emit::LlvmIr => "ll",
+            Emit::Extension => "abi3.so",
+        })
     });
     refuse_to_replace(&target.path, "target", &path);
     pipeline.optimize(&mut program.module, None);
     let code = pipeline.generate(&program.module, options.emit)?;
     // Freeing a large module takes longer than ending the process does.
     std::mem::forget(program.module);
-    output::replace(&path, |made| pipeline.write(&code, made))
-        .map_err(|error| pipeline.console.fail(error))?;
+    let fail = |error| pipeline.console.fail(error);
+    output::replace(&path, |made| pipeline.write(&code, made)).map_err(fail)?;
     if let Some((name, stubs)) = pipeline.extension.as_ref().zip(program.stubs) {
-        let path = path.with_file_name(format!("{name}.pyi"));
-        output::write(&path, &stubs).map_err(|error| pipeline.console.fail(error))?;
+        output::write(&path.with_file_name(format!("{name}.pyi")), &stubs).map_err(fail)?;
     }
     let seconds = start.elapsed().as_secs_f64();
     pipeline.console.progress(&format!("Built {} in {seconds:.2} s\n", path.display()));
@@ -108,14 +106,13 @@ fn run(target: &TargetOptions, report: Option<Option<PathBuf>>) -> Result<(), Fa
     let code = pipeline.generate(&module, Emit::Exe)?;
     let write = |made: &Path| pipeline.write(&code, made);
     let open = |made: &Path| File::open(made).map_err(cannot_run);
-    let executable = output::in_scratch(&std::env::temp_dir(), write, open)
-        .map_err(|error| pipeline.console.fail(error))?;
+    let fail = |error| pipeline.console.fail(error);
+    let executable = output::in_scratch(&std::env::temp_dir(), write, open).map_err(fail)?;
     // The file is already deleted, and the program takes over this process with its signals and
     // exit status.
     let mut command =
         std::process::Command::new(format!("/proc/self/fd/{}", executable.as_raw_fd()));
     command.arg0(stem(target)).args(&target.args);
-    let fail = |error| pipeline.console.fail(error);
     let Some(page) = report else { return Err(fail(cannot_run(command.exec()))) };
     let (profile, status) = tracing::run(&mut command).map_err(fail)?;
     match page {

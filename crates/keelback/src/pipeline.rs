@@ -56,22 +56,14 @@ impl Pipeline<'_> {
             Some(_) => host.load_extension(&options.path, self.has_jit()),
             None => host.load(&options.path, args, self.has_jit()),
         });
-        let (program, diagnostics) = match target {
-            Ok(target) => {
-                let (module, diagnostics) = host
-                    .while_alive(|host| self.front_end(host, target.jit))
-                    .unwrap_or_else(|error| (None, vec![error]));
-                (
-                    module.map(|module| Program {
-                        module,
-                        exe_name: target.exe_name,
-                        stubs: target.stubs,
-                    }),
-                    diagnostics,
-                )
-            }
-            Err(error) => (None, vec![error]),
-        };
+        let (program, diagnostics) = target
+            .and_then(|target| {
+                let (module, diagnostics) =
+                    host.while_alive(|it| self.front_end(it, target.jit))?;
+                let (exe_name, stubs) = (target.exe_name, target.stubs);
+                Ok((module.map(|module| Program { module, exe_name, stubs }), diagnostics))
+            })
+            .unwrap_or_else(|error| (None, vec![error]));
         console.report(&diagnostics, |file| host.source(file))?;
         program.ok_or(Failed)
     }
@@ -87,17 +79,15 @@ impl Pipeline<'_> {
             self.console.stage("lowering", || keelback_lower::lower(&program, host));
         // Freeing it takes longer than ending the process does.
         std::mem::forget(program);
-        if !jit {
+        if jit {
+            diagnostics.extend(host.unreached_drivers());
+            self.transform("simplifying", &mut module, keelback_opt::simplify);
+            let found = self.transform("making jitcodes", &mut module, keelback_jitgen::generate);
+            diagnostics.extend(found);
+        } else {
+            // The warnings are about hints.
             diagnostics.retain(|it| it.severity == Severity::Error);
-            return (diagnostics.is_empty().then_some(module), diagnostics);
         }
-        diagnostics.extend(host.unreached_drivers());
-        self.transform("simplifying", &mut module, keelback_opt::simplify);
-        diagnostics.extend(self.transform(
-            "making jitcodes",
-            &mut module,
-            keelback_jitgen::generate,
-        ));
         let has_error = diagnostics.iter().any(|it| it.severity == Severity::Error);
         ((!has_error).then_some(module), diagnostics)
     }
@@ -123,17 +113,14 @@ impl Pipeline<'_> {
             elide_write_barriers,
             position_independent: self.extension.is_some(),
         };
-        let linkable = |mut objects: Vec<ObjectFile>| {
-            objects.extend_from_slice(&module.c.objects);
-            let (jit, arguments) = (module.jit.is_some(), module.c.linker_arguments.clone());
-            Code::Objects {
-                objects,
-                options: keelback_link::Options {
-                    jit,
-                    arguments,
-                    extension: self.extension.clone(),
-                },
-            }
+        let linkable = |objects: Vec<ObjectFile>| {
+            let options = keelback_link::Options {
+                jit: module.jit.is_some(),
+                arguments: module.c.linker_arguments.clone(),
+                extension: self.extension.clone(),
+            };
+            let objects = objects.into_iter().chain(module.c.objects.iter().cloned()).collect();
+            Code::Objects { objects, options }
         };
         let code = self.console.stage("generating code", || match emit {
             Emit::LlvmIr => keelback_codegen::llvm_text(module, &options).map(Code::LlvmText),
@@ -143,17 +130,16 @@ impl Pipeline<'_> {
     }
 
     pub fn write(&self, code: &Code, path: &Path) -> Result<(), Diagnostic> {
-        let (objects, options) = match code {
-            Code::Objects { objects, options } => (objects, options),
-            Code::LlvmText(text) => {
-                let failure = |error| {
-                    Diagnostic::error("output", format!("cannot write the output: {error}"))
-                };
-                return std::fs::write(path, text).map_err(failure);
+        match code {
+            Code::Objects { objects, options } => {
+                let link = || keelback_link::link(objects, path, options);
+                let linked = self.console.stage("linking", link);
+                linked.map_err(|error| Diagnostic::error("link", error.to_string()))
             }
-        };
-        let linked = self.console.stage("linking", || keelback_link::link(objects, path, options));
-        linked.map_err(|error| Diagnostic::error("link", error.to_string()))
+            Code::LlvmText(text) => std::fs::write(path, text).map_err(|error| {
+                Diagnostic::error("output", format!("cannot write the output: {error}"))
+            }),
+        }
     }
 
     fn has_jit(&self) -> bool {

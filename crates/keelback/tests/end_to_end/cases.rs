@@ -114,8 +114,7 @@ impl Case {
         let has_jit = flags.contains("-Ojit");
         let settings = if has_jit { &JIT_STRESS[..] } else { &STRESS[..] };
         for setting in [None].into_iter().chain(settings.iter().copied().map(Some)) {
-            let mut command = sandbox.command(sandbox.path("case"));
-            let outcome = Outcome::of(command.envs(setting).env("PYPYLOG", "jit-summary:jit.log"));
+            let outcome = Outcome::of(sandbox.built("case", &[]).envs(setting));
             let context = format!("with {setting:?}: {}", outcome.stderr);
             self.check_run(&outcome, &expected, &context);
             if has_jit && setting != Some(("KEELBACK_JIT", "off")) {

@@ -34,10 +34,7 @@ fn pebble_runs_with_a_jit(python: &Path) {
     let sandbox = Sandbox::new(python);
     let built = sandbox.keelback(&["build", "-Ojit", &format!("{FOLDER}/pebble.py")]).exits(0);
     assert_eq!(built.stderr, "");
-    let run = |program: &str| {
-        let mut command = sandbox.command(sandbox.path("pebble"));
-        Outcome::of(command.arg(program).env("PYPYLOG", "jit-summary:jit.log"))
-    };
+    let run = |program: &str| Outcome::of(&mut sandbox.built("pebble", &[program]));
     check_programs(&sandbox, run);
     let printed = run(&format!("{FOLDER}/collatz.pebble")).exits(0).printed();
     assert_eq!(printed.matches("77031 takes 350 steps").count(), 2, "{printed}");
@@ -48,10 +45,7 @@ fn lox_runs_both_ways(python: &Path) {
     let (sandbox, target) = (Sandbox::new(python), format!("{FOLDER}/../lox/lox.py"));
     let trees = format!("{FOLDER}/../lox/trees.lox");
     assert_eq!(sandbox.keelback(&["build", "-Ojit", &target]).exits(0).stderr, "");
-    let run = |program: &str| {
-        let mut command = sandbox.command(sandbox.path("lox"));
-        Outcome::of(command.arg(program).env("PYPYLOG", "jit-summary:jit.log"))
-    };
+    let run = |program: &str| Outcome::of(&mut sandbox.built("lox", &[program]));
     run(&trees).exits(0).prints(&sandbox.keelback(&["python", &target, &trees]).exits(0).printed());
     assert!(sandbox.compiled_loops() > 0);
     let failures = [

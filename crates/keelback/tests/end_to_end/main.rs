@@ -53,17 +53,14 @@ fn main() {
         ("extension", extension::TESTS, &pythons[..1]),
     ];
     for (group, tests, pythons) in groups {
-        for (&(name, test), python) in
-            tests.iter().flat_map(|it| std::iter::repeat(it).zip(pythons))
-        {
-            trials.push(trial(
-                format!("{group}::{name}::{}", python.name),
-                [python],
-                move |[python]| {
+        for &(name, test) in tests {
+            for python in pythons {
+                let name = format!("{group}::{name}::{}", python.name);
+                trials.push(trial(name, [python], move |[python]| {
                     test(&python);
                     Ok(())
-                },
-            ));
+                }));
+            }
         }
     }
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit();

@@ -41,9 +41,7 @@ pub fn trials(pythons: &[Tool], clang: &Tool) -> Vec<Trial> {
 }
 
 fn program(sandbox: &Sandbox, args: &[&str]) -> Command {
-    let mut command = sandbox.command(sandbox.path("program"));
-    command.args(args);
-    command
+    sandbox.built("program", args)
 }
 
 fn with_little_address_space(sandbox: &Sandbox, mistake: &str) -> Outcome {
@@ -56,8 +54,7 @@ fn failed_checks(sandbox: &Sandbox, has_jit: bool) {
         for mistake in mistakes {
             let stopped = Outcome::of(&mut program(sandbox, &[mistake]));
             stopped.exits(1).says(&format!(", in {mistake}\n")).says(&format!("\n{exception}"));
-            let mut handled = program(sandbox, &[mistake, "handled"]);
-            let handled = Outcome::of(handled.env("PYPYLOG", "jit-summary:jit.log"));
+            let handled = Outcome::of(&mut program(sandbox, &[mistake, "handled"]));
             handled.exits(3).says(&format!("caught {exception}"));
             assert!(!has_jit || sandbox.compiled_loops() > 0, "{mistake}");
         }

@@ -91,6 +91,13 @@ impl Sandbox {
         Outcome::of(self.command(KEELBACK).args(args))
     }
 
+    /// An executable that was built here. Its `jit-summary` goes to `jit.log`.
+    pub fn built(&self, executable: &str, args: &[&str]) -> Command {
+        let mut command = self.command(self.path(executable));
+        command.args(args).env("PYPYLOG", "jit-summary:jit.log");
+        command
+    }
+
     pub fn run(&self, executable: &str) -> Outcome {
         Outcome::of(&mut self.command(self.path(executable)))
     }
