@@ -103,14 +103,15 @@ def body_of(function):
     source = sources.of_code(code)
     if source is None:
         raise SourceNotFound("there is no source for %s" % code.co_filename)
-    has_nested_code = any(type(it) is sources.CodeType for it in code.co_consts)
-    needs_scope = has_nested_code or variables.assigned_globals(source)
 
-    def convert(definition):
-        # type: (definitions.Definition) -> tuple[list[Any], syntax.Converter]
+    def convert(definition, needs_scope=bool(variables.assigned_globals(source))):
+        # type: (definitions.Definition, bool) -> tuple[list[Any], syntax.Converter]
         scope = scopes.Scope(definition.node) if needs_scope else None
         converter = syntax.Converter(Context(function, source, definition), scope)
-        return converter.function_body(definition.node), converter
+        try:
+            return converter.function_body(definition.node), converter
+        except syntax.NeedsScope:
+            return convert(definition, needs_scope=True)
 
     alone = definitions.parse_alone(source, code)
     if alone:

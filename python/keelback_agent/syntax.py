@@ -55,6 +55,10 @@ _NUMBERS = (int, type(1 << 64), float)
 _CO_GENERATOR = 0x20
 
 
+class NeedsScope(Exception):
+    """The function has another inside it. Most have none, and are spared the analysis."""
+
+
 class Converter(object):
     """Converts one function. `scope` is None if every variable is a plain local or a constant."""
 
@@ -81,7 +85,8 @@ class Converter(object):
 
     def nested(self, node):
         # type: (Node) -> Converter
-        assert self.scope is not None
+        if self.scope is None:
+            raise NeedsScope()
         return Converter(self.context, self.scope.nested[node], self)
 
     def function_body(self, node):
