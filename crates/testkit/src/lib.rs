@@ -4,7 +4,7 @@
 mod random;
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use libtest_mimic::{Failed, Trial};
@@ -66,4 +66,26 @@ pub fn trial<const N: usize>(
     }
     let paths = tools.map(|tool| tool.path.clone().unwrap_or_default());
     Trial::test(name, move || test(paths))
+}
+
+/// A test that gets the path of a Python, with its name.
+pub type PythonTest = (&'static str, fn(&Path));
+
+/// Lists a module's [`PythonTest`]s as its `TESTS`.
+#[macro_export]
+macro_rules! tests {
+    ($($name:ident),* $(,)?) => {
+        pub const TESTS: &[$crate::PythonTest] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+/// Each test of a group on each Python.
+pub fn python_trials(group: &str, tests: &[PythonTest], pythons: &[Tool]) -> Vec<Trial> {
+    let on = |&(name, test): &PythonTest, python: &Tool| {
+        trial(format!("{group}::{name}::{}", python.name), [python], move |[python]| {
+            test(&python);
+            Ok(())
+        })
+    };
+    tests.iter().flat_map(|test| pythons.iter().map(move |python| on(test, python))).collect()
 }

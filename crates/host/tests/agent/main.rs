@@ -10,29 +10,15 @@ use std::rc::Rc;
 
 use keelback_diagnostics::Diagnostic;
 use keelback_host::{Dialect, Host, Object, Python, Value};
+use keelback_testkit::{python_trials, pythons, tests};
 use tempfile::TempDir;
 
-type Test = (&'static str, fn(&Path));
-
-#[macro_export]
-macro_rules! tests {
-    ($($name:ident),* $(,)?) => {
-        pub const TESTS: &[$crate::Test] = &[$((stringify!($name), $name)),*];
-    };
-}
-
 fn main() {
-    let mut trials = Vec::new();
-    for python in keelback_testkit::pythons() {
-        for &(name, test) in [loading::TESTS, objects::TESTS, syntax::TESTS].into_iter().flatten() {
-            let name = format!("{name}::{}", python.name);
-            trials.push(keelback_testkit::trial(name, [&python], move |[python]| {
-                test(&python);
-                Ok(())
-            }));
-        }
-    }
-    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit();
+    let pythons = pythons();
+    let groups =
+        [("loading", loading::TESTS), ("objects", objects::TESTS), ("syntax", syntax::TESTS)];
+    let trials = groups.iter().flat_map(|(group, tests)| python_trials(group, tests, &pythons));
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.collect()).exit();
 }
 
 /// A host, and a folder in which `program.py` is the target.

@@ -18,18 +18,7 @@ mod tracing;
 mod tutorial;
 mod variants;
 
-use std::path::Path;
-
-use keelback_testkit::{Tool, pythons, trial};
-
-type Test = (&'static str, fn(&Path));
-
-#[macro_export]
-macro_rules! tests {
-    ($($name:ident),* $(,)?) => {
-        pub const TESTS: &[$crate::Test] = &[$((stringify!($name), $name)),*];
-    };
-}
+use keelback_testkit::{Tool, python_trials, pythons, tests};
 
 fn main() {
     let pythons = pythons();
@@ -53,15 +42,7 @@ fn main() {
         ("extension", extension::TESTS, &pythons[..1]),
     ];
     for (group, tests, pythons) in groups {
-        for &(name, test) in tests {
-            for python in pythons {
-                let name = format!("{group}::{name}::{}", python.name);
-                trials.push(trial(name, [python], move |[python]| {
-                    test(&python);
-                    Ok(())
-                }));
-            }
-        }
+        trials.extend(python_trials(group, tests, pythons));
     }
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit();
 }
