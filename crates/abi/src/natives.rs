@@ -117,7 +117,9 @@ macro_rules! with_leaf_natives {
             str_isdigit(Str) -> Bool, Pure;
             str_islower(Str) -> Bool, Pure;
             str_isspace(Str) -> Bool, Pure;
+            str_istitle(Str) -> Bool, Pure;
             str_isupper(Str) -> Bool, Pure;
+            text_isidentifier(Text) -> Bool, Pure;
             char_category(Int) -> Int, Pure;
             str_lower(Str) -> Str, PureAllocates;
             str_upper(Str) -> Str, PureAllocates;

@@ -27,7 +27,7 @@ fn is_other_digit(character: char) -> bool {
         | 0x10E60..=0x10E68 | 0x11052..=0x1105A | 0x1F100..=0x1F10A)
 }
 
-pub(crate) fn is_space<T: Unit>(unit: T) -> bool {
+fn is_space<T: Unit>(unit: T) -> bool {
     unit.character().is_some_and(char::is_whitespace) || T::IS_TEXT && matches!(unit.code(), 28..32)
 }
 
@@ -82,6 +82,21 @@ pub fn str_islower<T: Unit>(string: &[T]) -> bool {
 
 pub fn str_isupper<T: Unit>(string: &[T]) -> bool {
     has_only_case(string, char::is_uppercase)
+}
+
+/// Whether each run of letters with a case has a capital first, and nowhere else.
+pub fn str_istitle<T: Unit>(string: &[T]) -> bool {
+    let cased = |unit: &T| unit.character().filter(|&character| is_cased(character));
+    let mut words = string.split(|unit| cased(unit).is_none()).filter(|word| !word.is_empty());
+    let is_small = |unit: &T| cased(unit).is_some_and(char::is_lowercase);
+    let is_title = |word: &[T]| !is_small(&word[0]) && word[1..].iter().all(is_small);
+    words.next().is_some_and(is_title) && words.all(is_title)
+}
+
+pub fn text_isidentifier(text: &[u32]) -> bool {
+    let mut characters = text.iter().map(|unit| unit.character());
+    characters.next().flatten().is_some_and(|it| it == '_' || unicode_ident::is_xid_start(it))
+        && characters.all(|it| it.is_some_and(unicode_ident::is_xid_continue))
 }
 
 #[derive(Clone, Copy)]
@@ -148,13 +163,17 @@ fn title_case(character: char, mut push: impl FnMut(char)) {
     }
 }
 
+/// The punctuation that does not end a word.
+const WITHIN_WORDS: &str =
+    "'.:·\u{387}\u{55f}\u{5f4}‘’\u{2024}\u{2027}\u{fe13}\u{fe52}\u{fe55}\u{ff07}\u{ff0e}\u{ff1a}";
+
 /// Whether the nearest letter before the position has a case, and the nearest after it has none.
 fn ends_word<T: Unit>(string: &[T], at: usize) -> bool {
     fn next_is_cased<'a, T: Unit>(units: impl Iterator<Item = &'a T>) -> bool {
         use GeneralCategory::*;
         let counts = |character: &char| {
             let category = character.general_category();
-            !"'.:·’‘".contains(*character)
+            !WITHIN_WORDS.contains(*character)
                 && ![NonspacingMark, EnclosingMark, Format, ModifierLetter, ModifierSymbol]
                     .contains(&category)
         };

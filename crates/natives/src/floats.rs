@@ -14,17 +14,30 @@ pub(crate) const NO_NEGATIVE_0: i64 = 16;
 /// No float has more digits than this that are not zero, on either side of the point.
 const MOST_DIGITS: usize = 1100;
 
-/// The significant digits of a magnitude, as few as identify it if no number is given, and the
-/// exponent of the first.
-fn significant(magnitude: f64, count: Option<usize>) -> (Vec<u8>, i64) {
-    let text = match count {
-        Some(count) => format!("{magnitude:.*e}", count.min(MOST_DIGITS) - 1),
-        None => format!("{magnitude:e}"),
-    };
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    let mut digits: Vec<u8> = mantissa.bytes().filter(u8::is_ascii_digit).collect();
-    digits.resize(count.unwrap_or(digits.len()), b'0');
-    (digits, exponent.parse().unwrap_or(0))
+/// That many significant digits of a magnitude, and the exponent of the first.
+fn significant(magnitude: f64, count: usize) -> (Buffer<u8>, i64) {
+    let (mut digits, exponent) = digits_in(&format!("{magnitude:.*e}", count.min(MOST_DIGITS) - 1));
+    digits.resize(count, b'0');
+    (digits, exponent)
+}
+
+/// As few digits as identify it. Of two that are equally near, Python takes the even one, as `zmij`
+/// does and Rust's own formatting does not.
+fn shortest(magnitude: f64) -> (Buffer<u8>, i64) {
+    digits_in(zmij::Buffer::new().format_finite(magnitude))
+}
+
+/// The digits of a decimal number without the zeros around them, and the exponent of the first.
+fn digits_in(number: &str) -> (Buffer<u8>, i64) {
+    let (mantissa, exponent) = number.split_once('e').unwrap_or((number, "0"));
+    let point = mantissa.find('.').unwrap_or(mantissa.len()) as i64;
+    let from_first = mantissa.trim_start_matches(['0', '.']);
+    if from_first.is_empty() {
+        return (Buffer::from_slice(b"0"), 0);
+    }
+    let first = (mantissa.len() - from_first.len()) as i64;
+    let digits = from_first.trim_end_matches(['0', '.']).bytes().filter(u8::is_ascii_digit);
+    (digits.collect(), exponent.parse().unwrap_or(0) + point - first - i64::from(first < point))
 }
 
 fn write_exponential(out: &mut Vec<u8>, digits: &[u8], exponent: i64, flags: i64) {
@@ -72,12 +85,13 @@ fn write_magnitude(out: &mut Vec<u8>, magnitude: f64, code: u8, precision: usize
             }
         }
         b'e' => {
-            let (digits, exponent) = significant(magnitude, Some(precision + 1));
+            let (digits, exponent) = significant(magnitude, precision + 1);
             write_exponential(out, &digits, exponent, flags);
         }
         _ => {
             let count = (code == b'g').then_some(precision.max(1));
-            let (mut digits, exponent) = significant(magnitude, count);
+            let (mut digits, exponent) =
+                count.map_or_else(|| shortest(magnitude), |count| significant(magnitude, count));
             while flags & ALTERNATE == 0 && digits.len() > 1 && digits.ends_with(b"0") {
                 digits.pop();
             }
@@ -143,6 +157,8 @@ mod tests {
         for (value, code, precision, flags, expected) in [
             (1e16, 'r', 0, ADD_DOT_0, "1e+16"),
             (1e15, 'r', 0, ADD_DOT_0, "1000000000000000.0"),
+            (900719925474099.0 + 0.25, 'r', 0, ADD_DOT_0, "900719925474099.2"),
+            (0.00012, 'r', 0, ADD_DOT_0, "0.00012"),
             (-0.0, 'r', 0, ADD_DOT_0, "-0.0"),
             (0.0001, 'g', 6, 0, "0.0001"),
             (0.00001, 'G', 6, SIGN, "+1E-05"),

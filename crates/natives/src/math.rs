@@ -19,7 +19,8 @@ from_libm! {
     math_atan = atan(x);
     math_atan2 = atan2(y, x);
     math_atanh = atanh(x);
-    math_cbrt = cbrt(x);
+    // By its usual name the linker finds Rust's own, which rounds differently.
+    math_cbrt = cbrtf64(x);
     math_ceil = ceil(x);
     math_copysign = copysign(x, y);
     math_cos = cos(x);

@@ -4,13 +4,12 @@
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use crate::Buffer;
-use crate::classes::is_space;
 use crate::unit::Unit;
 
 /// The string without surrounding space and with ASCII for its digits, if that makes it ASCII.
 fn with_ascii<T: Unit, R>(string: &[T], parse: impl FnOnce(&[u8]) -> Option<R>) -> Option<R> {
-    let start = string.iter().position(|&unit| !is_space(unit))?;
-    let string = &string[start..=string.iter().rposition(|&unit| !is_space(unit))?];
+    let counts = |unit: &T| !unit.character().is_some_and(char::is_whitespace);
+    let string = &string[string.iter().position(counts)?..=string.iter().rposition(counts)?];
     if !T::IS_TEXT {
         return parse(bytemuck::cast_slice(string));
     }

@@ -83,7 +83,7 @@ _REPLACED_IN = {
     "time": "clocks",
     "rpython.rlib._rdict": "dicts",
 }
-_CONTINUED_IN = {"builtin": "iteration", "system": "system_extras"}
+_CONTINUED_IN = {"builtin": "iteration", "files": "memory_files", "system": "system_extras"}
 
 
 def _load(name):

@@ -44,6 +44,8 @@ def call_heappush(heap, value):
 @generic
 def call_heapreplace(heap, value):
     # type: (list[Any], Any) -> Any
+    if not heap:
+        raise IndexError("index out of range")
     least = heap[0]
     _settle(heap, 0, value)
     return least
@@ -99,7 +101,7 @@ def _bisection(passes):
         # type: (Any, Any, int, int | None, Any) -> int
         if lo < 0:
             raise ValueError("lo must be non-negative")
-        high = len(a) if hi is None else hi
+        high = len(a) if hi is None or hi == -1 else hi
         while lo < high:
             middle = (lo + high) >> 1
             if passes(x, _keyed(key, a[middle])):

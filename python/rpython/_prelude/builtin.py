@@ -1,7 +1,7 @@
 """Python's builtins, but for those in `iteration`: `call_NAME` stands for `NAME`."""
 
 from rpython._prelude import formatting, numbers, printing
-from rpython._prelude.characters import EMPTY_BYTES, EMPTY_TEXT, alike, recast, whole
+from rpython._prelude.characters import EMPTY_BYTES, EMPTY_TEXT, alike, whole
 from rpython._prelude.intrinsics import (
     PY3,
     cast_int,
@@ -125,7 +125,7 @@ def call_bytes(source=EMPTY_BYTES, encoding=None, errors="strict"):
         return alike(EMPTY_BYTES, source)
     if is_kind(source, "instance") and has_method(source, "__bytes__"):
         return source.__bytes__()
-    if PY3 and is_kind(source, "list", "generator"):
+    if PY3 and is_kind(source, "list", "generator", "ranges"):
         source = list(source)
         for code in source:
             if not 0 <= code <= 255:
@@ -164,6 +164,8 @@ def _parse_int(string, base):
     # type: (Any, int) -> int
     number = native("str_to_int", string, base, PY3)
     if number == _MIN_INT:
+        if base < 0 or base == 1 or base > 36:
+            raise ValueError("int() base must be >= 2 and <= 36, or 0")
         if not native("str_is_int", string, base, PY3):
             if PY3:
                 raise ValueError("invalid literal for int() with base %d: %r" % (base, string))
@@ -280,15 +282,19 @@ def call_round(number, ndigits=None):
     if is_kind(number, "instance"):
         return number.__round__() if ndigits is None else number.__round__(ndigits)
     if PY3 and isinstance(number, int):
-        return +number if ndigits is None or ndigits >= 0 else _round_int(number, 10**-ndigits)
+        return +number if ndigits is None or ndigits >= 0 else _round_int(number, ndigits)
     rounded = native("float_round", float(number), 0 if ndigits is None else ndigits, PY3)
     if numbers.is_finite(float(number)) and not numbers.is_finite(rounded):
         raise OverflowError("rounded value too large to represent")
     return int(rounded) if PY3 and ndigits is None else rounded
 
 
-def _round_int(number, unit):
+def _round_int(number, ndigits):
     # type: (int, int) -> int
+    if ndigits < -18:
+        check(ndigits < -19 or -5 * 10**18 <= number <= 5 * 10**18, "overflow")
+        return 0
+    unit = 10**-ndigits
     units, rest = divmod(number, unit)
     if rest > unit - rest or (rest == unit - rest and units & 1):
         units += 1

@@ -129,6 +129,8 @@ def method_extend(array, values):
 @generic
 def method_pop(array, index=None):
     # type: (Any, int | None) -> int
+    if not array._bytes:
+        raise IndexError("pop from empty bytearray")
     return ord(lists.method_pop(array._bytes, index))
 
 
@@ -211,6 +213,13 @@ def op_add(array, values):
 def op_mul(array, times):
     # type: (Any, int) -> Any
     return _wrap(array._bytes * times)
+
+
+@generic
+def op_imul(array, times):
+    # type: (Any, int) -> Any
+    array._bytes *= times
+    return array
 
 
 @generic

@@ -12,7 +12,7 @@ LATIN_1 = 0xFF
 UTF_8 = 0x10FFFF
 
 
-def _normal(encoding):
+def normal_name(encoding):
     # type: (str) -> str
     return encoding.lower().replace("_", "").replace("-", "")
 
@@ -25,7 +25,7 @@ def _codec(encoding):
         return ASCII
     if encoding == "latin-1":
         return LATIN_1
-    name = _normal(encoding)
+    name = normal_name(encoding)
     if name == "utf8":
         return UTF_8
     if name == "ascii" or name == "usascii":
@@ -50,8 +50,8 @@ def encode(text, encoding, errors):
     if PY3 and (encoding != "utf-8" or errors != "strict"):
         from rpython._prelude import codec_errors
 
-        if codec_errors.is_wide(_normal(encoding)):
-            return codec_errors.encode_wide(text, _normal(encoding))
+        if codec_errors.is_wide(normal_name(encoding)):
+            return codec_errors.encode_wide(text, normal_name(encoding))
         if errors in ("backslashreplace", "xmlcharrefreplace"):
             text, errors = codec_errors.escaped(text, _codec(encoding), errors), "strict"
     return _encode(text, _codec(encoding), _handler(errors))
@@ -73,8 +73,8 @@ def decode(data, encoding, errors):
     if PY3 and encoding != "utf-8":
         from rpython._prelude import codec_errors
 
-        if codec_errors.is_wide(_normal(encoding)):
-            return codec_errors.decode_wide(data, _normal(encoding))
+        if codec_errors.is_wide(normal_name(encoding)):
+            return codec_errors.decode_wide(data, normal_name(encoding))
     codec = _codec(encoding)
     handler = _handler(errors)
     if not native("can_decode", data, codec, handler):

@@ -20,7 +20,7 @@ from rpython._prelude.intrinsics import (
     scalar,
     set_item,
 )
-from rpython._prelude.slices import bound, checked_index
+from rpython._prelude.slices import bound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -140,14 +140,14 @@ def method_popleft(queue):
 @generic
 def method_extend(queue, values):
     # type: (Any, Any) -> None
-    for value in list(values):
+    for value in list(values) if is_kind(values, "deques") else values:
         method_append(queue, value)
 
 
 @generic
 def method_extendleft(queue, values):
     # type: (Any, Any) -> None
-    for value in list(values):
+    for value in list(values) if is_kind(values, "deques") else values:
         method_appendleft(queue, value)
 
 
@@ -206,11 +206,12 @@ def method___repr__(queue):
 
 
 @generic
-def method_index(queue, value):
-    # type: (Any, Any) -> int
-    if value not in queue:
-        raise ValueError(mention(value) + " is not in deque")
-    return list(queue).index(value)
+def method_index(queue, value, start=None, stop=None):
+    # type: (Any, Any, Any, Any) -> int
+    for at in range(bound(start, queue._length, 0), bound(stop, queue._length, queue._length)):
+        if same(queue[at], value):
+            return at
+    raise ValueError(mention(value) + " is not in deque")
 
 
 @generic
@@ -228,7 +229,7 @@ def method_remove(queue, value):
 @generic
 def op_delitem(queue, index):
     # type: (Any, int) -> None
-    at = checked_index(index, queue._length)
+    at = _checked(queue, index)
     method_rotate(queue, -at)
     method_popleft(queue)
     method_rotate(queue, at)
@@ -243,18 +244,25 @@ def op_len(queue):
 
 @inline
 @generic
-def op_getitem(queue, index):
-    # type: (Any, int) -> Any
+def _checked(queue, index):
+    # type: (Any, int) -> int
     if not -queue._length <= index < queue._length:
         raise IndexError("deque index out of range")
-    return op_iter_item(queue, index + queue._length if index < 0 else index)
+    return index + queue._length if index < 0 else index
+
+
+@inline
+@generic
+def op_getitem(queue, index):
+    # type: (Any, int) -> Any
+    return op_iter_item(queue, _checked(queue, index))
 
 
 @inline
 @generic
 def op_setitem(queue, index, value):
     # type: (Any, int, Any) -> None
-    set_item(queue._ring, _place(queue, checked_index(index, queue._length)), value)
+    set_item(queue._ring, _place(queue, _checked(queue, index)), value)
 
 
 @generic

@@ -7,6 +7,7 @@ import sys
 
 from rpython._prelude import counters, tables
 from rpython._prelude.counters import library_class
+from rpython._prelude.hashing import same
 from rpython._prelude.intrinsics import (
     PY3,
     as_item,
@@ -15,6 +16,7 @@ from rpython._prelude.intrinsics import (
     is_kind,
     item,
     items_have,
+    keywords_of,
     new_record,
     per_site,
     set_item,
@@ -59,7 +61,7 @@ def new(key_eq=None, key_hash=None, force_non_null=False, simple_hash_eq=False, 
     table._hasher = key_hash
     table._factory = None
     table._class = cls
-    tables.reset(table)
+    method_clear(table)
     return table
 
 
@@ -226,14 +228,10 @@ def method_move_to_end(table, key, last=True):
     if entry < 0:
         tables.missing(key)
     stored, value = _pair_at(table, entry)
+    hashed = tables.hash_for(table, stored)
     tables.remove(table, entry)
-    if last:
-        op_setitem(table, stored, value)
-        return
-    rest = method_copy(table)
-    method_clear(table)
-    op_setitem(table, stored, value)
-    _store_all(table, rest)
+    entry = tables.add(table, stored, hashed) if last else tables.add_first(table, stored, hashed)
+    set_item(table._values, entry, value)
 
 
 @generic
@@ -247,12 +245,13 @@ def reserve(table, count):
 @generic
 def method_update(table, pairs=None, **keywords):
     # type: (Any, Any, **Any) -> None
-    if is_kind(pairs, "none"):
+    if not is_kind(pairs, "none"):
+        if _is_counter(table):
+            counters.count(table, pairs, 1)
+        else:
+            _store_all(table, pairs)
+    if len(keywords_of(**keywords)[0]) > 0:
         method_update(table, dict(**keywords))
-    elif _is_counter(table):
-        counters.count(table, pairs, 1, **keywords)
-    else:
-        _store_all(table, pairs, **keywords)
 
 
 @generic
@@ -349,7 +348,7 @@ def op_eq(table, other):
         return list(table.items()) == list(other.items())
     for key, value in _view(table, _pair_at):
         entry = tables.lookup(other, key)
-        if entry < 0 or item(other._values, entry) != value:
+        if entry < 0 or not same(value, item(other._values, entry)):
             return False
     return True
 
@@ -436,8 +435,11 @@ def is_in_view(view, value):
     # type: (Any, Any) -> bool
     if view._pick is _key_at:
         return value in view._table
+    if view._pick is _pair_at and is_kind(value, "tuple") and len(value) == 2:
+        entry = tables.lookup(view._table, value[0])
+        return entry >= 0 and same(_value_at(view._table, entry), value[1])
     for other in view:
-        if other == value:
+        if same(other, value):
             return True
     return False
 
@@ -446,7 +448,7 @@ def is_in_view(view, value):
 def backwards(table, pick=_key_at):
     # type: (Any, Any) -> Iterator[Any]
     entry = table._used - 1
-    while 0 <= entry < table._used:
+    while table._first <= entry < table._used:
         if tables.is_live(table, entry):
             yield pick(table, entry)
         entry = min(entry, table._used) - 1

@@ -38,6 +38,7 @@ def _new_demand():
 
 _FOR_ARGUMENTS = _new_demand()
 _FOR_CODE = _new_demand()
+_FOR_VALUE = _new_demand()
 
 
 class Argument(object):
@@ -281,6 +282,21 @@ def _keep_status(self, status=None):
         self._complaint = to_system(str(status) + "\n")
 
 
+@generic
+def _value(self):
+    # type: (Any) -> Any
+    _FOR_VALUE.make()
+    return self._result
+
+
+@generic
+def _keep_value(self, *arguments):
+    # type: (Any, *Any) -> None
+    _keep_message(self, *arguments)
+    if len(arguments) > 0 and _FOR_VALUE.exists():
+        self._result = arguments[0]
+
+
 MEMBERS = {
     "BaseException": {"__init__": _keep_message},
     "OSError" if PY3 else "EnvironmentError": {
@@ -302,7 +318,7 @@ if PY3:
     MEMBERS["BaseException"].update(_kept=None, args=property(_arguments))
     MEMBERS["BaseException"].update(__cause__=None, __suppress_context__=False)
     MEMBERS["UnicodeEncodeError"] = MEMBERS["UnicodeDecodeError"] = {"__init__": _keep_codec_error}
-    MEMBERS["StopIteration"] = {"value": None}
+    MEMBERS["StopIteration"] = dict(__init__=_keep_value, value=property(_value), _result=None)
     MEMBERS["KeyError"] = {"__init__": _keep_key}
 
 

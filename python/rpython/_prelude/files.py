@@ -1,4 +1,4 @@
-"""Python 3's `open`, the standard streams and `io.StringIO`. Python 2's `open` gives an RFile."""
+"""Python 3's `open` and the standard streams. Python 2's `open` gives an RFile."""
 
 import errno
 import os
@@ -6,7 +6,7 @@ import stat
 import sys
 
 from rpython._prelude import printing, unflushed
-from rpython._prelude.codecs import to_system
+from rpython._prelude.codecs import normal_name, to_system
 from rpython._prelude.intrinsics import PY3, generic, generic_on, native, we_are_translated
 from rpython._prelude.startup import OUTPUT
 from rpython.rlib import streamio
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any, Iterable, NoReturn
 
 
-class _File(object):
+class LineFile(object):
     """What follows from `readline`, `write` and `close`."""
 
     _mixin_ = True
@@ -62,7 +62,7 @@ def _unsupported(message):
     raise OSError(message)
 
 
-class BinaryFile(_File):
+class BinaryFile(LineFile):
     def __init__(self, stream, name, mode):
         # type: (streamio.Stream, str, str) -> None
         self._stream = stream
@@ -144,23 +144,34 @@ class _OpenedFile(BinaryFile):
         self.close()
 
 
-class TextFile(_File):
+class TextFile(LineFile):
     """`_text` from `_position` on has been decoded but not yet read."""
 
-    def __init__(self, text):
-        # type: (str) -> None
-        self._text = text
+    def __init__(self, buffer, encoding, errors, newline):
+        # type: (BinaryFile, str, str, str | None) -> None
+        self.buffer = buffer
+        self.name = buffer.name
+        self.mode = buffer.mode
+        self.encoding = encoding
+        self.errors = errors
+        self._newline = newline
+        self._text = ""
         self._position = 0
+        self._is_wide = normal_name(encoding)[:5] in ("utf16", "utf32")
 
     def _more(self, everything):
         # type: (bool) -> str
         """Whole lines that follow `_text`, or nothing at the end."""
-        return ""
+        data = self.buffer.read() if everything or self._is_wide else self.buffer.readline()
+        text = data.decode(self.encoding, self.errors) if PY3 else str(data)
+        if self._newline is None and "\r" in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+        return text
 
     def _take(self, stop):
         # type: (int) -> str
         start, self._position = self._position, min(stop, len(self._text))
-        return self._text[start:stop] if stop - start != len(self._text) else self._text
+        return self._text if start == 0 and stop >= len(self._text) else self._text[start:stop]
 
     def _refill(self):
         # type: () -> bool
@@ -179,7 +190,7 @@ class TextFile(_File):
         # type: (int) -> str
         if size < 0:
             return self._take(len(self._text)) + self._more(True)
-        pieces = [self._take(self._position + size)]
+        pieces = [self._take(self._position + min(size, len(self._text)))]
         missing = size - len(pieces[0])
         while missing > 0 and self._refill():
             pieces.append(self._take(missing))
@@ -188,41 +199,17 @@ class TextFile(_File):
 
     def write(self, text):
         # type: (str) -> int
-        raise NotImplementedError
-
-    def flush(self):
-        # type: () -> None
-        pass
-
-    def isatty(self):
-        # type: () -> bool
-        return False
-
-
-class _EncodedFile(TextFile):
-    def __init__(self, buffer, encoding, errors, newline):
-        # type: (BinaryFile, str, str, str | None) -> None
-        TextFile.__init__(self, "")
-        self.buffer = buffer
-        self.name = buffer.name
-        self.mode = buffer.mode
-        self.encoding = encoding
-        self.errors = errors
-        self._newline = newline
-
-    def _more(self, everything):
-        # type: (bool) -> str
-        data = self.buffer.read() if everything else self.buffer.readline()
-        text = data.decode(self.encoding, self.errors) if PY3 else str(data)
-        if self._newline is None and "\r" in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-        return text
-
-    def write(self, text):
-        # type: (str) -> int
         spelled = text.replace("\n", self._newline) if self._newline else text
-        self.buffer.write(spelled.encode(self.encoding, self.errors) if PY3 else to_system(spelled))
+        self.buffer.write(self._encoded(spelled, self._is_wide and self.buffer.tell() == 0))
         return len(text)
+
+    def _encoded(self, text, is_first):
+        # type: (str, bool) -> bytes
+        """Only the start of a file has a byte order mark."""
+        if not PY3:
+            return to_system(text)
+        data = text.encode(self.encoding, self.errors)
+        return data[len("".encode(self.encoding)) :] if self._is_wide and not is_first else data
 
     @property
     def closed(self):
@@ -248,63 +235,12 @@ class _EncodedFile(TextFile):
     def tell(self):
         # type: () -> int
         unread = self._text[self._position :]
-        return self.buffer.tell() - len(unread.encode(self.encoding, self.errors))
+        return self.buffer.tell() - len(self._encoded(unread, False))
 
     def seek(self, offset, whence=0):
         # type: (int, int) -> int
         self._text, self._position = "", 0
         return self.buffer.seek(offset, whence)
-
-
-class StringFile(TextFile):
-    """What was written at the end waits in `_appended` until something else needs the text."""
-
-    def __init__(self, initial_value=""):
-        # type: (str) -> None
-        TextFile.__init__(self, initial_value)
-        self._appended = []  # type: list[str]
-        self.closed = False
-
-    def getvalue(self):
-        # type: () -> str
-        if self.closed:
-            raise ValueError("I/O operation on closed file")
-        if self._appended:
-            self._text += "".join(self._appended)
-            self._position = len(self._text)
-            self._appended = []
-        return self._text
-
-    def write(self, text):
-        # type: (str) -> int
-        if self.closed or self._position != len(self._text):
-            before = self.getvalue()[: self._position].ljust(self._position, "\0")
-            self._position += len(text)
-            self._text = before + text + self._text[self._position :]
-        else:
-            self._appended.append(text)
-        return len(text)
-
-    def tell(self):
-        # type: () -> int
-        self.getvalue()
-        return self._position
-
-    def seek(self, offset, whence=0):
-        # type: (int, int) -> int
-        origin = len(self.getvalue()) if whence == os.SEEK_END else self.tell() * whence
-        self._position = origin + offset
-        return self._position
-
-    def truncate(self, size=-1):
-        # type: (int) -> int
-        length = self.tell() if size < 0 else size
-        self._text = self.getvalue()[:length]
-        return length
-
-    def close(self):
-        # type: () -> None
-        self.closed = True
 
 
 class Console(streamio.DiskFile):
@@ -327,7 +263,7 @@ class Console(streamio.DiskFile):
 STANDARD_INPUT = streamio.fdopen_as_stream(0, "r")
 # By the names that they have in `sys`.
 STANDARD = {
-    name: _EncodedFile(BinaryFile(stream, "<%s>" % name, mode), "utf-8", "surrogateescape", "")
+    name: TextFile(BinaryFile(stream, "<%s>" % name, mode), "utf-8", "surrogateescape", "")
     for name, stream, mode in [
         ("stdin", STANDARD_INPUT, "r"),
         ("stdout", Console(1), "w"),
@@ -380,61 +316,7 @@ def call_open(file, mode="r", buffering=-1, encoding=None, errors=None, newline=
     binary = _open_binary(file, mode, buffering)
     if "b" in mode:
         return binary
-    return _EncodedFile(binary, encoding or "utf-8", errors or "strict", newline)
-
-
-call_StringIO = StringFile
-
-
-class BytesFile(_File):
-    def __init__(self, initial_bytes=b""):
-        # type: (bytes) -> None
-        self._data = bytearray(initial_bytes)
-        self._at = 0
-
-    def getvalue(self):
-        # type: () -> bytes
-        return bytes(self._data)
-
-    def read(self, size=-1):
-        # type: (int) -> bytes
-        data = bytes(self._data[self._at : self._at + size if size >= 0 else len(self._data)])
-        self._at += len(data)
-        return data
-
-    def readline(self):
-        # type: () -> bytes
-        end = self._at
-        while end < len(self._data) and self._data[end] != ord("\n"):
-            end += 1
-        return self.read(end + 1 - self._at)
-
-    @generic
-    def write(self, data):
-        # type: (bytes) -> int
-        self._data += bytearray(max(self._at - len(self._data), 0))
-        self._data[self._at : self._at + len(data)] = data
-        self._at += len(data)
-        return len(data)
-
-    def tell(self):
-        # type: () -> int
-        return self._at
-
-    def seek(self, offset, whence=0):
-        # type: (int, int) -> int
-        if whence == 0 and offset < 0:
-            raise ValueError("negative seek value %d" % offset)
-        self._at = max((0, self._at, len(self._data))[whence] + offset, 0)
-        return self._at
-
-    def close(self):
-        # type: () -> None
-        """Its bytes stay until it is collected."""
-
-
-if PY3:
-    call_BytesIO = BytesFile
+    return TextFile(binary, encoding or "utf-8", errors or "strict", newline)
 
 
 @generic

@@ -21,6 +21,8 @@ from rpython._prelude.intrinsics import (
     memo,
     native,
     reject,
+    to_byte,
+    to_char,
 )
 
 TYPE_CHECKING = False
@@ -85,7 +87,10 @@ def to_repr(value):
     if is_kind(value, "char", "text"):
         return ("" if PY3 else "u") + recast("", native("str_repr", whole(value), not PY3))
     if is_kind(value, "bytearrays"):
-        return ("bytearray(" if PY3 else "bytearray(b") + to_repr(alike(b"", value)) + ")"
+        literal = to_repr(alike(b"", value))
+        if literal.endswith('"'):
+            literal = literal.replace("'", "\\'")
+        return ("bytearray(" if PY3 else "bytearray(b") + literal + ")"
     if is_kind(value, "list"):
         if PY3 and items_have(value, "__repr__"):
             return unless_nested(_list_repr, value, "[...]")
@@ -244,22 +249,26 @@ def percent(like, value, conversion, flags, width, precision):
     return recast(like, native("format_text", recast(EMPTY_TEXT, string), spec))
 
 
+@generic
+def _check_character(code, highest):
+    # type: (int, int) -> None
+    if not 0 <= code <= highest:
+        raise OverflowError("%c arg not in range(" + ("256)" if highest == 0xFF else "0x110000)"))
+
+
 @generic_on(2)
 def _converted(like, value, conversion):
     # type: (Any, Any, str) -> Any
     if conversion == "c" and is_kind(value, "int"):
-        from rpython._prelude.builtin import byte_of, char_of
-
-        return byte_of(value) if is_kind(like, "bytes") else char_of(value)
+        _check_character(value, 0xFF if is_kind(like, "bytes") else 0x10FFFF)
+        return to_byte(value) if is_kind(like, "bytes") else to_char(value)
+    if conversion == "c" and len(value) != 1:
+        raise TypeError("%c requires int or char")
+    if conversion == "a" or (conversion == "r" and PY3 and is_kind(like, "bytes")):
+        return recast(like, native("text_escape", whole(to_repr(value))))
     if conversion == "r":
         return recast(like, to_repr(value))
-    if conversion == "a":
-        return recast(like, native("text_escape", whole(to_repr(value))))
-    if (
-        conversion != "s"
-        and conversion != "c"
-        and not (conversion == "b" and is_kind(like, "bytes"))
-    ):
+    if conversion != "s" and conversion != "c" and (conversion != "b" or is_kind(like, "text")):
         reject("the format has a conversion that is not supported")
     if is_kind(like, "text") and is_kind(value, "char", "text") and value is not None:
         return value
@@ -323,6 +332,8 @@ def _format(value, spec):
         return _format(int(value), spec)
     if is_kind(value, "bool", "int", "uint"):
         if native("spec_suits_int", spec):
+            if spec.endswith("c"):
+                _check_character(value, 0x10FFFF)
             return _format_int(value, spec)
     elif is_kind(value, "float"):
         if native("spec_suits_float", spec):

@@ -12,6 +12,7 @@ from rpython._prelude.intrinsics import (
     reject,
     scalar,
 )
+from rpython._prelude.ranges import essence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def hash_of(key):
         return native("str_hash", key)
     if is_kind(key, "tuple"):
         return _hash_items(key, len(key))
-    if is_kind(key, "long_tuple", "sets"):
+    if is_kind(key, "long_tuple", "sets", "ranges"):
         return _mix(python_hash(key))
     if is_kind(key, "pointers"):
         return _mix(key.__hash__())
@@ -108,6 +109,8 @@ def python_hash(key):
         return 1546275796 if hashed == -1 else hashed
     if is_kind(key, "sets"):
         return _hash_set(key)
+    if is_kind(key, "ranges"):
+        return python_hash(essence(key))
     hashed = hash_of(key)
     return -2 if hashed == -1 else hashed
 

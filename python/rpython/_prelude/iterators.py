@@ -1,5 +1,6 @@
 """`itertools`. A tuple whose length an argument decides has a varying length."""
 
+from rpython._prelude.check_messages import complaint
 from rpython._prelude.intrinsics import generic, is_kind, keyword_only, per_site
 
 TYPE_CHECKING = False
@@ -63,13 +64,26 @@ def call_islice(iterable, *bounds):
     start = 0 if len(bounds) == 1 or bounds[0] is None else bounds[0]
     stop = bounds[0] if len(bounds) == 1 else bounds[1]
     step = 1 if len(bounds) < 3 or bounds[2] is None else bounds[2]
+    if stop is not None and stop < 0:
+        raise ValueError(complaint("__import__('itertools').islice((), -1)"))
+    if start < 0:
+        raise ValueError(complaint("__import__('itertools').islice((), -1, 0)"))
+    if step < 1:
+        raise ValueError("Step for islice() must be a positive integer or None.")
+    return _sliced(iterable, start, -1 if stop is None else max(start, stop), step)
+
+
+@generic
+def _sliced(iterable, start, count, step):
+    # type: (Any, int, int, int) -> Iterator[Any]
+    """It takes `count` items, or all if that is negative."""
     index = 0
-    if stop is None or stop > 0:
+    if count != 0:
         for value in iterable:
             if index >= start and (index - start) % step == 0:
                 yield value
             index += 1
-            if stop is not None and index >= stop:
+            if index == count:
                 return
 
 
@@ -79,6 +93,8 @@ def call_product(repeat=None, *iterables):
     # type: (int | None, *Any) -> Iterator[Any]
     if repeat is None and is_kind(iterables, "tuple"):
         return _product_of_each(iterables)
+    if repeat is not None and repeat < 0:
+        raise ValueError("repeat argument cannot be negative")
     return _product_of_pools([tuple(it) for it in iterables] * (1 if repeat is None else repeat))
 
 
@@ -109,12 +125,17 @@ def _product_of_pools(pools):
         places[at] += 1
 
 
+def _count(r):
+    # type: (int) -> int
+    if r < 0:
+        raise ValueError("r must be non-negative")
+    return r
+
+
 @generic
 def _selections(pool, size, gap):
     # type: (Any, int, int) -> Iterator[Any]
     """Those whose places each lie at least `gap` after the one before."""
-    if size < 0:
-        raise ValueError("r must be non-negative")
     places = [at * gap for at in range(size)]
     while size == 0 or places[-1] < len(pool):
         yield tuple([pool[place] for place in places])
@@ -131,20 +152,20 @@ def _selections(pool, size, gap):
 @generic
 def call_combinations(iterable, r):
     # type: (Any, int) -> Iterator[Any]
-    return _selections(list(iterable), r, 1)
+    return _selections(list(iterable), _count(r), 1)
 
 
 @generic
 def call_combinations_with_replacement(iterable, r):
     # type: (Any, int) -> Iterator[Any]
-    return _selections(list(iterable), r, 0)
+    return _selections(list(iterable), _count(r), 0)
 
 
 @generic
 def call_permutations(iterable, r=None):
     # type: (Any, int | None) -> Iterator[Any]
     pool = list(iterable)
-    return _arrangements(pool, len(pool) if r is None else r)
+    return _arrangements(pool, len(pool) if r is None else _count(r))
 
 
 @generic

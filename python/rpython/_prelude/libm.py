@@ -2,7 +2,16 @@
 
 import sys
 
-from rpython._prelude.intrinsics import PY3, generic, inline, is_kind, native, out_of_line, scalar
+from rpython._prelude.intrinsics import (
+    PY3,
+    generic,
+    has_method,
+    inline,
+    is_kind,
+    native,
+    out_of_line,
+    scalar,
+)
 from rpython._prelude.numbers import INFINITY, is_finite, lost_in_sum, to_float, truncate
 
 TYPE_CHECKING = False
@@ -60,7 +69,8 @@ call_exp = _unary("exp", can_overflow=True)
 call_exp2 = _unary("exp2", can_overflow=True)
 call_expm1 = _unary("expm1", can_overflow=True)
 call_log10 = _unary("log10")
-call_log1p = _unary("log1p")
+# Python 2 takes its pole for an overflow.
+call_log1p = _unary("log1p", can_overflow=not PY3)
 call_log2 = _unary("log2")
 call_sin = _unary("sin")
 call_sinh = _unary("sinh", can_overflow=True)
@@ -166,20 +176,24 @@ def call_fabs(x):
 
 def _rounding(name):
     # type: (str) -> Callable[[Any], Any]
+    method, native_name = "__%s__" % name, "math_" + name
+
     @inline
     @generic
     def apply(number):
         # type: (Any) -> Any
-        if PY3 and not is_kind(number, "float"):
+        if PY3 and has_method(number, method):
+            return getattr(number, method)()
+        if PY3 and not is_kind(number, "float", "instance"):
             return int(number)
-        rounded = native(name, to_float(number))
+        rounded = native(native_name, to_float(number))
         return truncate(rounded) if PY3 else rounded
 
     return apply
 
 
-call_floor = _rounding("math_floor")
-call_ceil = _rounding("math_ceil")
+call_floor = _rounding("floor")
+call_ceil = _rounding("ceil")
 
 
 @generic
@@ -243,9 +257,10 @@ def call_radians(x):
 
 def _gcd(left, right):
     # type: (int, int) -> int
+    """It has the sign of the right one, if that is not zero."""
     while right != 0:
         left, right = right, left % right
-    return abs(left)
+    return left
 
 
 @generic
@@ -254,7 +269,7 @@ def call_gcd(*numbers):
     result = 0
     for number in numbers:
         result = _gcd(result, number)
-    return result
+    return abs(result)
 
 
 @generic
@@ -262,8 +277,8 @@ def call_lcm(*numbers):
     # type: (*int) -> int
     result = 1
     for number in numbers:
-        result = abs(result // _gcd(result, number) * number) if result and number else 0
-    return result
+        result = result // _gcd(result, number) * number if result and number else 0
+    return abs(result)
 
 
 def _check_counts(n, k):
@@ -287,7 +302,7 @@ def call_perm(n, k=None):
     # type: (int, int | None) -> int
     count = n if k is None else k
     _check_counts(n, count)
-    return call_prod(range(n - count + 1, n + 1)) if count <= n else 0
+    return call_prod(range(n, n - count, -1)) if count <= n else 0
 
 
 @generic
@@ -319,17 +334,32 @@ def _exact_sum(values):
     # type: (list[float]) -> float
     """Keeps the sum as parts that do not overlap, the least first, and rounds it once."""
     parts = []  # type: list[float]
+    special = infinite = 0.0
     for total in values:
+        if not is_finite(total):
+            special += total
+            infinite += total if total == total else 0.0
+            del parts[:]
+            continue
         kept = 0
         for part in parts:
             lost, total = lost_in_sum(total, part), total + part
-            if lost and is_finite(total):
+            if not is_finite(total):
+                raise OverflowError("intermediate overflow in fsum")
+            if lost:
                 parts[kept] = lost
                 kept += 1
         del parts[kept:]
         parts.append(total)
+    if infinite != infinite:
+        raise ValueError("-inf + inf in fsum")
+    return special or _rounded_sum(parts)
+
+
+def _rounded_sum(parts):
+    # type: (list[float]) -> float
     total = lost = 0.0
-    while parts and not lost and is_finite(total):
+    while parts and not lost:
         part = parts.pop()
         lost, total = lost_in_sum(total, part), total + part
     # What is left decides a tie.

@@ -1,6 +1,6 @@
 """Lists."""
 
-from rpython._prelude.hashing import same
+from rpython._prelude import sequences
 from rpython._prelude.intrinsics import (
     PY3,
     as_item,
@@ -33,6 +33,12 @@ if TYPE_CHECKING:
 
 # A list doubles until it has this many items, and then grows by half.
 _DOUBLING_LIMIT = 1 << 16
+
+op_contains = sequences.op_contains
+op_eq = sequences.op_eq
+op_lt = sequences.op_lt
+op_le = sequences.op_le
+method_count = sequences.method_count
 
 
 @out_of_line
@@ -171,7 +177,7 @@ def op_delitem(items, index):
 @generic
 def method_remove(items, value):
     # type: (list[Any], Any) -> None
-    at = _find(items, value, 0, len(items))
+    at = sequences.find(items, value, 0, len(items))
     if at < 0:
         raise ValueError("list.remove(x): x not in list")
     _remove(items, at, 1)
@@ -205,79 +211,14 @@ def method_sort(items, key=None, reverse=False):
 
 
 @generic
-def _find(items, value, at, stop):
-    # type: (list[Any], Any, int, int) -> int
-    # A comparison can run the program's code, which may shorten the list.
-    while at < stop and at < len(items):
-        if same(item(items, at), value):
-            return at
-        at += 1
-    return -1
-
-
-@generic
-def op_contains(items, value):
-    # type: (list[Any], Any) -> bool
-    return _find(items, value, 0, len(items)) >= 0
-
-
-@generic
 def method_index(items, value, start=None, stop=None):
     # type: (list[Any], Any, Any, Any) -> int
-    length = len(items)
-    at = _find(items, value, bound(start, length, 0), bound(stop, length, length))
+    at = sequences.find_in_slice(items, value, start, stop)
     if at < 0:
         from rpython._prelude.formatting import mention
 
         raise ValueError(mention(value) + " is not in list" if PY3 else "not in list")
     return at
-
-
-@generic
-def method_count(items, value):
-    # type: (list[Any], Any) -> int
-    count = 0
-    for other in items:
-        if same(other, value):
-            count += 1
-    return count
-
-
-@generic
-def _common_prefix(items, others):
-    # type: (list[Any], Any) -> int
-    at = 0
-    while at < len(items) and at < len(others) and same(item(items, at), item(others, at)):
-        at += 1
-    return at
-
-
-@generic
-def op_eq(items, others):
-    # type: (list[Any], Any) -> bool
-    if not is_kind(others, "list"):
-        return False
-    if items is None or others is None:
-        return items is None and others is None
-    return len(items) == len(others) and _common_prefix(items, others) == len(items)
-
-
-@generic
-def op_lt(items, others):
-    # type: (list[Any], Any) -> bool
-    at = _common_prefix(items, others)
-    if at < len(items) and at < len(others):
-        return item(items, at) < item(others, at)
-    return len(items) < len(others)
-
-
-@generic
-def op_le(items, others):
-    # type: (list[Any], Any) -> bool
-    at = _common_prefix(items, others)
-    if at < len(items) and at < len(others):
-        return item(items, at) <= item(others, at)
-    return len(items) <= len(others)
 
 
 @per_site
@@ -378,7 +319,7 @@ def _set_slice(items, start, stop, step, values):
     # type: (list[Any], Any, Any, Any, Any) -> None
     length = len(items)
     count = len(values)
-    if step is None:
+    if step is None or (PY3 and step == 1):
         first = bound(start, length, 0)
         replaced = distance(first, bound(stop, length, length))
         if count != replaced:
@@ -419,7 +360,7 @@ def op_delslice(items, start, stop, step):
         _remove(items, first, distance(first, bound(stop, length, length)))
         return
     first, count = stepped(start, stop, step, length)
-    if step < 0:
+    if step < 0 and count > 1:
         first += (count - 1) * step
         step = -step
     for i in range(count):
@@ -427,4 +368,3 @@ def op_delslice(items, start, stop, step):
         end = length if i == count - 1 else kept + step - 1
         copy_items(items, kept, items, kept - i - 1, end - kept)
     _remove(items, length - count, count)
-

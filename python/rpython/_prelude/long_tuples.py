@@ -1,7 +1,7 @@
 """Tuples whose length is known only at run time. The compiler treats one as a list that never
 changes, and converts a tuple of fixed length that meets it."""
 
-from rpython._prelude import lists
+from rpython._prelude import sequences
 from rpython._prelude.intrinsics import (
     generic,
     init_item,
@@ -11,6 +11,7 @@ from rpython._prelude.intrinsics import (
     new_string,
     new_tuple,
     per_site,
+    reject,
 )
 from rpython._prelude.slices import repeated_length, stepped
 
@@ -18,8 +19,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-op_contains = lists.op_contains
-method_count = lists.method_count
+op_contains = sequences.op_contains
+op_eq = sequences.op_eq
+op_lt = sequences.op_lt
+op_le = sequences.op_le
+method_count = sequences.method_count
 
 
 @per_site
@@ -47,24 +51,16 @@ def op_getslice(values, start, stop, step):
 @per_site
 def op_add(left, right):
     # type: (Any, Any) -> Any
+    if not is_kind(right, "tuple", "long_tuple"):
+        reject("only a tuple can be added to a tuple")
     if is_kind(left, "tuple") and len(left) == 0:
         return right
     result = new_tuple(len(left) + len(right))
     for at, value in enumerate(left):
         init_item(result, at, value)
-    for at, value in enumerate(_tuple_only(right), len(left)):
+    for at, value in enumerate(right, len(left)):
         init_item(result, at, value)
     return result
-
-
-@generic
-def _tuple_only(value):
-    # type: (Any) -> Any
-    from rpython._prelude.intrinsics import reject
-
-    if not is_kind(value, "tuple", "long_tuple"):
-        reject("only a tuple can be added to a tuple")
-    return value
 
 
 @per_site
@@ -77,57 +73,9 @@ def op_mul(values, times):
 
 
 @generic
-def _common_prefix(values, others):
-    # type: (Any, Any) -> int
-    """The others may have a fixed length, and a type for each place."""
-    if is_kind(others, "tuple"):
-        return _matching_from(values, 0, others)
-    at = 0
-    while at < len(values) and at < len(others) and values[at] == others[at]:
-        at += 1
+def method_index(values, value, start=None, stop=None):
+    # type: (Any, Any, Any, Any) -> int
+    at = sequences.find_in_slice(values, value, start, stop)
+    if at < 0:
+        raise ValueError("tuple.index(x): x not in tuple")
     return at
-
-
-@generic
-def _matching_from(values, at, others):
-    # type: (Any, int, Any) -> int
-    if len(others) > 0 and at < len(values) and values[at] == others[0]:
-        return _matching_from(values, at + 1, others[1:])
-    return at
-
-
-@generic
-def op_eq(values, others):
-    # type: (Any, Any) -> bool
-    if not is_kind(others, "tuple", "long_tuple"):
-        return False
-    if values is None or others is None:
-        return values is None and others is None
-    return len(values) == len(others) and _common_prefix(values, others) == len(values)
-
-
-@generic
-def op_lt(values, others):
-    # type: (Any, Any) -> bool
-    at = _common_prefix(values, others)
-    if at < len(values) and at < len(others):
-        return values[at] < others[at]
-    return len(values) < len(others)
-
-
-@generic
-def op_le(values, others):
-    # type: (Any, Any) -> bool
-    at = _common_prefix(values, others)
-    if at < len(values) and at < len(others):
-        return values[at] <= others[at]
-    return len(values) <= len(others)
-
-
-@generic
-def method_index(values, value):
-    # type: (Any, Any) -> int
-    for at, other in enumerate(values):
-        if other == value:
-            return at
-    raise ValueError("tuple.index(x): x not in tuple")

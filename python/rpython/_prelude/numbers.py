@@ -80,6 +80,7 @@ def divide_ints(left, right):
 
 
 @out_of_line
+@generic
 def _divide_exactly(left, right):
     # type: (int, int) -> float
     """Takes more bits of the quotient than a float holds, so that it is rounded only once."""
@@ -137,22 +138,7 @@ def op_truediv(left, right):
     dividend, divisor = _magnitude(left), _magnitude(right)
     if (dividend | divisor) >> 53 == 0 or dividend == 0 or divisor == 0:
         return to_float(left) / to_float(right)
-    quotient = _rounded_quotient(dividend, divisor)
-    return quotient if (left < 0) == (right < 0) else -quotient
-
-
-def _rounded_quotient(dividend, divisor):
-    # type: (Any, Any) -> float
-    """Long division of unsigned words, to more bits than a float has."""
-    quotient, rest, scale = dividend // divisor, dividend % divisor, 1.0
-    while quotient >> 60 == 0:
-        quotient, scale = quotient << 1, scale / 2
-        if rest >= divisor - rest:
-            quotient, rest = quotient | 1, rest - (divisor - rest)
-        else:
-            rest += rest
-    # A last bit that stands for the rest breaks what would look like a tie.
-    return to_float(quotient if rest == 0 else quotient | 1) * scale
+    return _divide_exactly(left, right)
 
 
 @generic
@@ -191,7 +177,7 @@ def _float_power(x, y):
         check(x != 0.0, "zero_division")
         if result != result:
             raise ValueError("a negative number cannot be raised to a fractional power")
-        raise OverflowError("numerical result out of range")
+        raise OverflowError("(34, 'Numerical result out of range')")
     return result
 
 
@@ -259,6 +245,8 @@ def _is_big_endian(byteorder):
 @generic
 def method_to_bytes(number, length=1, byteorder="big", signed=False):
     # type: (int, int, str, bool) -> bytes
+    if length < 0:
+        raise ValueError("length argument must be non-negative")
     if number < 0 and not signed:
         raise OverflowError("can't convert negative int to unsigned")
     bits = (-1 - number if number < 0 else number).bit_length()
@@ -282,6 +270,10 @@ def from_bytes(data, byteorder="big", signed=False):
 @generic
 def method_as_integer_ratio(number):
     # type: (Any) -> tuple[int, int]
+    if number != number:
+        raise ValueError("cannot convert NaN to integer ratio")
+    if not is_finite(to_float(number)):
+        raise OverflowError("cannot convert Infinity to integer ratio")
     denominator = 1
     while not method_is_integer(number):
         number, denominator = number * 2, denominator * 2

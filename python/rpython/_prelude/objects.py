@@ -57,9 +57,9 @@ def method_next(generator):
     # type: (Any) -> Any
     for value in generator:
         return value
-    stop = StopIteration()
+    stop = StopIteration()  # type: Any
     if PY3:
-        stop.value = generators.take_result(None)
+        stop._result = generators.take_result(None)
     raise stop
 
 

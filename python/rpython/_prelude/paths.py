@@ -155,6 +155,8 @@ def call_normcase(path):
 
 def call_relpath(path, start="."):
     # type: (str, str) -> str
+    if not path:
+        raise ValueError("no path specified")
     names = [name for name in call_abspath(path).split("/") if name]
     above = [name for name in call_abspath(start).split("/") if name]
     while names and above and names[0] == above[0]:

@@ -119,9 +119,17 @@ def method___repr__(numbers):
 
 
 @generic
+def essence(numbers):
+    # type: (Any) -> tuple[int, int, int]
+    """What two ranges share if they have the same items."""
+    length = numbers._length
+    return length, numbers._start if length > 0 else 0, numbers._step if length > 1 else 0
+
+
+@generic
 def op_eq(numbers, others):
     # type: (Any, Any) -> bool
-    return is_kind(others, "ranges") and list(numbers) == list(others)
+    return is_kind(others, "ranges") and essence(numbers) == essence(others)
 
 
 @inline

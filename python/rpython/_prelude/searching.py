@@ -64,23 +64,25 @@ def op_contains(string, needle):
     return method_find(string, needle) >= 0
 
 
-def _found(at):
-    # type: (int) -> int
+@generic
+def _found(string, at):
+    # type: (Any, int) -> int
     if at < 0:
-        raise ValueError("substring not found")
+        is_binary = PY3 and is_kind(string, "byte", "bytes")
+        raise ValueError("subsection not found" if is_binary else "substring not found")
     return at
 
 
 @generic
 def method_index(string, needle, start=None, stop=None):
     # type: (Any, Any, Any, Any) -> int
-    return _found(method_find(string, needle, start, stop))
+    return _found(string, method_find(string, needle, start, stop))
 
 
 @generic
 def method_rindex(string, needle, start=None, stop=None):
     # type: (Any, Any, Any, Any) -> int
-    return _found(method_rfind(string, needle, start, stop))
+    return _found(string, method_rfind(string, needle, start, stop))
 
 
 @inline
@@ -92,33 +94,43 @@ def _has_at(string, needle, at):
     return native("str_has_at", string, needle, at)
 
 
+@inline
 @generic
-def method_startswith(string, prefix, start=None, stop=None):
+def _begins(string, prefix, start, stop):
     # type: (Any, Any, Any, Any) -> bool
-    if is_kind(prefix, "tuple", "long_tuple"):
-        if len(prefix) == 0:
-            return False
-        return method_startswith(string, prefix[0], start, stop) or method_startswith(
-            string, prefix[1:], start, stop
-        )
     needle = _needle(string, prefix)
     at = _start(start, len(string))
     fits = at + len(needle) <= bound(stop, len(string), len(string))
     return fits and _has_at(whole(string), needle, at)
 
 
+@inline
 @generic
-def method_endswith(string, suffix, start=None, stop=None):
+def _ends(string, suffix, start, stop):
     # type: (Any, Any, Any, Any) -> bool
-    if is_kind(suffix, "tuple", "long_tuple"):
-        if len(suffix) == 0:
-            return False
-        return method_endswith(string, suffix[0], start, stop) or method_endswith(
-            string, suffix[1:], start, stop
-        )
     needle = _needle(string, suffix)
     at = bound(stop, len(string), len(string)) - len(needle)
     return at >= _start(start, len(string)) and _has_at(whole(string), needle, at)
+
+
+def _with_choices(test):
+    # type: (Callable[[Any, Any, Any, Any], bool]) -> Callable[..., bool]
+    @generic
+    def method(string, affix, start=None, stop=None):
+        # type: (Any, Any, Any, Any) -> bool
+        if is_kind(affix, "long_tuple"):
+            return any([test(string, choice, start, stop) for choice in affix])
+        if not is_kind(affix, "tuple"):
+            return test(string, affix, start, stop)
+        if len(affix) == 0:
+            return False
+        return test(string, affix[0], start, stop) or method(string, affix[1:], start, stop)
+
+    return method
+
+
+method_startswith = _with_choices(_begins)
+method_endswith = _with_choices(_ends)
 
 
 @generic

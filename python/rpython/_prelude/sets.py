@@ -1,15 +1,15 @@
 """Sets and frozen sets. Each operation visits the keys in the order in which CPython's does."""
 
-from rpython._prelude import set_tables
+from rpython._prelude import set_tables, tables
 from rpython._prelude.intrinsics import generic, inline, is_kind, item, per_site, reject, scalar
 from rpython._prelude.set_tables import add, lookup, next_held
-from rpython._prelude.tables import missing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
 new = set_tables.new
+op_len = tables.op_len
 
 
 @per_site
@@ -57,7 +57,7 @@ def method_discard(table, key):
 def method_remove(table, key):
     # type: (Any, Any) -> None
     if not _discard(_changing(table, "remove"), key):
-        missing(key)
+        tables.missing(key)
 
 
 @generic
@@ -301,13 +301,6 @@ def method___repr__(table):
     if table._is_frozen:
         return "frozenset(" + text + ")"
     return text or "set()"
-
-
-@inline
-@generic
-def op_len(table):
-    # type: (Any) -> int
-    return table._live
 
 
 @inline

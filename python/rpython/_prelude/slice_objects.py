@@ -31,5 +31,7 @@ def replace(sequence, part, values):
 @generic
 def method_indices(part, length):
     # type: (Any, int) -> tuple[int, int, int]
+    if length < 0:
+        raise ValueError("length should not be negative")
     places = range(length)[part._start : part._stop : part._step]
     return places.start, places.stop, places.step

@@ -297,6 +297,7 @@ method_isupper = _predicate("str_isupper", _is_upper)
 method_islower = _predicate("str_islower", _is_lower)
 method_isalpha = _predicate("str_isalpha", _is_letter)
 method_isalnum = _predicate("str_isalnum", _is_letter_or_digit)
+method_istitle = _predicate("str_istitle", _is_upper)
 
 
 @generic
@@ -305,10 +306,16 @@ def method_isspace(string):
     return is_space(string) if is_kind(string, "byte", "char") else native("str_isspace", string)
 
 
-@generic
-def method_isascii(string):
-    # type: (Any) -> bool
-    return native("str_isascii", whole(string))
+def _of_whole(name):
+    # type: (str) -> Callable[[Any], Any]
+    return generic(lambda string: native(name, whole(string)))
+
+
+method_isascii = _of_whole("str_isascii")
+method_isidentifier = _of_whole("text_isidentifier")
+method_capitalize = _of_whole("str_capitalize")
+method_title = _of_whole("str_title")
+method_swapcase = _of_whole("str_swapcase")
 
 
 @generic
@@ -325,24 +332,6 @@ def method_lower(string):
     if is_kind(string, "byte"):
         return to_byte(ord(string) + 32) if _is_upper(ord(string)) else string
     return native("str_lower", whole(string))
-
-
-@generic
-def method_capitalize(string):
-    # type: (Any) -> Any
-    return native("str_capitalize", whole(string))
-
-
-@generic
-def method_title(string):
-    # type: (Any) -> Any
-    return native("str_title", whole(string))
-
-
-@generic
-def method_swapcase(string):
-    # type: (Any) -> Any
-    return native("str_swapcase", whole(string))
 
 
 @generic
@@ -422,5 +411,5 @@ def _rare_method(name):
     return method
 
 
-_RARE_METHODS = "casefold expandtabs hex isidentifier isnumeric isprintable istitle translate"
+_RARE_METHODS = "casefold expandtabs hex isnumeric isprintable translate"
 globals().update(("method_" + name, _rare_method(name)) for name in _RARE_METHODS.split())

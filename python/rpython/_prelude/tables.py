@@ -1,6 +1,6 @@
 """The ordered hash table under dicts.
 
-Entries lie in insertion order in the arrays `_keys`, `_hashes` and, for a dict, `_values`. Those
+Entries lie in insertion order in the arrays `_keys`, `_hashes` and `_values`. Those
 from `_first` up to `_used` are in use; `_live` of them are not deleted. `_index` maps hashes to
 entries by open addressing. A slot of it holds an entry's number in the bits that the table's mask
 covers and the rest of the key's hash above them, so that a probe rarely reads a wrong key. `_room`
@@ -69,11 +69,10 @@ def prebuilt(keys, equal=None, hasher=None):
 
 
 @per_site
-def reset(table):
+def method_clear(table):
     # type: (Any) -> None
     table._keys = new_list(0)
-    if is_kind(table, "dicts"):
-        table._values = new_list(0)
+    table._values = new_list(0)
     table._hashes = table._index = _NO_INDEX
     table._first = table._used = table._live = table._room = 0
 
@@ -190,7 +189,7 @@ def _matches(table, stored, key):
 @generic
 def add(table, key, hashed):
     # type: (Any, Any, int) -> int
-    """Makes an entry for a key that `find` has just missed. A dict's caller sets the value."""
+    """Makes an entry for a key that `find` has just missed. The caller sets the value."""
     if table._room == 0 and table._live == 0:
         _start_small(table)
     elif table._room == 0:
@@ -198,9 +197,28 @@ def add(table, key, hashed):
         live = table._live
         rebuild(table, (3 if live < _QUADRUPLING_LIMIT else 2) * live)
     entry = table._used
+    table._used = scalar("int_add", entry, 1)
+    return _occupy(table, entry, key, hashed)
+
+
+@generic
+def add_first(table, key, hashed):
+    # type: (Any, Any, int) -> int
+    """Likewise, before all the others."""
+    if table._live == 0:
+        return add(table, key, hashed)
+    if table._first == 0 or table._room == 0:
+        rebuild(table, 2 * table._live, table._live)
+    table._first -= 1
+    return _occupy(table, table._first, key, hashed)
+
+
+@inline
+@generic
+def _occupy(table, entry, key, hashed):
+    # type: (Any, int, Any, int) -> int
     set_item(table._keys, entry, key)
     set_item(table._hashes, entry, _Narrow(hashed))
-    table._used = scalar("int_add", entry, 1)
     table._live = scalar("int_add", table._live, 1)
     table._room = scalar("int_sub", table._room, 1)
     _link(table._index, hashed, entry)
@@ -213,8 +231,7 @@ def _start_small(table):
     # type: (Any) -> None
     """What `rebuild` would do to an empty table, but with sizes that are constants."""
     table._keys = new_list(_SMALLEST_ROOM)
-    if is_kind(table, "dicts"):
-        table._values = new_list(_SMALLEST_ROOM)
+    table._values = new_list(_SMALLEST_ROOM)
     table._hashes = new_list(_SMALLEST_ROOM)
     table._index = new_list(_SMALLEST_SIZE)
     table._room = _SMALLEST_ROOM
@@ -242,10 +259,10 @@ def _unlink(slots, hashed, entry):
     set_item(slots, at, _Narrow(_VACATED))
 
 
-def _new_index(size, hashes, count):
-    # type: (int, Any, int) -> Any
+def _new_index(size, hashes, first, used):
+    # type: (int, Any, int, int) -> Any
     slots = new_list(size)
-    for entry in range(count):
+    for entry in range(first, used):
         _link(slots, _read(hashes, entry), entry)
     return slots
 
@@ -269,7 +286,7 @@ def _index_prebuilt(table):
         set_item(hashes, entry, _Narrow(hash_for(table, item(keys, entry))))
     if table._keys is keys and table._index is _NO_INDEX:
         table._hashes = hashes
-        table._index = _new_index(_index_size(len(keys)), hashes, len(keys))
+        table._index = _new_index(_index_size(len(keys)), hashes, 0, len(keys))
 
 
 @generic
@@ -281,28 +298,29 @@ def ensure_index(table):
 
 @out_of_line
 @generic
-def rebuild(table, wanted):
-    # type: (Any, int) -> None
-    """Drops the deleted entries of an indexed table, and makes room for `wanted` in all."""
-    size = _index_size(wanted)
+def rebuild(table, wanted, first=0):
+    # type: (Any, int, int) -> None
+    """Drops the deleted entries of an indexed table, and makes room for `wanted` in all. That many
+    entries before the `first` are left unused."""
+    size = _index_size(first + wanted)
     room = size * 2 // 3
-    table._keys = _compacted(table, table._keys, new_list(room))
-    if is_kind(table, "dicts"):
-        table._values = _compacted(table, table._values, new_list(room))
-    table._hashes = _compacted(table, table._hashes, new_list(room))
-    table._index = _new_index(size, table._hashes, table._live)
-    table._first = 0
-    table._used = table._live
-    table._room = room - table._live
+    table._keys = _compacted(table, table._keys, new_list(room), first)
+    table._values = _compacted(table, table._values, new_list(room), first)
+    table._hashes = _compacted(table, table._hashes, new_list(room), first)
+    for entry in range(first):
+        set_item(table._hashes, entry, _Narrow(_DELETED_HASH))
+    table._first = first
+    table._used = first + table._live
+    table._index = _new_index(size, table._hashes, first, table._used)
+    table._room = room - table._used
 
 
 @generic
-def _compacted(table, column, fresh):
-    # type: (Any, Any, Any) -> Any
+def _compacted(table, column, fresh, at):
+    # type: (Any, Any, Any, int) -> Any
     if table._live == table._used:
-        copy_items(column, 0, fresh, 0, table._used)
+        copy_items(column, 0, fresh, at, table._used)
         return fresh
-    at = 0
     for entry in range(table._first, table._used):
         if _read(table._hashes, entry) != _DELETED_HASH:
             set_item(fresh, at, item(column, entry))
@@ -318,8 +336,7 @@ def remove(table, entry):
     _unlink(table._index, _read(hashes, entry), entry)
     set_item(hashes, entry, _Narrow(_DELETED_HASH))
     clear_items(table._keys, entry, 1)
-    if is_kind(table, "dicts"):
-        clear_items(table._values, entry, 1)
+    clear_items(table._values, entry, 1)
     table._live -= 1
     # Both ends stay on live entries, so that a table can serve as a stack or a queue.
     if table._live == 0:
@@ -385,12 +402,6 @@ def op_len(table):
 def op_contains(table, key):
     # type: (Any, Any) -> bool
     return lookup(table, key) >= 0
-
-
-@per_site
-def method_clear(table):
-    # type: (Any) -> None
-    reset(table)
 
 
 # In Python 3, a cursor has above its entry the size that the table must keep.

@@ -1,5 +1,6 @@
 """`str.format` with a format that is known only at run time."""
 
+from rpython._prelude.check_messages import complaint
 from rpython._prelude.intrinsics import generic
 
 TYPE_CHECKING = False
@@ -13,6 +14,7 @@ class _Reader(object):
         # Those of the last values.
         self.names = names
         self.next_number = 0
+        self.has_numbers = False
 
     def position_of(self, key, count):
         # type: (str, int) -> int
@@ -23,6 +25,11 @@ class _Reader(object):
             if key not in self.names:
                 raise KeyError(key)
             return positional + self.names.index(key)
+        if key and self.next_number:
+            raise ValueError(complaint("'{}{0}'.format(0)"))
+        if not key and self.has_numbers:
+            raise ValueError(complaint("'{0}{}'.format(0)"))
+        self.has_numbers = key != ""
         number = int(key) if key else self.next_number
         self.next_number += not key
         if number >= positional:

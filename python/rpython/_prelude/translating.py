@@ -1,7 +1,7 @@
 """The string methods that work a character at a time, and that few programs use."""
 
-from rpython._prelude.characters import recast, whole
-from rpython._prelude.intrinsics import generic, is_kind, per_site
+from rpython._prelude.characters import recast
+from rpython._prelude.intrinsics import generic, is_kind, memo, per_site
 from rpython.rlib.unicodedata import unicodedb
 
 TYPE_CHECKING = False
@@ -11,35 +11,25 @@ if TYPE_CHECKING:
 
 def casefold(text):
     # type: (str) -> str
-    # Unicode folds a character as it lowers its capital, but for the dotless i.
-    folded = [it if it == u"\u0131" else it.lower().upper().lower() for it in text]
-    return "".join(folded)
+    return "".join([unicodedb.folded(ord(character)) for character in text])
+
+
+@memo
+def _numeric_letters():
+    # type: () -> str
+    """The ideographs that stand for numbers."""
+    return "".join(it for it in map(chr, range(0x3400, 0x30000)) if it.isnumeric() and it.isalpha())
 
 
 def isnumeric(text):
     # type: (str) -> bool
-    return len(text) > 0 and all([unicodedb.isnumeric(ord(it)) for it in text])
+    others = [it for it in text if not unicodedb.isnumeric(ord(it))]
+    return len(text) > 0 and all([it in _numeric_letters() for it in others])
 
 
 def isprintable(text):
     # type: (str) -> bool
     return all([unicodedb.isprintable(ord(it)) for it in text])
-
-
-def isidentifier(text):
-    # type: (str) -> bool
-    for at, character in enumerate(text):
-        category = unicodedb.category(ord(character))
-        if not (character.isalpha() or character == "_" or category == "Nl"):
-            if at == 0 or category not in ("Nd", "Mn", "Mc", "Pc"):
-                return False
-    return len(text) > 0
-
-
-@generic
-def istitle(string):
-    # type: (Any) -> bool
-    return string.title() == string and string.lower() != string.upper()
 
 
 @generic
@@ -87,8 +77,11 @@ def make_bytes(source, target):
 def translate(string, table, delete=b""):
     # type: (Any, Any, Any) -> Any
     if is_kind(string, "bytes"):
-        kept = [it for it in bytearray(string) if it not in bytearray(delete)]
-        return bytes(bytearray(kept if table is None else [bytearray(table)[it] for it in kept]))
+        dropped = bytearray(delete)
+        mapping = bytearray(range(256)) if table is None else bytearray(table)
+        if len(mapping) != 256:
+            raise ValueError("translation table must be 256 characters long")
+        return bytes(bytearray([mapping[it] for it in bytearray(string) if it not in dropped]))
     parts = []
     for character in string:
         found = table[ord(character)] if ord(character) in table else None
@@ -103,7 +96,7 @@ def from_hex(text):
     # type: (str) -> bytes
     data, at = bytearray(), 0
     while at < len(text):
-        if text[at].isspace():
+        if text[at] in " \t\n\v\f\r":
             at += 1
             continue
         for place in (at, at + 1):
@@ -116,13 +109,16 @@ def from_hex(text):
 
 
 @generic
-def hex(data, sep="", bytes_per_sep=1):
-    # type: (Any, str, int) -> str
+def hex(data, sep=None, bytes_per_sep=1):
+    # type: (Any, Any, int) -> str
+    separator = "" if sep is None else recast("", sep)
+    if sep is not None and (len(separator) != 1 or not separator.isascii()):
+        raise ValueError("sep must be ASCII." if len(separator) == 1 else "sep must be length 1.")
     parts = []
     for at, code in enumerate(bytearray(data)):
         # Groups are counted from the end, unless their size is negative.
         counted = len(data) - at if bytes_per_sep > 0 else at
         if at and bytes_per_sep and counted % bytes_per_sep == 0:
-            parts.append(whole(sep))
+            parts.append(separator)
         parts.append("0123456789abcdef"[code >> 4] + "0123456789abcdef"[code & 15])
     return "".join(parts)

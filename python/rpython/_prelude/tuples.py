@@ -107,9 +107,7 @@ def method_index(values, value):
     # type: (Any, Any) -> int
     if len(values) == 0:
         raise ValueError("tuple.index(x): x not in tuple")
-    if values[0] == value:
-        return 0
-    return 1 + method_index(values[1:], value)
+    return 0 if same(values[0], value) else 1 + method_index(values[1:], value)
 
 
 @generic
@@ -117,7 +115,7 @@ def method_count(values, value):
     # type: (Any, Any) -> int
     if len(values) == 0:
         return 0
-    return (1 if values[0] == value else 0) + method_count(values[1:], value)
+    return int(same(values[0], value)) + method_count(values[1:], value)
 
 
 def _of_varying_length(name):

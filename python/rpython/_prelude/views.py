@@ -3,7 +3,7 @@
 `_pick(table, entry)` gives the item. An iterator has consumed the entries before `_next`.
 """
 
-from rpython._prelude import counters, dicts, tables
+from rpython._prelude import counters, dicts, reversals, tables
 from rpython._prelude.intrinsics import PY3, generic, inline, is_kind, per_site, scalar
 
 TYPE_CHECKING = False
@@ -18,6 +18,7 @@ def op_len(view):
 
 
 op_contains = dicts.is_in_view
+method_next = reversals.method_next
 op_and = per_site(lambda view, other: set(view).intersection(other))
 op_or = per_site(lambda view, other: set(view).union(other))
 op_sub = per_site(lambda view, other: set(view).difference(list(other)))
@@ -68,11 +69,3 @@ def op_iter_step(view, cursor):
     if PY3:
         return tables.op_iter_step(view._table, cursor)
     return tables.live_from(view._table, view._next)
-
-
-@generic
-def method_next(view):
-    # type: (Any) -> Any
-    for value in view:
-        return value
-    raise StopIteration

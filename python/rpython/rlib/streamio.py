@@ -54,9 +54,10 @@ class Stream(object):
         try:
             while chunks[-1]:
                 chunks.append(self.read(_BUFFER_SIZE))
-        except OSError:
-            # What was read must not be lost. The next read meets the error again.
-            pass
+        except OSError as error:
+            # A descriptor that does not block has given all that it has for now.
+            if error.errno != errno.EAGAIN:
+                raise
         return b"".join(chunks)
 
     def readline(self):

@@ -131,8 +131,16 @@ def totitle_full(code):
     return [ord(character) for character in UNICHR(code).title()]
 
 
+def folded(code):
+    # type: (int) -> str
+    """A character folds as its capital is lowered, but for the dotless i and for Cherokee."""
+    if 0x13A0 <= code <= 0x13FD or 0xAB70 <= code <= 0xABBF:
+        return UNICHR(code).upper()
+    return UNICHR(code) if code == 0x131 else UNICHR(code).lower().upper().lower()
+
+
 def casefold_lookup(code):
     # type: (int) -> list[int] | None
     """None where folding is the same as lowering."""
-    folded = [ord(character) for character in UNICHR(code).lower().upper().lower()]
-    return None if code == 0x131 or folded == tolower_full(code) else folded
+    codes = [ord(character) for character in folded(code)]
+    return None if codes == tolower_full(code) else codes

@@ -1,6 +1,7 @@
 """Iterators over dicts, byte arrays and rounding, as Python 2 has them."""
 # dialect: 2
 
+import math
 import sys
 from collections import OrderedDict
 
@@ -23,6 +24,10 @@ def entry_point(argv):
     print("%f %f %s" % (round(2.5 * one), round(-0.125 * one, 2), oct(8 * one)))
     text = ("\xed\xa0\x80 \xc3\xa9" * one).decode("utf8")
     print("%d %d %d" % (len(text), ord(text[0]), len(text.encode("ascii", "replace"))))
+    try:
+        math.log1p(-1.0 * one)
+    except OverflowError:
+        print("the pole of log1p")
     if one > 1:
         print("%d" % (one, "a spare value"))  # noqa: F507
     return 0
