@@ -252,7 +252,7 @@ def _is_zero(value):
     if is_kind(value, "bool", "int", "uint"):
         return not value
     if is_kind(value, "float"):
-        return scalar("float_to_bits", value) == 0
+        return not (PY3 and isinstance(value, int)) and scalar("float_to_bits", value) == 0
     if is_kind(value, "byte", "char"):
         return ord(value) == 0
     return value is None
