@@ -34,7 +34,7 @@ def fail(name, message):
     cls = exceptions.get(name) or getattr(builtins, name, RuntimeError)
     arguments = [message] if message else []
     if cls is SystemExit:
-        arguments = [int(message)]
+        arguments = [int(message) if message.lstrip("-").isdecimal() else message]
     elif issubclass(cls, KeyError) and message:
         import ast
         try:

@@ -87,7 +87,7 @@ def call_nlargest(n, iterable, key=None):
 
 @inline
 @generic
-def _keyed(key, value):
+def keyed(key, value):
     # type: (Any, Any) -> Any
     return value if is_kind(key, "none") else key(value)
 
@@ -104,7 +104,7 @@ def _bisection(passes):
         high = len(a) if hi is None or hi == -1 else hi
         while lo < high:
             middle = (lo + high) >> 1
-            if passes(x, _keyed(key, a[middle])):
+            if passes(x, keyed(key, a[middle])):
                 lo = middle + 1
             else:
                 high = middle
@@ -113,7 +113,7 @@ def _bisection(passes):
     @generic
     def insert(a, x, lo=0, hi=None, key=None):
         # type: (Any, Any, int, int | None, Any) -> None
-        a.insert(search(a, _keyed(key, x), lo, hi, key), x)
+        a.insert(search(a, keyed(key, x), lo, hi, key), x)
 
     return search, insert
 
@@ -130,7 +130,7 @@ def call_merge(key=None, reverse=False, *iterables):
     heads = []
     for source in iterators_of(iterables):
         for value in source:
-            heads.append((_keyed(key, value), value, source))
+            heads.append((keyed(key, value), value, source))
             break
     while heads:
         best = 0
@@ -140,7 +140,7 @@ def call_merge(key=None, reverse=False, *iterables):
         _, value, source = heads[best]
         yield value
         for value in source:
-            heads[best] = _keyed(key, value), value, source
+            heads[best] = keyed(key, value), value, source
             break
         else:
             del heads[best]

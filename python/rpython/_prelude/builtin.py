@@ -145,6 +145,8 @@ def call_bytearray(source=0, encoding=None, errors="strict"):
 @generic
 def call_int(value=0, base=None):
     # type: (int, int | None) -> int
+    if is_kind(value, "bytearrays"):
+        return call_int(alike(EMPTY_BYTES, value), base)
     if is_kind(value, "byte", "char", "bytes", "text"):
         return _parse_int(whole(value), 10 if base is None else base)
     if is_kind(value, "float"):

@@ -14,6 +14,7 @@ from rpython._prelude.intrinsics import (
     per_site,
     to_byte,
 )
+from rpython._prelude.slices import bound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,8 +50,14 @@ def to_bytes(array):
     # type: (Any) -> bytes
     if is_kind(array, "byte", "bytes"):
         return whole(array)
-    data = new_string(EMPTY_BYTES, len(array._bytes))
-    init_items(array._bytes, 0, data, 0, len(data))
+    return _part(array, 0, len(array))
+
+
+@generic
+def _part(array, start, count):
+    # type: (Any, int, int) -> bytes
+    data = new_string(EMPTY_BYTES, count)
+    init_items(array._bytes, start, data, 0, count)
     return data
 
 
@@ -176,6 +183,31 @@ def _as_arrays(result):
     return new(result) if is_kind(result, "byte", "bytes") else result
 
 
+@generic
+def method_find(array, needle, start=None, stop=None):
+    # type: (Any, Any, Any, Any) -> int
+    """It copies ever larger parts, so that its time does not depend on what lies past the match."""
+    if start is not None and start > len(array):
+        return -1
+    low, high = bound(start, len(array), 0), bound(stop, len(array), len(array))
+    size = 64
+    while low <= high:
+        at = _part(array, low, min(size, high - low)).find(needle)
+        if at >= 0 or size >= high - low:
+            return at if at < 0 else low + at
+        size *= 4
+    return -1
+
+
+@generic
+def method_index(array, needle, start=None, stop=None):
+    # type: (Any, Any, Any, Any) -> int
+    at = method_find(array, needle, start, stop)
+    if at < 0:
+        raise ValueError("subsection not found")
+    return at
+
+
 def _method_of_bytes(name):
     # type: (str) -> Any
     @per_site
@@ -186,7 +218,7 @@ def _method_of_bytes(name):
     return method
 
 
-_METHODS_OF_BYTES = """capitalize center count endswith expandtabs find hex index isalnum isalpha
+_METHODS_OF_BYTES = """capitalize center count endswith expandtabs hex isalnum isalpha
 isascii isdigit islower isspace istitle isupper join ljust lower lstrip partition removeprefix
 removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip
 swapcase title translate upper zfill"""
@@ -235,7 +267,7 @@ def op_contains(array, value):
     # type: (Any, Any) -> bool
     if is_kind(value, "int"):
         return _byte(value) in array._bytes
-    return to_bytes(value) in to_bytes(array)
+    return method_find(array, value) >= 0
 
 
 @inline

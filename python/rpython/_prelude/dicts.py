@@ -109,6 +109,12 @@ def call_OrderedDict(pairs=None, **keywords):
 
 
 @per_site
+def call_OrderedDict_fromkeys(keys, value=None):
+    # type: (Any, Any) -> Any
+    return call_OrderedDict([(key, value) for key in keys])
+
+
+@per_site
 def call_Counter(source=None, **keywords):
     # type: (Any, **Any) -> Any
     counter = counters.new(source)

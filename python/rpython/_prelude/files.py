@@ -158,11 +158,13 @@ class TextFile(LineFile):
         self._text = ""
         self._position = 0
         self._is_wide = normal_name(encoding)[:5] in ("utf16", "utf32")
+        # Otherwise the byte of a line feed always ends a line.
+        self._reads_at_once = self._is_wide or newline == "\r" or newline == "\r\n"
 
     def _more(self, everything):
         # type: (bool) -> str
         """Whole lines that follow `_text`, or nothing at the end."""
-        data = self.buffer.read() if everything or self._is_wide else self.buffer.readline()
+        data = self.buffer.read() if everything or self._reads_at_once else self.buffer.readline()
         text = data.decode(self.encoding, self.errors) if PY3 else str(data)
         if self._newline is None and "\r" in text:
             return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -184,7 +186,17 @@ class TextFile(LineFile):
         # type: () -> str
         if self._position >= len(self._text):
             self._refill()
-        return self._take(self._text.find("\n", self._position) + 1 or len(self._text))
+        return self._take(self._end_of_line())
+
+    def _end_of_line(self):
+        # type: () -> int
+        text, ending = self._text, self._newline or "\n"
+        if self._newline == "":
+            for at in range(self._position, len(text)):
+                if text[at] in "\r\n":
+                    return at + 2 if text.startswith("\r\n", at) else at + 1
+        at = text.find(ending, self._position)
+        return len(text) if at < 0 else at + len(ending)
 
     def read(self, size=-1):
         # type: (int) -> str
@@ -199,7 +211,8 @@ class TextFile(LineFile):
 
     def write(self, text):
         # type: (str) -> int
-        spelled = text.replace("\n", self._newline) if self._newline else text
+        ending = self._newline or "\n"
+        spelled = text if ending == "\n" else text.replace("\n", ending)
         self.buffer.write(self._encoded(spelled, self._is_wide and self.buffer.tell() == 0))
         return len(text)
 
@@ -222,6 +235,7 @@ class TextFile(LineFile):
 
     def close(self):
         # type: () -> None
+        self._text, self._position = "", 0
         self.buffer.close()
 
     def fileno(self):
@@ -263,7 +277,7 @@ class Console(streamio.DiskFile):
 STANDARD_INPUT = streamio.fdopen_as_stream(0, "r")
 # By the names that they have in `sys`.
 STANDARD = {
-    name: TextFile(BinaryFile(stream, "<%s>" % name, mode), "utf-8", "surrogateescape", "")
+    name: TextFile(BinaryFile(stream, "<%s>" % name, mode), "utf-8", "surrogateescape", "\n")
     for name, stream, mode in [
         ("stdin", STANDARD_INPUT, "r"),
         ("stdout", Console(1), "w"),
@@ -281,7 +295,8 @@ def unlikely_path():
 def _flags(mode):
     # type: (str) -> int
     letters = [letter for letter in "rwax" if letter in mode]
-    if len(letters) != 1 or mode.strip("rwaxbt+"):
+    expected = 1 + int("+" in mode) + int("b" in mode or "t" in mode)
+    if len(letters) != 1 or len(mode) != expected:
         raise ValueError("invalid mode: '%s'" % mode)
     flags = streamio.decode_mode(letters[0].replace("x", "w") + "+" * ("+" in mode))[0]
     return flags | os.O_EXCL if "x" in mode else flags

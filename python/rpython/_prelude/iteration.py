@@ -3,6 +3,7 @@
 import sys
 
 from rpython._prelude import numbers, zipping
+from rpython._prelude.algorithms import keyed
 from rpython._prelude.check_messages import complaint
 from rpython._prelude.intrinsics import (
     PY3,
@@ -42,27 +43,36 @@ def _chooser(name, prefers):
     def choose(key=None, default=(), *values):
         # type: (Any, Any, *Any) -> Any
         if is_kind(values, "long_tuple"):
-            return best_of(key, values)
+            if len(values) < 2:
+                raise TypeError(name + "(*values) needs at least two values")
+            return best_after(key, values[0], values, True)
         if len(values) > 1 and is_kind(key, "none"):
             return among(values[0], values[1:])
         if len(values) > 1:
-            return best_of(key, list(values))
-        candidates = values[0] if is_kind(values[0], "list") else list(values[0])
-        if len(candidates) == 0:
-            if is_kind(default, "tuple") and len(default) == 0:
-                raise ValueError(complaint(name + "([])"))
-            return default
-        return best_of(key, candidates)
+            return best_after(key, values[0], list(values), True)
+        if is_kind(values[0], "generator"):
+            for first in values[0]:
+                return best_after(key, first, values[0])
+        else:
+            candidates = values[0] if is_kind(values[0], "list") else list(values[0])
+            if len(candidates) > 0:
+                return best_after(key, candidates[0], candidates, True)
+        if is_kind(default, "tuple") and len(default) == 0:
+            raise ValueError(complaint(name + "([])"))
+        return default
 
     @generic
-    def best_of(key, candidates):
-        # type: (Any, Any) -> Any
-        scores = candidates if is_kind(key, "none") else [key(each) for each in candidates]
-        best = 0
-        for at in range(1, len(scores)):
-            if prefers(scores[at], scores[best]):
-                best = at
-        return candidates[best]
+    def best_after(key, best, candidates, skips=False):
+        # type: (Any, Any, Any, bool) -> Any
+        """With `skips`, the first of the candidates is the best so far."""
+        record = keyed(key, best)
+        for value in candidates:
+            if not skips:
+                score = keyed(key, value)
+                if prefers(score, record):
+                    best, record = value, score
+            skips = False
+        return best
 
     return choose
 

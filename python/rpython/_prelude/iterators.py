@@ -92,10 +92,16 @@ def _sliced(iterable, start, count, step):
 def call_product(repeat=None, *iterables):
     # type: (int | None, *Any) -> Iterator[Any]
     if repeat is None and is_kind(iterables, "tuple"):
-        return _product_of_each(iterables)
+        return _product_of_each(_lists_of(iterables))
     if repeat is not None and repeat < 0:
         raise ValueError("repeat argument cannot be negative")
     return _product_of_pools([tuple(it) for it in iterables] * (1 if repeat is None else repeat))
+
+
+@per_site
+def _lists_of(iterables):
+    # type: (Any) -> Any
+    return () if len(iterables) == 0 else (list(iterables[0]),) + _lists_of(iterables[1:])
 
 
 @generic

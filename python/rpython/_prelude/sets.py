@@ -175,6 +175,15 @@ def method_symmetric_difference(table, keys):
     return result
 
 
+@per_site
+def method_union(table, *others):
+    # type: (Any, *Any) -> Any
+    result = made_of(table, False)
+    method_update(result, *others)
+    result._is_frozen = table._is_frozen
+    return result
+
+
 def _with_each(combine):
     # type: (Callable[[Any, Any], Any]) -> Callable[..., Any]
     @per_site
@@ -201,14 +210,16 @@ def _in_place_with_each(change):
     @generic
     def method(table, *others):
         # type: (Any, *Any) -> None
-        if len(others) > 0:
+        if is_kind(others, "long_tuple"):
+            for keys in others:
+                change(_changing(table, "update"), keys)
+        elif len(others) > 0:
             change(_changing(table, "update"), others[0])
             method(table, *others[1:])
 
     return method
 
 
-method_union = _with_each(_union)
 method_intersection = _with_each(_intersection)
 method_difference = _with_each(_difference)
 method_update = _in_place_with_each(_update)

@@ -124,7 +124,8 @@ def _is_among(character, characters):
         return is_space(character)
     if is_kind(characters, "byte", "char"):
         return ord(character) == ord(characters)
-    return native("str_find_char", whole(characters), ord(character), 0, len(characters)) >= 0
+    among = alike(character, characters) if is_kind(characters, "bytearrays") else whole(characters)
+    return native("str_find_char", among, ord(character), 0, len(among)) >= 0
 
 
 @generic

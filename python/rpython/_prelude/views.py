@@ -23,10 +23,19 @@ op_and = per_site(lambda view, other: set(view).intersection(other))
 op_or = per_site(lambda view, other: set(view).union(other))
 op_sub = per_site(lambda view, other: set(view).difference(list(other)))
 op_xor = per_site(lambda view, other: set(view).symmetric_difference(other))
-op_eq = generic(lambda view, other: is_kind(other, "sets", "views") and set(view) == set(other))
 op_le = generic(lambda view, other: set(view) <= set(other))
 op_lt = generic(lambda view, other: set(view) < set(other))
 method_isdisjoint = generic(lambda view, other: set(view).isdisjoint(other))
+
+
+@generic
+def op_eq(view, other):
+    # type: (Any, Any) -> bool
+    if dicts.part_shown(view) == "values":
+        return view is other
+    if not is_kind(other, "sets", "views") or len(view) != len(other):
+        return False
+    return all([value in other for value in view])
 
 
 @generic

@@ -194,17 +194,12 @@ def unpack_address(packed):
 _CLASSES = {cls.family: cls for cls in (INETAddress, INET6Address, UNIXAddress)}
 
 
-def _optional(string):
-    # type: (str | None) -> Any
-    return rffi.scoped_str2charp(string)
-
-
 def getaddrinfo(host, service, family=AF_UNSPEC, socktype=0, proto=0, flags=0):
     # type: (str | None, str | None, Any, int, int, int) -> list[tuple[int, int, int, str, Address]]
     """The family, socket type, protocol, canonical name and address of each match."""
     hints = struct.pack(_ADDRINFO, flags, family, socktype, proto, 0, 0, 0, 0)
-    with _optional(host) as c_host, _optional(service) as c_service, _libc.scratch(8) as result:
-        code = _getaddrinfo(c_host, c_service, hints, result)
+    with _libc.scratch(8) as result:
+        code = _getaddrinfo(host, service, hints, result)
         if code != 0:
             raise GAIError(code)
         first = entry = _libc.read_pointer(result)
@@ -268,14 +263,12 @@ def _entry(pointer, what):
 
 def getservbyname(name, proto=None):
     # type: (str, str | None) -> int
-    with _optional(proto) as protocol:
-        return ntohs(_libc.read_int(_entry(_getservbyname(name, protocol), "service/proto"), 16))
+    return ntohs(_libc.read_int(_entry(_getservbyname(name, proto), "service/proto"), 16))
 
 
 def getservbyport(port, proto=None):
     # type: (int, str | None) -> str
-    with _optional(proto) as protocol:
-        entry = _entry(_getservbyport(htons(port), protocol), "port/proto")
+    entry = _entry(_getservbyport(htons(port), proto), "port/proto")
     return rffi.charp2str(_libc.read_pointer(entry))
 
 

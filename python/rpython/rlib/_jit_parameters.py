@@ -6,7 +6,7 @@ from rpython._prelude.intrinsics import driver_index, jit_hint, mark, we_are_tra
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rpython.rlib.jit import JitDriver
+    from rpython.rlib._jit_driver import JitDriver
 
 ENABLE_ALL_OPTS = "intbounds:rewrite:virtualize:string:pure:earlyforce:heap:unroll"
 

@@ -1,6 +1,7 @@
 """Sequences of bytes behind one interface. An item is a string of one byte."""
 
 from rpython._prelude.intrinsics import PY3, generic_on
+from rpython.rlib.rutf8 import byte_string
 from rpython.rtyper.lltypesystem import lltype, rffi
 
 TYPE_CHECKING = False
@@ -14,11 +15,6 @@ class CannotRead(Exception):
 
 class CannotWrite(Exception):
     pass
-
-
-def _byte(code):
-    # type: (int) -> bytes
-    return bytes([code]) if PY3 else chr(code)  # type: ignore[return-value]
 
 
 class Buffer(object):
@@ -135,7 +131,7 @@ class LLBuffer(RawBuffer):
 
     def getitem(self, index):
         # type: (int) -> bytes
-        return _byte(ord(self.raw_cdata[index]))
+        return byte_string(ord(self.raw_cdata[index]))
 
     def getslice(self, start, step, size):
         # type: (int, int, int) -> bytes
@@ -195,7 +191,7 @@ class ByteBuffer(Buffer):
 
     def getitem(self, index):
         # type: (int) -> bytes
-        return _byte(self.data[index])
+        return byte_string(self.data[index])
 
     def getslice(self, start, step, size):
         # type: (int, int, int) -> bytes

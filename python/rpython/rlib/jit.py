@@ -2,19 +2,19 @@
 
 from __future__ import absolute_import
 
-import sys
 import types
 
 from rpython._prelude.intrinsics import (
-    driver_index,
     generic,
     identity_of,
+    inline,
     jit_hint,
     mark,
     not_constant,
     per_site,
     we_are_translated,
 )
+from rpython.rlib._jit_driver import JitDriver, JitHintError, unreached_drivers
 from rpython.rlib._jit_parameters import (
     ENABLE_ALL_OPTS,
     PARAMETER_DOCS,
@@ -31,12 +31,6 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
     F = TypeVar("F", bound=Callable[..., Any])
-
-_inline = mark(_always_inline_=True)
-
-
-class JitHintError(Exception):
-    """A hint is used in a way that cannot work."""
 
 
 # Decorators
@@ -180,7 +174,7 @@ purefunction_promote = elidable_promote
 # Hints on values
 
 
-@_inline
+@inline
 @generic
 def promote(x):
     # type: (T) -> T
@@ -207,7 +201,7 @@ promote_unicode = promote_string
 _promote, _promote_string = promote, promote_string
 
 
-@_inline
+@inline
 @generic
 def hint(
     x,  # type: T
@@ -228,7 +222,7 @@ def hint(
     return x
 
 
-@_inline
+@inline
 @generic
 def _promote_if_string(x):
     # type: (T) -> T
@@ -241,7 +235,7 @@ def _promote_if_string(x):
 _Text = type(b"".decode("ascii"))
 
 
-@_inline
+@inline
 @mark(_keelback_role_="we_are_jitted")
 def we_are_jitted():
     # type: () -> bool
@@ -251,7 +245,7 @@ def we_are_jitted():
     return False
 
 
-@_inline
+@inline
 @generic
 def isconstant(value):
     # type: (object) -> bool
@@ -261,7 +255,7 @@ def isconstant(value):
     return False
 
 
-@_inline
+@inline
 @generic
 def isvirtual(value):
     # type: (object) -> bool
@@ -271,7 +265,7 @@ def isvirtual(value):
     return False
 
 
-@_inline
+@inline
 @generic
 def loop_unrolling_heuristic(lst, size, cutoff=2):
     # type: (object, int, int) -> bool
@@ -279,7 +273,7 @@ def loop_unrolling_heuristic(lst, size, cutoff=2):
     return size == 0 or (isconstant(size) and (isvirtual(lst) or size <= cutoff))
 
 
-@_inline
+@inline
 def current_trace_length():
     # type: () -> int
     """How many operations the trace that is being recorded has, or -1."""
@@ -288,7 +282,7 @@ def current_trace_length():
     return -1
 
 
-@_inline
+@inline
 @generic
 def record_exact_class(value, cls):
     # type: (object, type) -> None
@@ -299,7 +293,7 @@ def record_exact_class(value, cls):
         assert type(value) is cls
 
 
-@_inline
+@inline
 @generic
 def record_exact_value(value, const_value):
     # type: (T, T) -> None
@@ -307,7 +301,7 @@ def record_exact_value(value, const_value):
     promote(value)
 
 
-@_inline
+@inline
 @generic
 def record_known_result(result, func, *args):
     # type: (T, Callable[..., T], *object) -> None
@@ -318,7 +312,7 @@ class AssertGreenFailed(Exception):
     pass
 
 
-@_inline
+@inline
 @generic
 def assert_green(value):
     # type: (object) -> None
@@ -327,7 +321,7 @@ def assert_green(value):
         assert isconstant(value), "assert_green: the value is not a constant of the trace"
 
 
-@_inline
+@inline
 @generic
 def jit_debug(string, arg1=0, arg2=0, arg3=0, arg4=0):
     # type: (str, int, int, int, int) -> None
@@ -386,13 +380,13 @@ class DirectVRef(object):
         return False
 
 
-@_inline
+@inline
 def virtual_ref(x):
     # type: (object) -> DirectVRef
     return DirectVRef(x)
 
 
-@_inline
+@inline
 def virtual_ref_finish(vref, x):
     # type: (DirectVRef, object) -> None
     """Ends the life of a virtual reference."""
@@ -402,106 +396,7 @@ non_virtual_ref = virtual_ref
 vref_None = DirectVRef(None)
 
 
-# Drivers
-
-# For a build's warnings: the name, file and line of each driver that it has not met.
-unreached_drivers = {}  # type: dict[int, tuple[str, str, int]]
-
-
-class JitDriver(object):
-    """Names the variables of an interpreter's loop: greens say where it is, reds are the rest."""
-
-    active = True
-    virtualizables = ()  # type: Sequence[str]
-    # A subclass may give these in place of the arguments.
-    greens = None  # type: Sequence[str] | None
-    reds = None  # type: Sequence[str] | None
-
-    def __init__(
-        self,
-        greens=None,  # type: Sequence[str] | None
-        reds=None,  # type: Sequence[str] | None
-        virtualizables=None,  # type: Sequence[str] | None
-        get_jitcell_at=None,  # type: None
-        set_jitcell_at=None,  # type: None
-        get_printable_location=None,  # type: Callable[..., str] | None
-        confirm_enter_jit=None,  # type: Callable[..., bool] | None
-        can_never_inline=None,  # type: Callable[..., bool] | None
-        should_unroll_one_iteration=None,  # type: Callable[..., bool] | None
-        name="jitdriver",  # type: str
-        check_untranslated=True,  # type: bool
-        vectorize=False,  # type: bool
-        get_unique_id=None,  # type: Callable[..., int] | None
-        is_recursive=False,  # type: bool
-        get_location=None,  # type: Callable[..., object] | None
-    ):
-        # type: (...) -> None
-        greens = self.greens if greens is None else greens
-        reds = self.reds if reds is None else reds
-        if greens is None or reds is None:
-            raise AttributeError("a JitDriver needs both greens and reds")
-        self.name = name
-        self.autoreds = reds == "auto"
-        self.greens = list(greens)
-        self.reds = "auto" if self.autoreds else list(reds)
-        self.virtualizables = list(virtualizables or self.virtualizables)
-        self.is_recursive = is_recursive
-        self.get_printable_location = get_printable_location
-        self.get_location = get_location
-        self.get_unique_id = get_unique_id
-        self.confirm_enter_jit = confirm_enter_jit
-        self.can_never_inline = can_never_inline
-        self.should_unroll_one_iteration = should_unroll_one_iteration
-        self.check_untranslated = check_untranslated
-        self._variables = self.greens + ([] if self.autoreds else list(reds))
-        self._check_declaration()
-        caller = sys._getframe(1)
-        unreached_drivers[id(self)] = (name, caller.f_code.co_filename, caller.f_lineno)
-
-    def _check_declaration(self):
-        # type: () -> None
-        for variable in self._variables:
-            if "." in variable:
-                raise ValueError("%r is not a variable: copy the field to one" % variable)
-            if self._variables.count(variable) > 1:
-                raise JitHintError("%r is named twice among the greens and reds" % variable)
-        if len(self.virtualizables) > 1:
-            raise JitHintError("a JitDriver has at most one virtualizable")
-        for variable in self.virtualizables:
-            if variable in (self.greens or ()) or variable not in self._variables:
-                raise JitHintError("the virtualizable %r must be one of the reds" % variable)
-
-    def _freeze_(self):
-        # type: () -> bool
-        unreached_drivers.pop(id(self), None)
-        return True
-
-    def _check_variables(self, variables):
-        # type: (dict[str, object]) -> None
-        if self.check_untranslated and sorted(variables) != sorted(self._variables):
-            raise JitHintError(
-                "the variables (%s) differ from the driver's (%s)"
-                % (", ".join(sorted(variables)), ", ".join(sorted(self._variables)))
-            )
-
-    @mark(_keelback_intrinsic_="merge_point")
-    def jit_merge_point(_driver, **variables):
-        # type: (**object) -> None
-        """Marks the head of the interpreter's loop."""
-        _driver._check_variables(variables)
-
-    @mark(_keelback_intrinsic_="can_enter")
-    def can_enter_jit(_driver, **variables):
-        # type: (**object) -> None
-        """Says that the next merge point may be the head of a loop in the interpreted program."""
-        _driver._check_variables(variables)
-
-    @mark(_annspecialcase_="specialize:arg(0)", _always_inline_=True)
-    def loop_header(self):
-        # type: () -> None
-        """`can_enter_jit` without the variables."""
-        if we_are_translated():
-            jit_hint("loop_header", driver_index(self))
+# Callbacks and hooks
 
 
 def jit_callback(name):

@@ -128,23 +128,8 @@ def _call_directly(description, function, buffer):
             floats += 1
         else:
             w[at - floats] = _load_word(buffer, offset, code)
-    args = (
-        function,
-        w[0],
-        w[1],
-        w[2],
-        w[3],
-        w[4],
-        w[5],
-        f[0],
-        f[1],
-        f[2],
-        f[3],
-        f[4],
-        f[5],
-        f[6],
-        f[7],
-    )
+    args = (function, w[0], w[1], w[2], w[3], w[4], w[5])  # type: Any
+    args += (f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7])
     code, offset = _code(description, _RESULT), _offset(description, _RESULT)
     if code == clibffi.FFI_TYPE_DOUBLE:
         lltype.Float.store(buffer, offset, _call_for_float(*args))

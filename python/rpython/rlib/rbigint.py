@@ -2,14 +2,20 @@
 
 import math
 
-from rpython._prelude.intrinsics import (
-    PY3,
-    generic,
-    generic_on,
-    inline,
-    mark,
-    native,
-    we_are_translated,
+from rpython._prelude.intrinsics import PY3, generic, inline, mark
+from rpython.rlib._bigint_representation import (
+    BASE8,
+    BASE10,
+    BASE16,
+    BASE36,
+    MASK,
+    SHIFT,
+    MaxIntError,
+    Representation,
+    call_native,
+    finite,
+    int_in_valid_range,
+    intsign,
 )
 from rpython.rlib.rarithmetic import intmask, ovfcheck, r_uint
 from rpython.rlib.rfloat import log2
@@ -18,16 +24,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-# `digit` and `numdigits` show a number as the original stores it.
-SHIFT = 63
-MASK = (1 << SHIFT) - 1
 UDIGIT_TYPE = _load_unsigned_digit = r_uint
 NULLDIGIT, ONEDIGIT = 0, 1
 MAX_DIGITS_THAT_CAN_FIT_IN_INT = 2
-BASE8 = "01234567"
-BASE10 = "0123456789"
-BASE16 = "0123456789abcdef"
-_BASE36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 # No result may have more bits.
 _MOST_BITS = 1 << 36
 
@@ -40,40 +39,9 @@ class InvalidSignednessError(Exception):
     pass
 
 
-class MaxIntError(Exception):
-    pass
-
-
-@inline
-@generic_on(0)
-def _native(name, *arguments):
-    # type: (str, *Any) -> Any
-    if we_are_translated():
-        return native(name, *arguments)
-    from rpython.rlib._bigint_host import call
-
-    return call(name, *arguments)
-
-
-def _to_str(data):
-    # type: (Any) -> str
-    return data.decode("ascii") if PY3 else data
-
-
 def _to_bytes(string):
     # type: (Any) -> bytes
     return string.encode("ascii") if PY3 else string
-
-
-def intsign(number):
-    # type: (int) -> int
-    return -1 if number < 0 else 1 if number > 0 else 0
-
-
-def int_in_valid_range(number):
-    # type: (int) -> bool
-    """Whether its magnitude is one digit."""
-    return number >= -MASK
 
 
 def bit_length_int(number):
@@ -86,7 +54,7 @@ def _from_data(data):
     """The number that a native function has given."""
     if len(data) < 16:
         is_negative = len(data) & 1 == 1
-        magnitude = _native("bytes_word", data, 0)
+        magnitude = call_native("bytes_word", data, 0)
         number = intmask(-magnitude) if is_negative else magnitude
         if (number < 0) == is_negative:
             return rbigint(small=number)
@@ -109,8 +77,8 @@ def _arithmetic(name, on_words):
             except OverflowError:
                 pass
         if has_int_native:
-            return _from_data(_native(name + "_int", self._data, other))
-        return _from_data(_native(name, self._data, _native("big_from_int", other, False)))
+            return _from_data(call_native(name + "_int", self._data, other))
+        return _from_data(call_native(name, self._data, call_native("big_from_int", other, False)))
 
     def of_big(self, other):
         # type: (rbigint, rbigint) -> rbigint
@@ -118,7 +86,7 @@ def _arithmetic(name, on_words):
             return of_int(self, other._small)
         if commutes and self._large is None:
             return of_int(other, self._small)
-        return _from_data(_native(name, self._data, other._large))
+        return _from_data(call_native(name, self._data, other._large))
 
     return of_big, of_int
 
@@ -139,7 +107,7 @@ def _comparison(holds):
             return of_int(self, other._small)
         if self._large is None:
             return holds(0, other.get_sign())
-        return holds(_native("big_compare", self._large, other._large), 0)
+        return holds(call_native("big_compare", self._large, other._large), 0)
 
     return of_big, of_int
 
@@ -156,11 +124,8 @@ def _division(name, on_words):
     return of_big
 
 
-class rbigint(object):
-    """A number that fits a machine integer is always `_small`. Any other is `_large`: the words of
-    its magnitude, lowest first, then one more byte if it is negative."""
-
-    _immutable_fields_ = ["_small", "_large"]
+class rbigint(Representation):
+    """What makes a number is here, and what only reads one is in the base."""
 
     @inline
     @generic
@@ -170,15 +135,8 @@ class rbigint(object):
         if digits is not None:
             number = _from_digits(digits[: size or len(digits)], sign)
             small, large = number._small, number._large
-        self._small = small  # type: int
-        self._large = large  # type: bytes | None
-
-    @property
-    def _data(self):
-        # type: () -> bytes
-        """The form that native functions take."""
-        large = self._large
-        return _native("big_from_int", self._small, False) if large is None else large
+        self._small = small
+        self._large = large
 
     @staticmethod
     def fromint(number):
@@ -195,7 +153,7 @@ class rbigint(object):
     def fromrarith_int(number):
         # type: (int) -> rbigint
         if number > 0 and intmask(number) < 0:
-            return rbigint(large=_native("big_from_int", intmask(number), True))
+            return rbigint(large=call_native("big_from_int", intmask(number), True))
         return rbigint(small=intmask(number))
 
     @staticmethod
@@ -213,7 +171,7 @@ class rbigint(object):
             raise OverflowError("cannot convert float infinity to integer")
         if math.isnan(x):
             raise ValueError("cannot convert float NaN to integer")
-        return _from_data(_native("big_from_float", x))
+        return _from_data(call_native("big_from_float", x))
 
     @staticmethod
     def fromdecimalstr(string):
@@ -263,118 +221,11 @@ class rbigint(object):
         data = number._data[:nbytes].ljust(nbytes, b"\0")
         return data if is_little else data[::-1]
 
-    @mark(_not_rpython_=True)
-    def tolong(self):
-        # type: () -> int
-        from rpython.rlib._bigint_host import decode
-
-        return decode(self._data)
-
-    def _is_negative(self):
-        # type: () -> bool
-        return self._small < 0 if self._large is None else len(self._large) & 1 == 1
-
-    def _word_count(self):
-        # type: () -> int
-        return int(self._small != 0) if self._large is None else len(self._large) // 8
-
-    def _word(self, index):
-        # type: (int) -> int
-        """Of the magnitude."""
-        if self._large is not None:
-            return _native("bytes_word", self._large, index)
-        return 0 if index != 0 else intmask(-self._small) if self._small < 0 else self._small
-
-    def get_sign(self):
-        # type: () -> int
-        if self._large is None:
-            return intsign(self._small)
-        return -1 if self._is_negative() else 1
-
     def _set_sign(self, sign):
         # type: (int) -> None
         """Only for a number that has just been made."""
         signed = self.abs().int_mul(sign)
         self._small, self._large = signed._small, signed._large
-
-    sign = property(get_sign)
-    _digits = property(lambda self: [self.digit(at) for at in range(self.numdigits())])
-    _size = property(lambda self: self.get_sign() * self.numdigits())
-
-    def tobool(self):
-        # type: () -> bool
-        return self._small != 0 or self._large is not None
-
-    def fits_int(self):
-        # type: () -> bool
-        return self._large is None
-
-    def toint(self):
-        # type: () -> int
-        if self._large is not None:
-            raise OverflowError("int too large to convert")
-        return self._small
-
-    def touint(self):
-        # type: () -> int
-        if self._is_negative():
-            raise ValueError("cannot convert a negative integer to an unsigned one")
-        if self._word_count() > 1:
-            raise OverflowError("int too large to convert")
-        return self.uintmask()
-
-    def uintmask(self):
-        # type: () -> int
-        """The low 64 bits."""
-        if self._large is None:
-            return r_uint(self._small)
-        word = r_uint(self._word(0))
-        return r_uint(0) - word if self._is_negative() else word
-
-    tolonglong = toint
-    toulonglong = touint
-    ulonglongmask = uintmask
-
-    def tofloat(self):
-        # type: () -> float
-        if self._large is None:
-            return float(self._small)
-        return _finite(_native("big_to_float", self._large))
-
-    def format(self, digits, prefix="", suffix="", max_str_digits=0):
-        # type: (str, str, str, int) -> str
-        """The number in the base that has these digits. The prefix follows its sign."""
-        base = len(digits)
-        if not 2 <= base <= len(_BASE36):
-            raise ValueError("the base must be from 2 to 36")
-        text = _to_str(_native("big_to_digits", self.abs()._data, base))
-        if 0 < max_str_digits < len(text) and base & (base - 1):
-            raise MaxIntError
-        if not _BASE36.startswith(digits):
-            text = "".join([digits[_BASE36.find(digit)] for digit in text])
-        return "%s%s%s%s" % ("-" if self._is_negative() else "", prefix, text, suffix)
-
-    def repr(self):
-        # type: () -> str
-        return self.format(BASE10, "", "L")
-
-    def oct(self):
-        # type: () -> str
-        return self.format(BASE8, "0" if self.tobool() else "", "L")
-
-    def hex(self):
-        # type: () -> str
-        return self.format(BASE16, "0x", "L")
-
-    def hash(self):
-        # type: () -> int
-        """Python 2's hash of a `long`, which equals the number if that fits in a word."""
-        total = r_uint(0)
-        for index in range(self._word_count()):
-            word = r_uint(self._word(index))
-            total += word
-            total += r_uint(total < word)
-        return intmask(r_uint(0) - total if self._is_negative() else total)
 
     eq, int_eq = _comparison(lambda left, right: left == right)
     ne, int_ne = _comparison(lambda left, right: left != right)
@@ -394,7 +245,7 @@ class rbigint(object):
 
     def gcd(self, other):
         # type: (rbigint) -> rbigint
-        return _from_data(_native("big_gcd", self._data, other._data))
+        return _from_data(call_native("big_gcd", self._data, other._data))
 
     @staticmethod
     def mul_int_int_bigint_result(left, right):
@@ -409,14 +260,14 @@ class rbigint(object):
 
     def truediv(self, other):
         # type: (rbigint) -> float
-        return _finite(_native("big_ratio", self._data, other._as_divisor()._data))
+        return finite(call_native("big_ratio", self._data, other._as_divisor()._data))
 
     def divmod(self, other):
         # type: (rbigint) -> tuple[rbigint, rbigint]
         if self._large is None and other._large is None:
             return self.floordiv(other), self.mod(other)
-        both = _native("big_divmod", self._data, other._as_divisor()._data)
-        middle = 8 + _native("bytes_word", both, 0)
+        both = call_native("big_divmod", self._data, other._as_divisor()._data)
+        middle = 8 + call_native("bytes_word", both, 0)
         return _from_data(both[8:middle]), _from_data(both[middle:])
 
     def int_floordiv(self, iother):
@@ -447,13 +298,13 @@ class rbigint(object):
         if modulus is not None:
             if not modulus.tobool():
                 raise ValueError("pow() 3rd argument cannot be 0")
-            return _from_data(_native("big_pow_mod", self._data, other._data, modulus._data))
+            return _from_data(call_native("big_pow_mod", self._data, other._data, modulus._data))
         if self.bit_length() <= 1:
             # Of the powers of 0, 1 and -1 only the exponent's parity matters.
             return self if other._word(0) & 1 else self.abs() if other.tobool() else ONERBIGINT
         if other.int_gt(_MOST_BITS // self.bit_length()):
             raise MemoryError
-        return _from_data(_native("big_pow", self._data, other._word(0)))
+        return _from_data(call_native("big_pow", self._data, other._word(0)))
 
     def int_pow(self, iother, modulus=None):
         # type: (int, rbigint | None) -> rbigint
@@ -463,7 +314,7 @@ class rbigint(object):
         # type: () -> rbigint
         if self._is_negative():
             raise ValueError("isqrt() argument must be nonnegative")
-        return _from_data(_native("big_isqrt", self._data))
+        return _from_data(call_native("big_isqrt", self._data))
 
     def log(self, base):
         # type: (float) -> float
@@ -481,7 +332,7 @@ class rbigint(object):
         # type: () -> rbigint
         if self._large is None:
             return NULLRBIGINT.int_sub(self._small)
-        return _from_data(_native("big_neg", self._large))
+        return _from_data(call_native("big_neg", self._large))
 
     def abs(self):
         # type: () -> rbigint
@@ -501,7 +352,7 @@ class rbigint(object):
             return self.int_mul(1 << shift)
         if shift > _MOST_BITS:
             raise MemoryError
-        return _from_data(_native("big_lshift", self._data, shift))
+        return _from_data(call_native("big_lshift", self._data, shift))
 
     def rshift(self, shift, dont_invert=False):
         # type: (int, bool) -> rbigint
@@ -512,59 +363,13 @@ class rbigint(object):
             return self.neg().rshift(shift).neg()
         if self._large is None:
             return rbigint(small=self._small >> min(shift, SHIFT))
-        return _from_data(_native("big_rshift", self._large, shift))
+        return _from_data(call_native("big_rshift", self._large, shift))
 
     lqshift = lshift
 
     def rqshift(self, shift):
         # type: (int) -> rbigint
         return self.rshift(shift, True)
-
-    def abs_rshift_and_mask(self, shift, mask):
-        # type: (int, int) -> int
-        index, bits = intmask(shift) >> 6, intmask(shift) & 63
-        low = r_uint(self._word(index)) >> bits
-        high = r_uint(self._word(index + 1)) << (63 - bits) << 1
-        return intmask(low | high) & mask
-
-    def bit_length(self):
-        # type: () -> int
-        top = self._word_count() - 1
-        if top < 0:
-            return 0
-        return 64 * top + (64 if self._word(top) < 0 else self._word(top).bit_length())
-
-    def bit_count(self):
-        # type: () -> int
-        count = 0
-        for index in range(self._word_count()):
-            word = self._word(index)
-            while word != 0:
-                word &= intmask(word - 1)
-                count += 1
-        return count
-
-    def numdigits(self):
-        # type: () -> int
-        if self._large is None and int_in_valid_range(self._small):
-            return 1
-        return (self.bit_length() + SHIFT - 1) // SHIFT
-
-    def digit(self, index):
-        # type: (int) -> int
-        return self.abs_rshift_and_mask(index * SHIFT, MASK)
-
-    def udigit(self, index):
-        # type: (int) -> int
-        return r_uint(self.digit(index))
-
-    def str(self, max_str_digits=0):
-        # type: (int) -> Any
-        if max_str_digits > 0:
-            return self.format(BASE10, "", "", max_str_digits)
-        if self._large is None:
-            return "%d" % self._small
-        return _to_str(_native("big_to_digits", self._large, 10))
 
     def __eq__(self, other):
         # type: (object) -> bool
@@ -574,7 +379,7 @@ class rbigint(object):
         # type: (object) -> bool
         return not self == other
 
-    __hash__ = hash
+    __hash__ = Representation.hash
 
     def __repr__(self):
         # type: () -> Any
@@ -594,13 +399,6 @@ def _from_digits(digits, sign):
     return number.int_mul(sign)
 
 
-def _finite(x):
-    # type: (float) -> float
-    if math.isinf(x):
-        raise OverflowError("integer too large for a float")
-    return x
-
-
 def _is_little(byteorder):
     # type: (str) -> bool
     if byteorder != "little" and byteorder != "big":
@@ -614,9 +412,9 @@ def parse_digit_string(parser):
     digits = []
     digit = parser.next_digit()
     while digit >= 0:
-        digits.append(_BASE36[digit])
+        digits.append(BASE36[digit])
         digit = parser.next_digit()
-    number = _from_data(_native("big_from_digits", _to_bytes("".join(digits)), parser.base))
+    number = _from_data(call_native("big_from_digits", _to_bytes("".join(digits)), parser.base))
     return number.neg() if parser.sign < 0 else number
 
 

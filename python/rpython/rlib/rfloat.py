@@ -125,6 +125,8 @@ def _format_in_host(x, code, precision, flags):
         text = repr(x)
         if text.endswith(".0"):
             text = text[: -1 if flags & DTSF_ALT else -2]
+        elif flags & DTSF_ALT and "." not in text:
+            text = text.replace("e", ".e")
     else:
         text = ("%#.*" + code if flags & DTSF_ALT else "%.*" + code) % (precision, x)
     if code == "g" and "0e" in text and not flags & DTSF_ALT:

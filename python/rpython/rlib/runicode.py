@@ -13,7 +13,7 @@ from rpython.rlib import rutf8
 from rpython.rlib.rarithmetic import intmask
 from rpython.rlib.rstring import BytesBuilder, UnicodeBuilder
 from rpython.rlib.rstruct.ieee import word_from_bytes, word_to_bytes
-from rpython.rlib.rutf8 import byte_at
+from rpython.rlib.rutf8 import byte_at, byte_string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,13 +88,9 @@ def str_decode_utf_8(data, size, errors, final=False, errorhandler=None, allow_s
         is_cut = valid > 0 and at + valid == size
         if is_cut and not final:
             break
-        message = (
-            "unexpected end of data"
-            if is_cut
-            else "invalid continuation byte"
-            if valid
-            else "invalid start byte"
-        )
+        message = "invalid continuation byte" if valid else "invalid start byte"
+        if is_cut:
+            message = "unexpected end of data"
         at = _recover(errorhandler, text, errors, "utf8", message, data, at, at + max(valid, 1))
     return text.build(), at
 
@@ -246,7 +242,7 @@ def _narrow_encoder(encoding, limit):
 
     def spell(code):
         # type: (int) -> bytes | None
-        return word_to_bytes(code, 1, False) if code < limit else None
+        return byte_string(code) if code < limit else None
 
     @generic
     def encode(text, size, errors, errorhandler=None):
@@ -378,7 +374,7 @@ unicode_encode_unicode_escape = make_unicode_escape_function()
 
 def _spell_raw_escape(code):
     # type: (int) -> bytes
-    return word_to_bytes(code, 1, False) if code < 0x100 else rutf8.escape_sequence(code)
+    return byte_string(code) if code < 0x100 else rutf8.escape_sequence(code)
 
 
 @generic

@@ -1,6 +1,6 @@
 """Byte strings that hold UTF-8. Only the `check_*` functions take one that may be invalid."""
 
-from rpython._prelude.intrinsics import PY3, generic, inline, native, we_are_translated
+from rpython._prelude.intrinsics import PY3, generic, inline, native, to_byte, we_are_translated
 from rpython.rlib.rarithmetic import intmask
 from rpython.rlib.rstring import BytesBuilder
 
@@ -34,9 +34,10 @@ def byte_at(data, position):
 
 
 @inline
-def _byte(code):
+def byte_string(code):
     # type: (int) -> Any
-    return bytes([code]) if PY3 else chr(code)
+    """The one byte, whose code is below 256."""
+    return to_byte(code) if we_are_translated() else bytes(bytearray([code]))
 
 
 @generic
@@ -46,14 +47,15 @@ def unichr_as_utf8(code, allow_surrogates=False):
     if not 0 <= point <= MAXUNICODE or (0xD800 <= point <= 0xDFFF and not allow_surrogates):
         raise OutOfRange(point)
     if point < 0x80:
-        return _byte(point)
-    last = _byte(0x80 | point & 0x3F)
+        return byte_string(point)
+    last = byte_string(0x80 | point & 0x3F)
     if point < 0x800:
-        return _byte(0xC0 | point >> 6) + last
-    middle = _byte(0x80 | point >> 6 & 0x3F)
+        return byte_string(0xC0 | point >> 6) + last
+    middle = byte_string(0x80 | point >> 6 & 0x3F)
     if point < 0x10000:
-        return _byte(0xE0 | point >> 12) + middle + last
-    return _byte(0xF0 | point >> 18) + _byte(0x80 | point >> 12 & 0x3F) + middle + last
+        return byte_string(0xE0 | point >> 12) + middle + last
+    second = byte_string(0x80 | point >> 12 & 0x3F)
+    return byte_string(0xF0 | point >> 18) + second + middle + last
 
 
 @generic

@@ -49,7 +49,22 @@ def strings():
     show(lambda s: s.format(1), ["{}{0}", "{0}{}", "{0}{0}"])
     array = alias = bytearray(b"'")
     array *= 2
-    print(alias)
+    print(alias, bytearray(b"x" * 255 + b"ab").find(b"ab", 1), int(bytearray(b"7").strip(alias)))
+
+
+def noted(log, value):
+    log.append(value)
+    return value
+
+
+def order_of_effects():
+    log = [0]
+    print(max((noted(log, n) for n in [1, 3, 2]), key=lambda n: noted(log, -n)), log)
+    pairs = itertools.product(log, log[:1])
+    log.clear()
+    print(list(pairs), set().union(*[[8, 0, -1, 16, -2] for _ in range(2)]))
+    table = OrderedDict.fromkeys([1, 2], 0)
+    print(table.values() == table.values(), table.items() == {1: 0, 2: 0}.items())
 
 
 def containers(one):
@@ -88,12 +103,17 @@ def files(one):
         file.write("c")
     with open("wide.txt", encoding="utf-16") as file:
         print(ascii([file.read(1), file.read(4), file.readline()]))
+    with open("wide.txt", "wb") as raw:
+        raw.write(b"a\rb\r\nc\n")
+    show(lambda ending: open("wide.txt", newline=ending).readlines(), ["", "\n", "\r", "\r\n"])
+    show(lambda ending: open("wide.txt", "rr", newline=ending).read(), [""])
     os.remove("wide.txt")
 
 
 def main(argv):
     numbers()
     strings()
+    order_of_effects()
     containers(len(argv))
     files(len(argv))
     return 0
