@@ -59,7 +59,8 @@ def noted(log, value):
 
 def order_of_effects():
     log = [0]
-    print(max((noted(log, n) for n in [1, 3, 2]), key=lambda n: noted(log, -n)), log)
+    values = (noted(log, n) for n in [1, 3, 2])
+    print(max(values, key=lambda n: noted(log, -n)), log)
     pairs = itertools.product(log, log[:1])
     log.clear()
     print(list(pairs), set().union(*[[8, 0, -1, 16, -2] for _ in range(2)]))
