@@ -40,7 +40,10 @@ pub(crate) fn make() -> Option<usize> {
 #[unsafe(naked)]
 pub(crate) unsafe extern "C" fn call_on(top: usize, body: extern "C" fn(), caller: *mut usize) {
     std::arch::naked_asm!(
-        ".irp reg, rbp, rbx, r12, r13, r14, r15",
+        // After the usual prologue, a debugger takes a frame pointer of zero for the stack's end.
+        "push rbp",
+        "mov rbp, rsp",
+        ".irp reg, rbx, r12, r13, r14, r15",
         "push \\reg",
         ".endr",
         "mov [rdx], rsp",

@@ -90,6 +90,7 @@ fn debug(python: &Path, gdb: &Path, backend: &str) -> Verdict {
         let expected = [("descend", 5), ("descend", 7), ("start", 10), ("main", 13)]
             .map(|(function, line)| format!("{function} at program.py:{line}"));
         assert_eq!(Vec::from_iter(frames.take(4)), expected, "{level}\n{printed}");
+        assert!(!printed.contains("Backtrace stopped") && !printed.contains("??"), "{printed}");
     }
     Ok(())
 }
