@@ -6,7 +6,7 @@ use crate::{BlockId, CheckedOp, EntityRef, Failure, Kind, Op, Operand, PosId, Pr
 
 pub type Operands = SmallVec<[Operand; 3]>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Function {
     /// For people; not unique, and any text.
     pub name: String,
@@ -17,7 +17,7 @@ pub struct Function {
     pub attributes: Attributes,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attributes {
     pub inline: Inline,
     /// A stack overflow here raises [`crate::Module::stack_overflow`] instead of stopping the
@@ -32,7 +32,7 @@ pub struct Attributes {
     pub role: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Inline {
     #[default]
     Auto,
@@ -40,7 +40,7 @@ pub enum Inline {
     Never,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Block {
     pub params: Vec<Value>,
     pub insts: Vec<Inst>,
@@ -48,7 +48,7 @@ pub struct Block {
     pub exit_pos: PosId,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     pub op: Op,
     pub args: Operands,
@@ -57,13 +57,13 @@ pub struct Inst {
     pub pos: PosId,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub target: BlockId,
     pub args: Vec<Operand>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Exit {
     Jump(Edge),
     /// The condition is 0 or 1.

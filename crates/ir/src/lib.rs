@@ -30,3 +30,4 @@ pub use operations::{Effect, Location, Signature};
 pub use scalar::*;
 pub use text::{ParseError, parse};
 pub use verify::{Error, verify, verify_function};
+pub use walk::Site;

@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{Cfg, Dominators};
 use crate::*;
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     /// The function at fault, if it is one.
     pub function: Option<FuncId>,
@@ -25,12 +25,6 @@ pub struct Error {
 }
 
 impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.message)
     }

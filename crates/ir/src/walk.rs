@@ -1,6 +1,19 @@
-//! Ways to visit the parts of functions, blocks and types.
+//! Ways to visit the parts of modules, functions, blocks, types and objects.
 
 use crate::*;
+
+/// An instruction's block, and its index there.
+pub type Site = (BlockId, usize);
+
+impl Module {
+    /// The functions that the JIT may call.
+    pub fn exported_functions(&self) -> impl Iterator<Item = FuncId> {
+        self.jit.iter().flat_map(|jit| &jit.exports).filter_map(|export| match export {
+            Export::Function(function) => Some(*function),
+            _ => None,
+        })
+    }
+}
 
 impl Function {
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
@@ -13,6 +26,11 @@ impl Function {
 }
 
 impl Block {
+    /// The index of the call whose exceptions its exit catches.
+    pub fn caught_call(&self) -> Option<usize> {
+        matches!(self.exit, Exit::Catch { .. }).then(|| self.insts.len() - 1)
+    }
+
     /// Its parameters, its instructions' results and what its exit defines, in that order.
     pub fn definitions(&self) -> impl Iterator<Item = Value> {
         let results = self.insts.iter().filter_map(|inst| inst.result);
@@ -50,6 +68,17 @@ impl Type {
         match self.shape {
             Shape::Struct { finalizer, .. } => finalizer,
             Shape::Array { .. } => None,
+        }
+    }
+}
+
+impl Object {
+    /// `None` for a struct.
+    pub fn length(&self) -> Option<usize> {
+        match &self.contents {
+            Contents::Fields(_) => None,
+            Contents::Items(items) => Some(items.len()),
+            Contents::Bytes(bytes) => Some(bytes.len()),
         }
     }
 }

@@ -72,6 +72,46 @@ fn effects_follow_calls_and_stop_at_handlers() {
 }
 
 #[test]
+fn what_a_constructor_stores_shows_only_to_callers_that_had_the_object() {
+    let module = parse(
+        "struct Box { own: i64, other: i64 }
+        fn @base(self: ref, other: ref) {
+            set_field Box.own self, 1
+            set_field Box.other other, 1
+            return
+        }
+        fn @init(self: ref, other: ref) {
+            call @base self, other
+            return
+        }
+        fn @make(other: ref) {
+            new = new Box
+            call @init new, other
+            return
+        }
+        fn @swap(first: ref, old: ref) {
+            call @init old, first
+            return
+        }
+        fn @make_swapped(old: ref) {
+            new = new Box
+            call @swap new, old
+            return
+        }",
+    )
+    .unwrap();
+    let effects = Effects::of(&module, &CallGraph::of(&module));
+    let writes = |function, field| {
+        effects
+            .function(FuncId::new(function))
+            .writes
+            .contains(Location::Field(FieldId::new(field)))
+    };
+    assert_eq!([0, 1, 2, 3, 4].map(|it| writes(it, 0)), [true, true, false, true, true]);
+    assert!((0..5).all(|it| writes(it, 1)));
+}
+
+#[test]
 fn a_reentrant_call_of_c_does_what_the_callbacks_do() {
     let module = parse(
         "struct Box { count: i64 }

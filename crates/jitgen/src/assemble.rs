@@ -131,7 +131,7 @@ impl Assembler<'_, '_> {
         for (index, inst) in block.insts.iter().enumerate() {
             self.position = inst.pos;
             self.inst(id, index, &live);
-            let caught = index + 1 == block.insts.len() && matches!(block.exit, Exit::Catch { .. });
+            let caught = block.caught_call() == Some(index);
             if matches!(inst.op, Op::Call(_) | Op::Dispatch(_)) && !caught {
                 self.catch(self.unwind_label(), &live[index + 1], inst.pos);
             }

@@ -103,15 +103,10 @@ fn mutated(function: &Function) -> Vec<Location> {
 
 /// The functions that the runtime or the JIT calls, with arguments that nothing here can know.
 pub fn roots(module: &Module) -> impl Iterator<Item = FuncId> {
-    let exports =
-        module.jit.iter().flat_map(|jit| &jit.exports).filter_map(|export| match export {
-            Export::Function(function) => Some(*function),
-            _ => None,
-        });
     let callbacks = module.drivers.values().flat_map(|driver| driver.callbacks());
     let finalizers = module.types.values().filter_map(Type::finalizer);
     let outer = module.entry.iter().chain(&module.c.callbacks).copied();
-    outer.chain(exports).chain(callbacks).chain(finalizers)
+    outer.chain(module.exported_functions()).chain(callbacks).chain(finalizers)
 }
 
 pub fn call_counts(module: &Module) -> SecondaryMap<FuncId, Option<u32>> {

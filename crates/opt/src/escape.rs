@@ -7,7 +7,7 @@ use keelback_ir::*;
 use smallvec::SmallVec;
 
 use crate::context::Context;
-use crate::edit::{Site, definitions, sites};
+use crate::edit::{definitions, sites};
 use crate::heat;
 use crate::slots::Slots;
 

@@ -4,14 +4,6 @@ use keelback_ir::*;
 
 use crate::edit::truncate_constant;
 
-pub fn length(object: &Object) -> Option<usize> {
-    match &object.contents {
-        Contents::Fields(_) => None,
-        Contents::Items(items) => Some(items.len()),
-        Contents::Bytes(bytes) => Some(bytes.len()),
-    }
-}
-
 /// `None` if the object has no such field, as in code that a failed test makes dead.
 pub fn field(module: &Module, object: &Object, field: FieldId) -> Option<Operand> {
     let Field { owner, storage, .. } = module.fields[field];

@@ -1,6 +1,6 @@
 //! Who calls whom, and the cycles among them.
 
-use crate::{EntityRef, Export, FuncId, JitOp, Module, Op};
+use crate::{EntityRef, FuncId, JitOp, Module, Op};
 
 /// After the functions, the JIT, C and then each table have a node of their own, so that the graph
 /// stays as small as the module however many sites call through them.
@@ -20,11 +20,7 @@ impl CallGraph {
         });
         let of_tables =
             module.tables.values().map(|it| distinct(it.functions().map(FuncId::as_u32)));
-        let exports = module.jit.iter().flat_map(|jit| &jit.exports);
-        let of_jit = distinct(exports.filter_map(|export| match export {
-            Export::Function(function) => Some(function.as_u32()),
-            _ => None,
-        }));
+        let of_jit = distinct(module.exported_functions().map(FuncId::as_u32));
         let of_c = distinct(module.c.callbacks.iter().map(|it| it.as_u32()));
         let successors: Vec<_> = of_functions.chain([of_jit, of_c]).chain(of_tables).collect();
         let (groups, group_of) = components(&successors);

@@ -1,75 +1,12 @@
 //! What each function may do, with all that it calls.
 
-use std::sync::Arc;
-
-use super::CallGraph;
 use super::calls::node_of;
+use super::{CallGraph, LocationSet};
 use crate::*;
 
-/// A sparse bit set, which clones share.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct LocationSet(Arc<[(u32, u64)]>);
-
-impl Location {
-    /// The word and the bit that stand for it in a set.
-    fn bit(self) -> (u32, u64) {
-        let index = match self {
-            Location::Raw => 0,
-            Location::Items(ty) => 2 * ty.as_u32() + 2,
-            Location::Field(field) => 2 * field.as_u32() + 1,
-        };
-        (index / 64, 1 << (index % 64))
-    }
-
-    fn at(index: u32) -> Location {
-        match index {
-            0 => Location::Raw,
-            _ if index % 2 == 1 => Location::Field(FieldId::from_u32(index / 2)),
-            _ => Location::Items(TypeId::from_u32(index / 2 - 1)),
-        }
-    }
-}
-
-impl LocationSet {
-    pub fn contains(&self, location: Location) -> bool {
-        let (word, bit) = location.bit();
-        self.0.binary_search_by_key(&word, |it| it.0).is_ok_and(|index| self.0[index].1 & bit != 0)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = Location> {
-        self.0.iter().flat_map(|&(word, bits)| {
-            let set = (0..64).filter(move |bit| bits >> bit & 1 != 0);
-            set.map(move |bit| Location::at(word * 64 + bit))
-        })
-    }
-
-    /// Some locations together with all of some sets.
-    pub fn union<'a>(
-        locations: impl IntoIterator<Item = Location>,
-        sets: impl IntoIterator<Item = &'a LocationSet>,
-    ) -> LocationSet {
-        let mut words: Vec<_> = locations.into_iter().map(Location::bit).collect();
-        let mut sets: Vec<_> = sets.into_iter().filter(|set| !set.is_empty()).collect();
-        sets.sort_unstable_by_key(|set| set.0.as_ptr());
-        sets.dedup_by_key(|set| set.0.as_ptr());
-        sets.iter().for_each(|set| words.extend(set.0.iter()));
-        words.sort_by_key(|it| it.0);
-        words.dedup_by(|next, kept| {
-            let same = next.0 == kept.0;
-            kept.1 |= if same { next.1 } else { 0 };
-            same
-        });
-        let equal = sets.into_iter().find(|set| *set.0 == *words);
-        equal.cloned().unwrap_or_else(|| LocationSet(words.into()))
-    }
-}
-
 /// What a call may do. The sets leave out accesses to objects that the accessing function has
-/// itself allocated, which no caller can have seen before the call.
+/// itself allocated, and the stores of constructors to theirs, since no caller can have seen those
+/// objects before the call.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Summary {
     pub can_raise: bool,
@@ -81,6 +18,8 @@ pub struct Summary {
     pub is_pinned: bool,
     pub reads: LocationSet,
     pub writes: LocationSet,
+    /// What it writes in other objects than its first argument.
+    writes_elsewhere: LocationSet,
 }
 
 pub struct Effects {
@@ -152,8 +91,8 @@ impl Effects {
                 if matches!(block.exit, Exit::Raise(_)) {
                     pending.push(id.as_u32());
                 }
-                let caught = usize::from(matches!(block.exit, Exit::Catch { .. }));
-                let uncaught = block.insts.iter().rev().skip(caught);
+                let uncaught =
+                    block.insts[..block.caught_call().unwrap_or(block.insts.len())].iter();
                 for node in uncaught.filter_map(|inst| node_of(inst.op, self.function_count)) {
                     passes_on_to[node as usize].push(id.as_u32());
                 }
@@ -171,31 +110,25 @@ impl Effects {
     }
 
     fn summarize(&mut self, module: &Module, calls: &CallGraph, group: &[u32]) {
-        let mut all = Summary::default();
-        let (mut reads, mut writes) = (Vec::new(), Vec::new());
-        for id in group.iter().filter_map(|&node| calls.function_at(node)) {
-            all.can_stop |= calls.is_recursive(id);
-            scan(module, &module.functions[id], &mut all, &mut reads, &mut writes);
+        let mut scan = Scan::default();
+        for &node in group {
+            let successors = calls.successors[node as usize].iter();
+            let callees = successors.map(|&callee| &self.summaries[callee as usize]);
+            callees.clone().for_each(|callee| scan.call(callee));
+            match calls.function_at(node) {
+                Some(id) => scan.function(module, self, id, calls.is_recursive(id)),
+                None => scan.writes_elsewhere.sets.extend(callees.map(|it| &it.writes)),
+            }
         }
-        if group.contains(&(self.function_count as u32)) {
-            (all.can_collect, all.can_stop, all.is_pinned) = (true, true, true);
-            reads.extend(module.jit.iter().flat_map(|_| everything(module)));
-            writes.extend(module.jit.iter().flat_map(|_| everything(module)));
+        let jit = self.function_count as u32;
+        if group.contains(&jit) {
+            scan.all.can_collect = true;
+            scan.foreign(module.jit.iter().flat_map(|_| everything(module)));
         }
-        if group.contains(&(self.function_count as u32 + 1)) {
-            (all.can_stop, all.is_pinned) = (true, true);
-            reads.push(Location::Raw);
-            writes.push(Location::Raw);
+        if group.contains(&(jit + 1)) {
+            scan.foreign([Location::Raw]);
         }
-        let callees = group.iter().flat_map(|&node| &calls.successors[node as usize]);
-        let callees: Vec<_> = callees.map(|&node| &self.summaries[node as usize]).collect();
-        for callee in &callees {
-            all.can_collect |= callee.can_collect;
-            all.can_stop |= callee.can_stop;
-            all.is_pinned |= callee.is_pinned;
-        }
-        all.reads = LocationSet::union(reads, callees.iter().map(|it| &it.reads));
-        all.writes = LocationSet::union(writes, callees.iter().map(|it| &it.writes));
+        let all = scan.finish();
         for &node in group {
             let summary = &mut self.summaries[node as usize];
             *summary = Summary { can_raise: summary.can_raise, ..all.clone() };
@@ -215,43 +148,119 @@ fn collects(effect: Effect) -> bool {
     )
 }
 
-/// Adds what a function does itself.
-fn scan(
-    module: &Module,
-    function: &Function,
-    all: &mut Summary,
-    reads: &mut Vec<Location>,
-    writes: &mut Vec<Location>,
-) {
-    let mut fresh = EntitySet::new();
-    for (id, block) in &function.blocks {
-        // Whatever the order of the blocks, a loop has an edge that does not lead forwards.
-        all.can_stop |= matches!(block.exit, Exit::Trap(..))
-            || block.exit.edges().iter().any(|edge| edge.target <= id);
-        for inst in &block.insts {
-            let effect = inst.op.effect();
-            let is_old =
-                |index: usize| !inst.args[index].var().is_some_and(|it| fresh.contains(it));
-            all.can_collect |= collects(effect);
-            all.is_pinned |=
-                matches!(inst.op, Op::New(ty) if module.types[ty].finalizer().is_some());
-            match effect {
-                Effect::Allocates => inst.result.into_iter().for_each(|it| _ = fresh.insert(it)),
-                Effect::Reads(location) => reads.extend(is_old(0).then_some(location)),
-                Effect::Writes(location) => writes.extend(is_old(0).then_some(location)),
-                Effect::Copies { from, to } => {
-                    reads.extend(is_old(0).then_some(from));
-                    writes.extend(is_old(2).then_some(to));
-                }
-                Effect::Traps => all.can_stop = true,
-                Effect::Marks => all.is_pinned = true,
-                Effect::External { .. } => {
-                    all.is_pinned = true;
-                    reads.push(Location::Raw);
-                    writes.push(Location::Raw);
-                }
-                Effect::Pure | Effect::PureAllocates | Effect::Calls | Effect::Anything => {}
-            }
+/// The parts of a [`LocationSet`] that is being gathered.
+#[derive(Default)]
+struct Accesses<'a> {
+    locations: Vec<Location>,
+    sets: Vec<&'a LocationSet>,
+}
+
+/// Gathers what the functions of one group do.
+#[derive(Default)]
+struct Scan<'a> {
+    all: Summary,
+    reads: Accesses<'a>,
+    writes_to_first: Accesses<'a>,
+    writes_elsewhere: Accesses<'a>,
+}
+
+impl<'a> Scan<'a> {
+    /// Adds all but the callee's writes, which depend on what it is given.
+    fn call(&mut self, callee: &'a Summary) {
+        self.all.can_collect |= callee.can_collect;
+        self.all.can_stop |= callee.can_stop;
+        self.all.is_pinned |= callee.is_pinned;
+        self.reads.sets.push(&callee.reads);
+    }
+
+    /// Adds code that is not in the module.
+    fn foreign(&mut self, accessed: impl IntoIterator<Item = Location>) {
+        (self.all.can_stop, self.all.is_pinned) = (true, true);
+        accessed.into_iter().for_each(|location| self.read_and_write(location));
+    }
+
+    fn read_and_write(&mut self, location: Location) {
+        self.reads.locations.push(location);
+        self.writes_elsewhere.locations.push(location);
+    }
+
+    fn function(&mut self, module: &Module, effects: &'a Effects, id: FuncId, is_recursive: bool) {
+        let function = &module.functions[id];
+        // A cycle shares one summary, in which no one argument is the first.
+        let first = function.params().first().filter(|_| !is_recursive);
+        let first = first.copied().filter(|&it| function.values[it] == Kind::Ref);
+        let mut objects = Objects { first, fresh: EntitySet::new() };
+        self.all.can_stop |= is_recursive;
+        for (id, block) in &function.blocks {
+            // Whatever the order of the blocks, a loop has an edge that does not lead forwards.
+            self.all.can_stop |= matches!(block.exit, Exit::Trap(..))
+                || block.exit.edges().iter().any(|edge| edge.target <= id);
+            block.insts.iter().for_each(|inst| self.inst(module, effects, inst, &mut objects));
         }
+    }
+
+    fn inst(&mut self, module: &Module, effects: &'a Effects, inst: &Inst, objects: &mut Objects) {
+        let effect = inst.op.effect();
+        self.all.can_collect |= collects(effect);
+        self.all.is_pinned |=
+            matches!(inst.op, Op::New(ty) if module.types[ty].finalizer().is_some());
+        if let Effect::Reads(from) | Effect::Copies { from, .. } = effect {
+            self.reads.locations.extend((!objects.is_fresh(inst.args[0])).then_some(from));
+        }
+        match effect {
+            Effect::Allocates => objects.fresh.extend(inst.result),
+            Effect::Writes(to) | Effect::Copies { to, .. } => {
+                let target = inst.args[if effect == Effect::Writes(to) { 0 } else { 2 }];
+                if let Some(writes) = self.writes_to(target, objects) {
+                    writes.locations.push(to);
+                }
+            }
+            Effect::Calls | Effect::Anything => {
+                let Some(callee) = effects.callee(inst.op) else { return };
+                self.writes_elsewhere.sets.push(&callee.writes_elsewhere);
+                let first = inst.args.first().and_then(|&first| self.writes_to(first, objects));
+                if let Some(writes) = first {
+                    writes.sets.push(&callee.writes);
+                }
+            }
+            Effect::Traps => self.all.can_stop = true,
+            Effect::Marks => self.all.is_pinned = true,
+            Effect::External { .. } => {
+                self.all.is_pinned = true;
+                self.read_and_write(Location::Raw);
+            }
+            Effect::Pure | Effect::PureAllocates | Effect::Reads(_) => {}
+        }
+    }
+
+    /// Where the writes to an object count, if they do.
+    fn writes_to(&mut self, object: Operand, objects: &Objects) -> Option<&mut Accesses<'a>> {
+        match object {
+            _ if objects.is_fresh(object) => None,
+            Operand::Var(value) if Some(value) == objects.first => Some(&mut self.writes_to_first),
+            _ => Some(&mut self.writes_elsewhere),
+        }
+    }
+
+    fn finish(self) -> Summary {
+        let union = |it: Accesses| LocationSet::union(it.locations, it.sets);
+        let (to_first, writes_elsewhere) =
+            (union(self.writes_to_first), union(self.writes_elsewhere));
+        let writes = LocationSet::union([], [&to_first, &writes_elsewhere]);
+        Summary { reads: union(self.reads), writes, writes_elsewhere, ..self.all }
+    }
+}
+
+/// The objects that a function's callers can tell from all others.
+struct Objects {
+    /// Its first parameter.
+    first: Option<Value>,
+    /// What it has allocated so far.
+    fresh: EntitySet<Value>,
+}
+
+impl Objects {
+    fn is_fresh(&self, object: Operand) -> bool {
+        object.var().is_some_and(|value| self.fresh.contains(value))
     }
 }

@@ -6,12 +6,14 @@ mod cold;
 mod dominators;
 mod effects;
 mod liveness;
+mod locations;
 mod loops;
 
 pub use calls::CallGraph;
 pub use cfg::Cfg;
 pub use cold::cold_blocks;
 pub use dominators::Dominators;
-pub use effects::{Effects, LocationSet, Summary};
+pub use effects::{Effects, Summary};
 pub use liveness::Liveness;
+pub use locations::LocationSet;
 pub use loops::{Loop, LoopId, Loops};

@@ -14,9 +14,6 @@ use smallvec::SmallVec;
 pub use splice::inline_calls;
 pub use ssa::{Variables, assign};
 
-/// An instruction's block, and its index there.
-pub type Site = (BlockId, usize);
-
 pub fn sites(function: &Function) -> impl Iterator<Item = (Site, &Inst)> {
     function.blocks.iter().flat_map(|(id, block)| {
         block.insts.iter().enumerate().map(move |(index, inst)| ((id, index), inst))
@@ -127,7 +124,9 @@ pub fn split_edge(function: &mut Function, source: BlockId, index: usize) -> Blo
 pub fn split_block(function: &mut Function, (id, index): Site) -> (Inst, BlockId) {
     let block = &mut function.blocks[id];
     let rest = new_block(block.insts.split_off(index + 1), take_exit(block), block.exit_pos);
-    (block.insts.remove(index), function.blocks.push(rest))
+    let inst = block.insts.remove(index);
+    block.exit_pos = inst.pos;
+    (inst, function.blocks.push(rest))
 }
 
 /// Appends instructions to a list.

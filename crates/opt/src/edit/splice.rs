@@ -57,15 +57,14 @@ impl Handler {
     /// Sends here the exceptions of each call in a block.
     fn guard(self, function: &mut Function, cx: &Context, id: BlockId) {
         let block = &function.blocks[id];
-        let caught = usize::from(matches!(block.exit, Exit::Catch { .. }));
-        for index in (0..block.insts.len() - caught).rev() {
+        for index in (0..block.caught_call().unwrap_or(block.insts.len())).rev() {
             if cx.known.effects.can_raise(function.blocks[id].insts[index].op) {
                 let (call, rest) = split_block(function, (id, index));
                 let exception = function.values.push(Kind::Ref);
                 let raised = Edge { target: self.0, args: vec![exception.into()] };
                 let block = &mut function.blocks[id];
                 block.exit = Exit::Catch { exception, returned: Edge::to(rest), raised };
-                block.exit_pos = call.pos;
+
                 block.insts.push(call);
             }
         }

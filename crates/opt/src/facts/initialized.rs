@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use keelback_ir::analysis::Effects;
 use keelback_ir::*;
 
-use crate::edit::{Site, sites};
+use crate::edit::sites;
 use crate::slots::Slots;
 
 /// How many instructions are followed from one allocation.

@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use keelback_ir::*;
 
-use crate::prebuilt;
-
 /// The type ids in a range whose remainders by 64 are in a mask. Ids are in preorder, so this is
 /// exact within any hierarchy of up to 64 classes, and takes no allocation beyond.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,7 +122,7 @@ impl RefFacts {
 
     pub fn prebuilt(module: &Module, id: ObjectId) -> RefFacts {
         let object = &module.objects[id];
-        let length = prebuilt::length(object).map(|length| IntFacts::constant(length as i64));
+        let length = object.length().map(|length| IntFacts::constant(length as i64));
         RefFacts { origin: Origin::Prebuilt(id), ..RefFacts::fresh(object.ty, length) }
     }
 

@@ -9,7 +9,7 @@ use keelback_ir::*;
 
 use super::order::Order;
 use super::{Facts, ProgramFacts, RefFacts};
-use crate::edit::{Site, definitions};
+use crate::edit::definitions;
 
 /// After this many walks, nothing more is supposed of the parameters of loops.
 const MAX_WALKS: usize = 10;

@@ -135,7 +135,7 @@ fn carry_out(function: &mut Function, plan: &Plan, variables: &mut Variables) {
             exit.clone(),
             call.pos,
         ));
-        let otherwise = function.add_block(&[]);
+        let otherwise = function.blocks.push(new_block(Vec::new(), unreachable(), call.pos));
         function.blocks[block].exit =
             Exit::Branch { condition, then: Edge::to(then), otherwise: Edge::to(otherwise) };
         block = otherwise;

@@ -99,7 +99,7 @@ impl Folder<'_> {
             (Op::IsInstance(ty), &[object]) => {
                 Int(module.subtypes(ty).contains(&type_of(object)?.as_u32()).into())
             }
-            (Op::Length, &[Object(id)]) => Int(prebuilt::length(&module.objects[id])? as i64),
+            (Op::Length, &[Object(id)]) => Int(module.objects[id].length()? as i64),
             (Op::Length, &[array]) => match self.definitions.get(array)? {
                 (Op::NewArray(_), [length, _]) => length,
                 _ => return None,

@@ -22,7 +22,8 @@ pub fn run(module: &mut Module) {
     }
     let tables = module.tables.clone();
     let asks = |askers: &EntitySet<FuncId>, op| match op {
-        Op::Native(Native::gc_collect | Native::gc_collect_young) | Op::Jit(JitOp::Run) => true,
+        Op::Native(Native::gc_collect | Native::gc_collect_young) => true,
+        Op::Jit(JitOp::Run) | Op::CallCReentrant(_) => true,
         Op::Call(callee) => askers.contains(callee),
         Op::Dispatch(table) => tables[table].functions().any(|callee| askers.contains(callee)),
         _ => false,

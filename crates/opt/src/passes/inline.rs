@@ -3,7 +3,7 @@
 use keelback_ir::*;
 
 use crate::context::Context;
-use crate::edit::{Site, inline_calls, sites};
+use crate::edit::{inline_calls, sites};
 use crate::heat;
 use crate::profile::{block_size, inst_size};
 

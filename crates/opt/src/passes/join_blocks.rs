@@ -27,7 +27,7 @@ fn remove_dead(function: &mut Function, cx: &Context) -> bool {
             homes[param.index()] = Some((id, index));
         }
         pending.extend(block.exit.own_operands());
-        let caught = matches!(block.exit, Exit::Catch { .. }).then(|| block.insts.len() - 1);
+        let caught = block.caught_call();
         for (index, inst) in block.insts.iter().enumerate() {
             if caught == Some(index) || !cx.known.is_removable(cx.module, inst.op) {
                 inst.result.into_iter().for_each(|result| live[result.index()] = true);
@@ -47,13 +47,13 @@ fn remove_dead(function: &mut Function, cx: &Context) -> bool {
     drop(incoming);
     let mut changed = retain_params(function, |param| live[param.index()]);
     for block in function.blocks.values_mut() {
-        let (count, catches) = (block.insts.len(), matches!(block.exit, Exit::Catch { .. }));
-        let mut left = count;
+        let (count, caught) = (block.insts.len(), block.caught_call());
+        let mut indices = 0..;
         block.insts.retain(|inst| {
-            left -= 1;
+            let is_caught = indices.next() == caught;
             match inst.result {
                 Some(result) => live[result.index()],
-                None => catches && left == 0 || !cx.known.is_removable(cx.module, inst.op),
+                None => is_caught || !cx.known.is_removable(cx.module, inst.op),
             }
         });
         changed |= block.insts.len() != count;

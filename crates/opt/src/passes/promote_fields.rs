@@ -93,10 +93,7 @@ fn candidates(function: &Function, cx: &Context, body: &Loop, cold: &[bool]) -> 
     let inside: FxHashSet<Value> = blocks().flat_map(|(_, block)| block.definitions()).collect();
     let hot = || blocks().filter(|(cold, _)| !cold).flat_map(|(_, block)| &block.insts);
     // Nothing can be loaded between a call and its handler.
-    let caught = || {
-        let catching = blocks().filter(|(_, block)| matches!(block.exit, Exit::Catch { .. }));
-        catching.filter_map(|(_, block)| block.insts.last())
-    };
+    let caught = || blocks().filter_map(|(_, block)| Some(&block.insts[block.caught_call()?]));
     // Hoisting the others is for the `loops` pass, which weighs the registers that they take.
     let may_change = |field| {
         cx.known.is_mutable(Location::Field(field)) || hot().any(|it| it.op == Op::SetField(field))

@@ -13,8 +13,8 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
         let block = &function.blocks[id];
         let last = block.insts.len().wrapping_sub(1);
         let dead_end = block.insts.iter().position(|inst| !returns(inst));
-        let catches = matches!(block.exit, Exit::Catch { .. });
-        if let Some(index) = dead_end.filter(|&index| index != last || !catches) {
+
+        if let Some(index) = dead_end.filter(|&index| Some(index) != block.caught_call()) {
             changed |= index != last || block.exit != unreachable();
             let block = &mut function.blocks[id];
             block.insts.truncate(index + 1);

@@ -2,7 +2,6 @@
 //!
 //! The loop counts its turns, so that recursion without end still stops as a stack overflow.
 
-use keelback_abi::failure::Failure;
 use keelback_ir::*;
 
 use crate::context::Context;

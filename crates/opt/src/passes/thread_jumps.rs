@@ -20,6 +20,42 @@ struct Thread {
 }
 
 pub fn run(function: &mut Function, cx: &mut Context) -> bool {
+    move_checks_to_edges(function) || thread(function, cx)
+}
+
+/// Where a join starts by checking what some edge gives as a constant, each edge does that instead.
+/// The check of `assert a and b` then teaches what both tests found.
+fn move_checks_to_edges(function: &mut Function) -> bool {
+    let checked_param = |block: &Block| {
+        let check = block.insts.first().filter(|it| matches!(it.op, Op::Check(_)))?;
+        block.params.iter().position(|&param| check.args[0] == param.into())
+    };
+    if !function.blocks.values().any(|block| checked_param(block).is_some()) {
+        return false;
+    }
+    let mut checks = SecondaryMap::<BlockId, Option<(usize, Inst)>>::new();
+    for ((id, block), edges) in function.blocks.iter().zip(incoming(function)) {
+        let is_decided = |&param: &usize| edges.iter().any(|args| args[param].var().is_none());
+        checks[id] = checked_param(block).filter(is_decided).map(|it| (it, block.insts[0].clone()));
+    }
+    for id in function.blocks.keys() {
+        if checks[id].is_some() {
+            function.blocks[id].insts.remove(0);
+        }
+        let count = function.blocks[id].exit.edges().len();
+        for index in 0..count {
+            let edge = function.blocks[id].exit.edge(index);
+            if let Some((param, check)) = &checks[edge.target] {
+                let check = inst(check.op, &[edge.args[*param]], None, check.pos);
+                let middle = split_edge(function, id, index);
+                function.blocks[middle].insts.push(check);
+            }
+        }
+    }
+    checks.values().any(Option::is_some)
+}
+
+fn thread(function: &mut Function, cx: &mut Context) -> bool {
     let counts = edge_counts(function);
     let is_tested_join = |id: BlockId| {
         let block = &function.blocks[id];

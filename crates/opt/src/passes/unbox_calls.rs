@@ -253,11 +253,7 @@ impl Rewriter<'_> {
             values.splice(..1, call.result.map(Operand::Var));
             self.pack(&mut emit, ty, object, &values);
         }
-        let block = &function.blocks[id];
-        if !after.is_empty()
-            && index + 1 == block.insts.len()
-            && matches!(block.exit, Exit::Catch { .. })
-        {
+        if !after.is_empty() && function.blocks[id].caught_call() == Some(index) {
             let middle = split_edge(function, id, 0);
             function.blocks[middle].insts.append(&mut after);
         }

@@ -249,6 +249,12 @@ impl Generator {
                     it.set_int(value);
                 });
             }
+            4 if self.below(6) == 0 => {
+                let (first, second, [join, holds]) =
+                    (self.condition(), self.condition(), [(); 2].map(|()| self.name()));
+                line!(self, "branch {first}, {join}({}), {join}({second})", self.pick("0 1 1 1"));
+                line!(self, "{join}({holds}: int):\ncheck assertion {holds}");
+            }
             4 => {
                 let condition = self.condition();
                 self.set_int(condition);
@@ -341,17 +347,26 @@ impl Generator {
         let goes_down = self.below(3) == 0;
         let start = if goes_down { value!(self, "int_sub {limit}, 1") } else { "0".into() };
         self.variables.push(start);
-        line!(self, "jump {}", self.edge(&head));
+        // A generator resumes in the middle of its loop, which then has two entries.
+        if self.below(5) == 0 {
+            let resumes = self.condition();
+            line!(self, "branch {resumes}, {}, {}", self.edge(&body), self.edge(&head));
+        } else {
+            line!(self, "jump {}", self.edge(&head));
+        }
         self.start(&head);
         let (at_head, counter) = (self.variables.clone(), self.variables.len() - 1);
         let test = if goes_down { "int_le 0, @".into() } else { format!("int_lt @, {limit}") };
         let more = value!(self, "{}", test.replace('@', &at_head[counter]));
-        line!(self, "branch {more}, {body}, {done}\n{body}:");
+        let leave = format!("{done}({})", at_head[..counter].join(", "));
+        line!(self, "branch {more}, {}, {leave}", self.edge(&body));
+        self.start(&body);
         (0..2).for_each(|_| self.statements(depth));
         let step = if goes_down { -1 } else { 1 };
         self.variables[counter] = value!(self, "int_add {}, {step}", self.variables[counter]);
-        line!(self, "jump {}\n{done}:", self.edge(&head));
-        self.variables = at_head[..counter].into();
+        line!(self, "jump {}", self.edge(&head));
+        self.variables.truncate(counter);
+        self.start(&done);
     }
 
     fn call(&mut self, depth: usize) {
