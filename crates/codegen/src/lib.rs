@@ -20,13 +20,10 @@ use keelback_ir::Module;
 
 use crate::explicit::Program;
 
-/// The name of the pass that leaves out needless write barriers.
-pub const WRITE_BARRIERS_PASS: &str = "write-barriers";
-
 #[derive(Clone, Debug)]
 pub struct Options {
     pub backend: Backend,
-    /// Whether to run [`WRITE_BARRIERS_PASS`].
+    /// Whether to run the `write-barriers` pass.
     pub elide_write_barriers: bool,
     /// Whether the code is for a shared library.
     pub position_independent: bool,

@@ -4,7 +4,7 @@
 //! particular register, as a call's operands and results must, the whole range must, and one
 //! conflict sends it to the stack. So the variables of loops are copied at such places.
 
-use keelback_ir::{EntitySet, SecondaryMap};
+use keelback_ir::EntitySet;
 
 use crate::lir::*;
 
@@ -12,16 +12,13 @@ pub struct Ranges {
     /// The parameters of blocks in loops, and their arguments.
     carried: EntitySet<Value>,
     starts_pinned: EntitySet<Value>,
-    edge_counts: SecondaryMap<BlockId, u32>,
 }
 
 impl Ranges {
     pub fn of(function: &Function) -> Ranges {
-        let (carried, starts_pinned, edge_counts) = Default::default();
-        let mut ranges = Ranges { carried, starts_pinned, edge_counts };
+        let mut ranges = Ranges { carried: EntitySet::new(), starts_pinned: EntitySet::new() };
         ranges.starts_pinned.extend(function.params().iter().copied());
         for block in function.order.iter().map(|&id| &function.blocks[id]) {
-            block.exit.targets().into_iter().for_each(|target| ranges.edge_counts[target] += 1);
             if let Exit::Jump(target, args) = &block.exit
                 && function.blocks[*target].loop_depth > 0
             {
@@ -48,10 +45,6 @@ impl Ranges {
     /// Whether the value is made in a particular register.
     pub fn starts_pinned(&self, operand: Operand) -> bool {
         operand.var().is_some_and(|value| self.starts_pinned.contains(value))
-    }
-
-    pub fn is_join(&self, block: BlockId) -> bool {
-        self.edge_counts[block] > 1
     }
 }
 

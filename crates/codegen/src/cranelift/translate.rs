@@ -35,10 +35,11 @@ pub fn translate(function: &Function, into: &mut clif::Function) -> Vec<Symbol> 
         callees: FxHashMap::default(),
     };
     function.order.iter().for_each(|&id| translator.declare_block(id));
+    let joins = function.joins();
     let mut states = SecondaryMap::<BlockId, Option<clif::Value>>::new();
     for &id in &function.order {
         translator.out.goto_bottom(translator.blocks[id]);
-        translator.state = states[id].filter(|_| !translator.ranges.is_join(id));
+        translator.state = states[id].filter(|_| !joins.contains(id));
         function.blocks[id].insts.iter().for_each(|inst| translator.inst(inst));
         let (exit, state) = (&function.blocks[id].exit, translator.state);
         translator.exit(exit);

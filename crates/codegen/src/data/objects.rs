@@ -29,7 +29,7 @@ impl Addresses {
             (take(0, storage.size() * length), storage)
         });
         let tables = tables.collect();
-        let objects = module.objects.values().map(|object| match length(object) {
+        let objects = module.objects.values().map(|object| match object.length() {
             None => take(0, layout.size(object.ty) as usize),
             Some(length) => {
                 let items = module.item_storage(object.ty).size() * length;
@@ -73,17 +73,10 @@ fn table_shape(entries: &Entries) -> (Storage, usize) {
     }
 }
 
-fn length(object: &Object) -> Option<usize> {
-    match &object.contents {
-        Contents::Fields(_) => None,
-        Contents::Items(items) => Some(items.len()),
-        Contents::Bytes(bytes) => Some(bytes.len()),
-    }
-}
-
 fn card_count(module: &Module, object: &Object) -> usize {
     let is_large = |length: &usize| *length > heap::max_inline_length(WORD);
-    length(object)
+    object
+        .length()
         .filter(|length| is_large(length) && module.item_storage(object.ty) == Storage::Ref)
         .map_or(0, heap::card_count)
 }
@@ -116,7 +109,7 @@ impl Data {
         let cards = if card_count(module, object) == 0 { 0 } else { flags::HAS_CARDS };
         self.set_int(at, 4, object.ty.as_u32());
         self.set_int(at + FLAGS_OFFSET, 4, flags::PREBUILT | cards);
-        if let Some(length) = length(object) {
+        if let Some(length) = object.length() {
             self.set_int(at + LENGTH_OFFSET, WORD, length as u64);
         }
         match &object.contents {

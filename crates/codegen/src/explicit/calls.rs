@@ -41,9 +41,7 @@ impl Lowering<'_> {
         let returned = self.out.call(target, args, &types, inst.pos);
 
         self.exception = if can_raise { returned[returned.len() - 1] } else { Operand::Int(0) };
-        let block = &self.function.blocks[self.block];
-        let is_caught =
-            self.index + 1 == block.insts.len() && matches!(block.exit, ir::Exit::Catch { .. });
+        let is_caught = self.function.blocks[self.block].caught_call() == Some(self.index);
         if can_raise && !is_caught {
             let exit = self.pass_on(self.exception, inst.pos);
             let raised = self.out.cold_block(|out| out.exit(exit));
@@ -154,7 +152,7 @@ impl Lowering<'_> {
         let block = self.out.cold_block(|out| {
             let [exception, pos] = [(); 2].map(|()| out.add_param(out.current, Type::Word));
             if let Some(without_frame) = without_frame {
-                roots::unlink(out);
+                frame::unlink(out);
                 return out.jump(without_frame, &[exception, pos]);
             }
             extend_trail(out, pos);

@@ -18,7 +18,8 @@ struct Whereabouts {
 /// What holds at one point of the output.
 #[derive(Clone, Default)]
 pub struct Path {
-    roots: FxHashMap<Value, Whereabouts>,
+    /// The live values that have slots.
+    values: FxHashMap<Value, Whereabouts>,
     /// Whether the frame is on the shadow stack.
     pub is_pushed: bool,
     /// What the frame's masks hold; empty if that is not known.
@@ -38,13 +39,24 @@ pub struct Arrival {
 pub struct Join {
     block: BlockId,
     /// Each live value that has a slot, and whether it is passed as an argument.
-    roots: Vec<(Value, Whereabouts, bool)>,
+    values: Vec<(Value, Whereabouts, bool)>,
     is_pushed: bool,
 }
 
 fn all_equal<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
     let first = items.next()?;
     items.all(|item| item == first).then_some(first)
+}
+
+/// Whether a value is saved at a join, and whether it is in a register.
+fn expected_at_join(value: Value, hot: &[&Path], in_loop: Option<&LoopUsage>) -> (bool, bool) {
+    let saved = hot.iter().all(|path| path.values[&value].saved)
+        || in_loop.is_some_and(|usage| usage.displaced.contains(&value));
+    let is_wanted = match in_loop {
+        Some(usage) => usage.wanted.contains(&value),
+        None => hot.iter().all(|path| path.values[&value].register.is_some()),
+    };
+    (saved, !saved || is_wanted)
 }
 
 fn in_frame(offset: usize) -> Place {
@@ -60,7 +72,7 @@ pub fn unlink(out: &mut Builder) {
 impl Lowering<'_> {
     pub fn define(&mut self, value: Value, operand: Operand) {
         if self.plan.slots.has_slot(value) {
-            self.path.roots.insert(value, Whereabouts { register: Some(operand), saved: false });
+            self.path.values.insert(value, Whereabouts { register: Some(operand), saved: false });
         } else {
             self.values[value] = operand;
         }
@@ -84,20 +96,20 @@ impl Lowering<'_> {
         Place { storage, ..in_frame(self.plan.slots.offset(value)) }
     }
 
-    fn in_register(&mut self, root: Value) -> Operand {
-        self.path.roots[&root].register.unwrap_or_else(|| {
-            let slot = self.slot(root);
+    fn in_register(&mut self, value: Value) -> Operand {
+        self.path.values[&value].register.unwrap_or_else(|| {
+            let slot = self.slot(value);
             let loaded = self.out.load(slot);
-            self.path.roots.insert(root, Whereabouts { register: Some(loaded), saved: true });
+            self.path.values.insert(value, Whereabouts { register: Some(loaded), saved: true });
             loaded
         })
     }
 
-    fn save(&mut self, root: Value) {
-        if let Whereabouts { register: Some(operand), saved: false } = self.path.roots[&root] {
-            let slot = self.slot(root);
+    fn save(&mut self, value: Value) {
+        if let Whereabouts { register: Some(operand), saved: false } = self.path.values[&value] {
+            let slot = self.slot(value);
             self.out.store(slot, operand);
-            self.path.roots.insert(root, Whereabouts { register: Some(operand), saved: true });
+            self.path.values.insert(value, Whereabouts { register: Some(operand), saved: true });
         }
     }
 
@@ -126,10 +138,10 @@ impl Lowering<'_> {
         if step.can_collect() {
             self.show_roots(&roots);
         }
-        let live = slots.live_across(site).iter().map(|value| (*value, self.path.roots[value]));
-        self.path.roots = live.collect();
+        let live = slots.live_across(site).iter().map(|value| (*value, self.path.values[value]));
+        self.path.values = live.collect();
         let saved = Whereabouts { register: None, saved: true };
-        self.path.roots.extend(displaced.into_iter().map(|value| (value, saved)));
+        self.path.values.extend(displaced.into_iter().map(|value| (value, saved)));
     }
 
     /// Lets the collector see just these slots.
@@ -167,10 +179,10 @@ impl Lowering<'_> {
 
     /// Leaves the current block unfinished, to be resumed or joined with others.
     pub fn arrival(&self, args: Vec<Operand>, live: &[Value]) -> Arrival {
-        let roots = live.iter().filter_map(|root| Some((*root, *self.path.roots.get(root)?)));
+        let values = live.iter().filter_map(|value| Some((*value, *self.path.values.get(value)?)));
         let Path { is_pushed, ref masks, stack_is_checked, .. } = self.path;
         let path =
-            Path { roots: roots.collect(), is_pushed, masks: masks.clone(), stack_is_checked };
+            Path { values: values.collect(), is_pushed, masks: masks.clone(), stack_is_checked };
         Arrival { block: self.out.current, path, args }
     }
 
@@ -197,39 +209,29 @@ impl Lowering<'_> {
         let types: Vec<_> =
             arrivals[0].args.iter().map(|&it| self.out.function.type_of(it)).collect();
         let params = types.into_iter().map(|ty| self.out.add_param(block, ty)).collect();
-        // A value that all paths have in the same register needs no parameter.
-        let mut common_or_param = |common: Option<Option<Operand>>, ty| {
-            let common = common.flatten().filter(|_| in_loop.is_none_or(|it| it.is_undisturbed));
-            (common.unwrap_or_else(|| self.out.add_param(block, ty)), common.is_none())
-        };
 
-        let mut roots = Vec::new();
-        for &root in live.iter().filter(|&&value| self.plan.slots.has_slot(value)) {
-            let saved = hot.iter().all(|path| path.roots[&root].saved);
-            let loaded = !saved || hot.iter().all(|path| path.roots[&root].register.is_some());
-            let (saved, loaded) = match in_loop {
-                Some(usage) => {
-                    let saved = saved || usage.displaced.contains(&root);
-                    (saved, !saved || usage.wanted.contains(&root))
-                }
-                None => (saved, loaded),
-            };
-            let common = || all_equal(all().map(|path| path.roots[&root].register));
-            let ty = self.function.values[root].into();
-            let (register, passed) = loaded.then(|| common_or_param(common(), ty)).unzip();
-            roots.push((root, Whereabouts { register, saved }, passed == Some(true)));
+        let mut values = Vec::new();
+        for &value in live.iter().filter(|&&value| self.plan.slots.has_slot(value)) {
+            let (saved, loaded) = expected_at_join(value, &hot, in_loop);
+            // A value that all paths have in the same register needs no parameter.
+            let common = all_equal(all().map(|path| path.values[&value].register)).flatten();
+            let common = common.filter(|_| in_loop.is_none_or(|it| it.is_undisturbed));
+            let ty = self.function.values[value].into();
+            let register = loaded.then(|| common.unwrap_or_else(|| self.out.add_param(block, ty)));
+            values.push((value, Whereabouts { register, saved }, loaded && common.is_none()));
         }
-        let has_roots = roots.iter().any(|it| self.function.values[it.0] == ir::Kind::Ref);
+        let has_roots = values.iter().any(|it| self.function.values[it.0] == ir::Kind::Ref);
         let saves_for_loop = in_loop.is_some_and(|usage| usage.collects) && has_roots;
         let is_pushed = saves_for_loop || hot.iter().all(|path| path.is_pushed);
         let masks = all_equal(all().map(|path| &path.masks));
         let path = Path {
-            roots: roots.iter().map(|&(root, place, _)| (root, place)).collect(),
+            values: values.iter().map(|&(value, place, _)| (value, place)).collect(),
             is_pushed,
             masks: masks.filter(|_| in_loop.is_none()).cloned().unwrap_or_default(),
-            stack_is_checked: all().all(|path| path.stack_is_checked),
+            stack_is_checked: all().all(|path| path.stack_is_checked)
+                && in_loop.is_none_or(|it| !it.is_irreducible),
         };
-        let join = Join { block, roots, is_pushed };
+        let join = Join { block, values, is_pushed };
         for arrival in arrivals {
             let args = self.resume(arrival);
             self.enter(&join, args);
@@ -240,12 +242,12 @@ impl Lowering<'_> {
 
     /// Puts the values where a join expects them, and jumps to it.
     pub fn enter(&mut self, join: &Join, mut args: Vec<Operand>) {
-        for &(root, expected, passed) in &join.roots {
+        for &(value, expected, passed) in &join.values {
             if passed {
-                args.push(self.in_register(root));
+                args.push(self.in_register(value));
             }
             if expected.saved {
-                self.save(root);
+                self.save(value);
             }
         }
         if join.is_pushed {

@@ -1,16 +1,16 @@
 //! From the IR to the low-level form, in one walk over each function.
 //!
-//! The walk goes through the blocks in reverse postorder with a [`roots::Path`], which says where
-//! each reference is at that point. The analyses that it needs come first, in a [`plan::Plan`].
+//! The walk goes through the blocks in reverse postorder with a [`frame::Path`], which says where
+//! each value is at that point. The analyses that it needs come first, in a [`plan::Plan`].
 
 mod allocation;
 mod barriers;
 mod calls;
 mod control;
 mod division;
+mod frame;
 mod operations;
 mod plan;
-mod roots;
 mod slots;
 
 use std::mem::offset_of;
@@ -100,7 +100,7 @@ impl<'a> Program<'a> {
             plan: &plan,
             out: Builder::new(self.symbol(id), self.results(id)),
             values: SecondaryMap::with_default(Operand::Int(0)),
-            path: roots::Path::default(),
+            path: frame::Path::default(),
             block: function.entry(),
             index: 0,
             arrivals: SecondaryMap::new(),
@@ -126,13 +126,13 @@ struct Lowering<'a> {
     out: Builder,
     /// What has become of each value that has no slot.
     values: SecondaryMap<Value, Operand>,
-    path: roots::Path,
+    path: frame::Path,
     /// The IR block that is being lowered, and the instruction there.
     block: BlockId,
     index: usize,
     /// The edges so far to each IR block that is yet to be lowered.
-    arrivals: SecondaryMap<BlockId, Vec<roots::Arrival>>,
-    loop_headers: FxHashMap<BlockId, roots::Join>,
+    arrivals: SecondaryMap<BlockId, Vec<frame::Arrival>>,
+    loop_headers: FxHashMap<BlockId, frame::Join>,
     traps: FxHashMap<(Failure, PosId), BlockId>,
     /// The blocks that pass an exception on, without and with a shadow frame to pop.
     unwinders: [Option<BlockId>; 2],

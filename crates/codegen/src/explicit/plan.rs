@@ -75,8 +75,10 @@ pub struct LoopUsage {
     pub displaced: FxHashSet<Value>,
     /// The values with slots that are worth a register at its head.
     pub wanted: FxHashSet<Value>,
-    /// No block of it, hot or cold, can call or collect.
+    /// No way back to its head, hot or cold, can call or collect.
     pub is_undisturbed: bool,
+    /// Some edge that leads back to its head can be reached without passing the head.
+    pub is_irreducible: bool,
 }
 
 /// How many values are loaded again after a call in a loop, for the iterations that make none.
@@ -107,13 +109,15 @@ impl Plan {
         let sources = self.cfg.predecessors(header).iter().copied();
         let latches: Vec<_> = sources.filter(|&it| self.cfg.retreats(it, header)).collect();
         latches.first()?;
-        let (mut usage, all) = (LoopUsage::default(), &self.loops.all);
+        let is_irreducible = latches.iter().any(|&it| !self.dominators.dominates(header, it));
+        let (mut usage, all) =
+            (LoopUsage { is_irreducible, ..LoopUsage::default() }, &self.loops.all);
         let Some(id) = self.loops.around(header).next().filter(|&id| all[id].header == header)
         else {
             return Some(usage);
         };
         let mut steps = all[id].blocks.iter().flat_map(|&block| &self.steps[block]);
-        usage.is_undisturbed = !steps.any(|step| step.can_call());
+        usage.is_undisturbed = !is_irreducible && !steps.any(|step| step.can_call());
         let mut uses = FxHashMap::<Value, usize>::default();
         let mut always_calls = false;
         for &block in all[id].blocks.iter().filter(|&&block| !self.cold.contains(block)) {

@@ -8,9 +8,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::{Step, Steps};
 
-/// An instruction's block, and its index there.
-pub type Site = (BlockId, usize);
-
 #[derive(Default)]
 pub struct Slots {
     /// Only a value that some instruction displaces has one.

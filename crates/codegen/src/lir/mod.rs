@@ -8,7 +8,8 @@ mod print;
 
 pub use builder::Builder;
 pub use keelback_ir::{BlockId, CheckedOp, FuncId, PosId, PrimaryMap, Scalar, Storage, Value};
-use keelback_ir::{FieldId, Kind, TypeId};
+use keelback_ir::{EntitySet, FieldId, Kind, TypeId};
+pub use print::list;
 use smallvec::SmallVec;
 
 pub type Operands = SmallVec<[Operand; 3]>;
@@ -128,6 +129,14 @@ pub enum Exit {
 impl Function {
     pub fn params(&self) -> &[Value] {
         &self.blocks[self.order[0]].params
+    }
+
+    /// The blocks that more than one edge leads to.
+    pub fn joins(&self) -> EntitySet<BlockId> {
+        let (mut entered, mut joins) = (EntitySet::new(), EntitySet::new());
+        let targets = self.order.iter().flat_map(|&id| self.blocks[id].exit.targets());
+        joins.extend(targets.filter(|&target| !entered.insert(target)));
+        joins
     }
 
     pub fn type_of(&self, operand: Operand) -> Type {

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::*;
 
-fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 

@@ -1,6 +1,6 @@
 //! One function of the low-level form as LLVM's text. References are plain integers there.
 
-use std::fmt::{Display, Write};
+use std::fmt::Write;
 
 use keelback_abi::state::STATE_SYMBOL;
 use keelback_ir::SecondaryMap;
@@ -63,10 +63,6 @@ pub fn write(unit: &mut Unit, id: FuncId) {
         Writer { unit, function, truths: SecondaryMap::new(), temporaries: 0, location };
     function.order.iter().for_each(|&id| writer.block(id, &jumps[id]));
     unit.text += "}\n";
-}
-
-fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 fn spell(ty: Type) -> &'static str {

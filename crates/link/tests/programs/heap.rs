@@ -9,6 +9,7 @@ tests![
     more_roots_than_one_mask_covers,
     large_arrays_are_marked_by_cards,
     a_dead_root_keeps_nothing_alive,
+    a_second_way_into_a_loop_brings_its_roots,
     exceptions_pass_through_tables_and_keep_roots,
     narrow_items_are_truncated_and_extended
 ];
@@ -81,6 +82,35 @@ fn large_arrays_are_marked_by_cards(backend: Backend) {
         return 0
     }";
     check_prints(backend, &format!("{NODE}{text}"), [1, 2]);
+}
+
+/// The loop at `spin` makes no call, but the cycle through `collect` does.
+fn a_second_way_into_a_loop_brings_its_roots(backend: Backend) {
+    let text = "
+    fn @f(node: ref, skips: int) {
+        branch skips, collect(0), spin(0)
+    spin(n: int):
+        value = get_field Node.value node
+        next = int_add n, value
+        is_odd = int_and next, 1
+        branch is_odd, spin(next), collect(next)
+    collect(total: int):
+        native gc_collect
+        set_field Node.value node, 3
+        call @print total
+        more = int_lt total, 10
+        branch more, spin(total), done
+    done:
+        return
+    }
+    fn @main() -> int {
+        first = call @node null, 1
+        call @f first, 0
+        second = call @node null, 1
+        call @f second, 1
+        return 0
+    }";
+    check_prints(backend, &format!("{NODE}{text}"), [2, 8, 14, 0, 6, 12]);
 }
 
 fn a_dead_root_keeps_nothing_alive(backend: Backend) {

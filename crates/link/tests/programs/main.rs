@@ -26,9 +26,11 @@ fn main() -> std::process::ExitCode {
     for (backend, tool) in [(Backend::Cranelift, "cc"), (Backend::Llvm, "clang")] {
         let tool = Tool::program(tool);
         trials.extend(tests.iter().map(|&(name, test)| {
-            trial(format!("{backend:?}::{name}"), [&tool], move |_| {
-                test(backend);
-                Ok(())
+            let name = format!("{backend:?}::{name}");
+            // Shrinking finds the test by the name of its thread.
+            let thread = std::thread::Builder::new().name(name.clone());
+            trial(name, [&tool], move |_| {
+                thread.spawn(move || test(backend))?.join().map_err(|_| "it panicked".into())
             })
         }));
     }

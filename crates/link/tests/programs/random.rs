@@ -1,10 +1,13 @@
 //! Random flow graphs, irreducible ones too, agree with the reference interpreter.
 //!
-//! They pass references round joins, loops, calls and handlers, which is where a root gets lost.
+//! They pass references and numbers round joins, loops, calls and handlers, which is where a root
+//! or a spilled value gets lost.
 
 use std::fmt::Write;
 
 use fastrand::Rng;
+use keelback_ir::Kind;
+use keelback_testkit::parts;
 
 use crate::{Backend, check_prints, parse};
 
@@ -12,25 +15,25 @@ tests![random_graphs_keep_their_roots];
 
 const FUNCTIONS: usize = 60;
 
-/// `@coin` gives only 0 once the fuel is used up. Nothing but `@make` and `@risk` allocates.
+/// Defines `@heads`, which is 0 once the fuel is used up. Each use puts a fresh name for `@`.
+const COIN: &str = "
+    @fuel = get_field Node.value $fuel
+    @less = int_sub @fuel, 1
+    set_field Node.value $fuel, @less
+    @sum = get_field Node.value $sum
+    @mixed = int_mul @sum, 6364136223846793005
+    @next = int_add @mixed, @fuel
+    set_field Node.value $sum, @next
+    @is_negative = int_lt @mixed, 0
+    @lasts = int_lt 0, @fuel
+    @heads = int_and @is_negative, @lasts";
+
 const SUPPORT: &str = "
 struct Node { next: ref, value: i64 }
 array Refs of ref
 object $end = Node { next: $end, value: 1 }
 object $fuel = Node { value: 0 }
 object $sum = Node { value: 0 }
-fn @coin() -> int {
-    fuel = get_field Node.value $fuel
-    less = int_sub fuel, 1
-    set_field Node.value $fuel, less
-    sum = get_field Node.value $sum
-    mixed = int_mul sum, 6364136223846793005
-    heads = int_lt mixed, 0
-    lasts = int_lt 0, fuel
-    result = int_and heads, lasts
-    call @note $fuel
-    return result
-}
 fn @note(node: ref) {
     value = get_field Node.value node
     old = get_field Node.value $sum
@@ -57,81 +60,111 @@ fine:
 }
 ";
 
+type Variable = (String, Kind);
+
+#[derive(Default)]
 struct Generator {
     rng: Rng,
     text: String,
-    values: usize,
+    names: usize,
+    functions: usize,
+    /// For each block of the function but its last, what decides its contents.
+    blocks: Vec<Rng>,
+    /// What the current block can use.
+    visible: Vec<Variable>,
 }
 
 impl Generator {
     fn fresh(&mut self) -> String {
-        self.values += 1;
-        format!("x{}", self.values)
+        self.names += 1;
+        format!("x{}", self.names)
     }
 
-    fn pick(&mut self, nodes: &[String]) -> String {
-        self.rng.choice(nodes).unwrap().clone()
+    fn pick(&mut self, kind: Kind) -> String {
+        let suitable: Vec<_> = self.visible.iter().filter(|it| it.1 == kind).collect();
+        self.rng.choice(suitable).map_or("0.5".into(), |it| it.0.clone())
     }
 
-    fn statement(&mut self, nodes: &mut Vec<String>) {
-        let (a, b, new) = (self.pick(nodes), self.pick(nodes), self.fresh());
-        let (line, defines) = match self.rng.u8(..40) {
-            0..5 => (format!("{new} = call @make {a}"), true),
+    fn statement(&mut self) {
+        use Kind::*;
+        let [a, b, int, float] = [Ref, Ref, Int, Float].map(|kind| self.pick(kind));
+        let new = self.fresh();
+        let (lines, defines) = match self.rng.u8(..48) {
+            0..5 => (format!("{new} = call @make {a}"), Some(Ref)),
             5..13 => (
                 format!(
                     "{new} = new Node\nset_field Node.next {new}, {a}\n\
-                     set_field Node.value {new}, {}",
-                    self.values
+                     set_field Node.value {new}, {int}"
                 ),
-                true,
+                Some(Ref),
             ),
             13..16 => (
                 format!(
-                    "{new}n = int_add 2, 0\n{new}v = get_field Node.value {b}\n\
-                     {new}l = int_and {new}v, 1\n{new}s = int_add {new}l, {new}n\n\
-                     {new}a = new_array Refs {new}s\nset_item Refs {new}a, 1, {a}\n\
-                     {new} = get_item Refs {new}a, 1"
+                    "{new}l = int_and {int}, 1\n{new}s = int_add {new}l, 2\n\
+                     {new}a = new_array Refs {new}s\nfill_items Refs {new}a, 0, {new}s, {b}\n\
+                     set_item Refs {new}a, 1, {a}\n{new} = get_item Refs {new}a, {new}l"
                 ),
-                true,
+                Some(Ref),
             ),
-            16..21 => (format!("{new} = get_field Node.next {a}"), true),
-            21 => (format!("{new} = call @risk {a}"), true),
-            22..29 => (format!("set_field Node.next {a}, {b}"), false),
-            _ => (format!("call @note {a}"), false),
+            16..21 => (format!("{new} = get_field Node.next {a}"), Some(Ref)),
+            21 => (format!("{new} = call @risk {a}"), Some(Ref)),
+            22..29 => (format!("set_field Node.next {a}, {b}"), None),
+            29..33 => (format!("{new} = get_field Node.value {a}"), Some(Int)),
+            33..35 => (format!("{new} = int_to_float {int}"), Some(Float)),
+            35..37 => (format!("{new} = float_to_bits {float}"), Some(Int)),
+            37..39 => (format!("set_field Node.value {a}, {int}"), None),
+            _ => (format!("call @note {a}"), None),
         };
-        writeln!(self.text, "{line}").unwrap();
-        nodes.extend(defines.then_some(new));
+        writeln!(self.text, "{lines}").unwrap();
+        self.visible.extend(defines.map(|kind| (new, kind)));
     }
 
-    fn function(&mut self, index: usize) {
-        // Each block leads to the next, and to any other but the entry.
+    fn exit(&mut self, next: usize, other: usize) -> String {
+        let [a, b, int] = [Kind::Ref, Kind::Ref, Kind::Int].map(|kind| self.pick(kind));
+        let new = self.fresh();
+        let branch = format!("branch {new}heads, b{other}({a}, {int}), b{next}({b}, {int})");
+        match self.rng.u8(..4) {
+            0 => format!(
+                "{new} = call @risk {a}\n\
+                 {new}e = catch b{next}({new}, {int}), b{other}({new}e, {int})"
+            ),
+            1 => format!("{new}heads = call @coin\n{branch}"),
+            _ => format!("{}\n{branch}", COIN.replace('@', &new)),
+        }
+    }
+
+    fn function(&mut self) {
         let count = self.rng.usize(2..12);
-        let others: Vec<usize> = (0..count).map(|_| self.rng.usize(1..=count)).collect();
-        let mut defined: Vec<Vec<String>> = Vec::new();
-        writeln!(self.text, "fn @f{index}(p0: ref) -> ref {{").unwrap();
-        for block in 0..=count {
-            if block != 0 {
-                writeln!(self.text, "b{block}(p{block}: ref):").unwrap();
+        parts(self, |it| &mut it.rng, count, |it| it.blocks.push(it.rng.fork()));
+        let mut blocks = std::mem::take(&mut self.blocks);
+        // Each block leads to the next, and to any other but the entry.
+        let last = blocks.len();
+        let others: Vec<usize> = blocks.iter_mut().map(|rng| rng.usize(1..=last)).collect();
+        blocks.push(self.rng.fork());
+
+        let mut defined: Vec<Vec<Variable>> = Vec::new();
+        for (block, rng) in blocks.into_iter().enumerate() {
+            self.rng = rng;
+            let params = format!("(p{block}: ref, n{block}: int)");
+            match block {
+                0 => writeln!(self.text, "fn @f{}{params} -> ref {{", self.functions).unwrap(),
+                _ => writeln!(self.text, "b{block}{params}:").unwrap(),
             }
             let above = (0..block).filter(|&above| dominates(above, block, &others));
-            let mut nodes: Vec<_> = above.flat_map(|above| defined[above].clone()).collect();
-            let inherited = nodes.len();
-            nodes.push(format!("p{block}"));
-            (0..self.rng.usize(..5)).for_each(|_| self.statement(&mut nodes));
-            let (a, b, new) = (self.pick(&nodes), self.pick(&nodes), self.fresh());
+            self.visible = above.flat_map(|above| defined[above].clone()).collect();
+            let inherited = self.visible.len();
+            self.visible
+                .extend([(format!("p{block}"), Kind::Ref), (format!("n{block}"), Kind::Int)]);
+            let count = self.rng.usize(..5);
+            parts(self, |it| &mut it.rng, count, Generator::statement);
             let exit = match others.get(block) {
-                None => format!("return {a}\n}}"),
-                Some(other) if self.rng.u8(..4) == 0 => format!(
-                    "{new} = call @risk {a}\n{new}e = catch b{}({new}), b{other}({new}e)",
-                    block + 1
-                ),
-                Some(other) => {
-                    format!("{new} = call @coin\nbranch {new}, b{other}({a}), b{}({b})", block + 1)
-                }
+                Some(&other) => self.exit(block + 1, other),
+                None => format!("return {}\n}}", self.pick(Kind::Ref)),
             };
             writeln!(self.text, "{exit}").unwrap();
-            defined.push(nodes.split_off(inherited));
+            defined.push(self.visible.split_off(inherited));
         }
+        self.functions += 1;
     }
 }
 
@@ -146,27 +179,34 @@ fn dominates(above: usize, below: usize, others: &[usize]) -> bool {
     !seen[below]
 }
 
-/// `KEELBACK_TEST_SEEDS=0..100` tries more programs.
+fn program(seed: u64) -> String {
+    let text =
+        format!("{SUPPORT}fn @coin() -> int {{{}\nreturn heads\n}}\n", COIN.replace('@', ""));
+    let mut generator = Generator { rng: Rng::with_seed(seed), text, ..Generator::default() };
+    parts(&mut generator, |it| &mut it.rng, FUNCTIONS, Generator::function);
+    let mut text = generator.text + "fn @main() -> int {\n";
+    for n in 0..generator.functions {
+        writeln!(
+            text,
+            "set_field Node.value $fuel, 40\nset_field Node.next $end, $end\n\
+             set_field Node.value $sum, 7\nset_field Node.value $end, 1\n\
+             a{n} = call @make $end\nr{n} = call @f{n} a{n}, 3\n\
+             e{n} = catch b{n}(r{n}), b{n}(e{n})\n\
+             b{n}(p{n}: ref):\ncall @note p{n}\ncall @note a{n}\n\
+             s{n} = get_field Node.value $sum\ncall @print s{n}"
+        )
+        .unwrap();
+    }
+    text + "return 0\n}"
+}
+
 fn random_graphs_keep_their_roots(backend: Backend) {
-    for seed in keelback_testkit::seeds(2) {
-        let mut generator =
-            Generator { rng: Rng::with_seed(seed), text: SUPPORT.into(), values: 0 };
-        (0..FUNCTIONS).for_each(|index| generator.function(index));
-        let mut text = generator.text + "fn @main() -> int {\n";
-        for n in 0..FUNCTIONS {
-            writeln!(
-                text,
-                "set_field Node.value $fuel, 40\nset_field Node.next $end, $end\n\
-                 a{n} = call @make $end\nr{n} = call @f{n} a{n}\ne{n} = catch b{n}(r{n}), b{n}(e{n})\n\
-                 b{n}(p{n}: ref):\ncall @note p{n}\ncall @note a{n}\n\
-                 s{n} = get_field Node.value $sum\ncall @print s{n}"
-            )
-            .unwrap();
-        }
-        text += "return 0\n}";
+    keelback_testkit::for_each_seed(2, |seed| {
+        let text = program(seed);
+        keelback_testkit::show_case(&text);
         let reference = keelback_interp::run(&parse(&text), &Default::default());
-        assert_eq!(reference.end, keelback_interp::End::Exited(0), "seed {seed}");
+        assert_eq!(reference.end, keelback_interp::End::Exited(0));
         let output = String::from_utf8(reference.output).unwrap();
         check_prints(backend, &text, output.lines().map(|line| line.parse().unwrap()));
-    }
+    });
 }
