@@ -75,18 +75,16 @@ impl Pipeline<'_> {
                 Ok(program) => program,
                 Err(errors) => return (None, errors),
             };
-        let (mut module, mut diagnostics) =
+        let keelback_lower::Output { mut module, mut diagnostics, hint_warnings } =
             self.console.stage("lowering", || keelback_lower::lower(&program, host));
         // Freeing it takes longer than ending the process does.
         std::mem::forget(program);
         if jit {
+            diagnostics.extend(hint_warnings);
             diagnostics.extend(host.unreached_drivers());
             self.transform("simplifying", &mut module, keelback_opt::simplify);
             let found = self.transform("making jitcodes", &mut module, keelback_jitgen::generate);
             diagnostics.extend(found);
-        } else {
-            // The warnings are about hints.
-            diagnostics.retain(|it| it.severity == Severity::Error);
         }
         let has_error = diagnostics.iter().any(|it| it.severity == Severity::Error);
         ((!has_error).then_some(module), diagnostics)

@@ -11,6 +11,7 @@ use keelback_infer::{Form, InstanceId, Term, Type};
 use keelback_ir::*;
 
 use crate::Lowering;
+use crate::prebuilt::slot;
 
 #[derive(Default)]
 pub struct Needs {
@@ -30,9 +31,8 @@ impl Lowering<'_, '_> {
 
     /// The library has given prebuilt raw memory its final address.
     pub fn pointer(&mut self, slots: &[(Name, Value)]) -> Operand {
-        let slot = |name: &str| &slots.iter().find(|slot| &*slot.0 == name).expect(name).1;
-        self.c.has_prebuilt_memory |= *slot("_is_static") == Value::Bool(true);
-        self.constant(slot("_address"), Type::INT)
+        self.c.has_prebuilt_memory |= *slot(slots, "_is_static") == Value::Bool(true);
+        self.constant(slot(slots, "_address"), Type::INT)
     }
 
     pub fn add_c_code(&mut self) -> Result<(), Diagnostic> {

@@ -128,7 +128,7 @@ impl Builder<'_, '_, '_> {
         builder.params = builder.incoming(passed).into_iter().zip(passed.iter().copied()).collect();
         builder.return_term(target, result);
         let function = builder.finish();
-        let known = self.lowering.thunks.entry(format!("{function:?}"));
-        *known.or_insert_with(|| self.lowering.module.functions.push(function))
+        let known = self.lowering.thunks.entry(function);
+        *known.or_insert_with_key(|function| self.lowering.module.functions.push(function.clone()))
     }
 }

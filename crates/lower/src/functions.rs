@@ -82,7 +82,7 @@ impl<'p> Builder<'_, 'p, '_> {
             self.block = self.flow_block(block);
             source.graph().blocks[block].nodes.iter().try_for_each(|&node| self.node(node));
         }
-        self.catch = None;
+        (self.catch, self.lowering.location) = (None, None);
     }
 
     /// Whether a block's parameter needs one in the IR.
@@ -119,6 +119,7 @@ impl<'p> Builder<'_, 'p, '_> {
         let (node, function) = (&source.graph().nodes[id], source.function());
         (self.node, self.catch) = (Some(node), node.catch.clone());
         if !function.is_library {
+            self.lowering.location = Some(source.graph().location(node.span));
             self.pos = self.lowering.position(Position {
                 file: source.graph().file.clone(),
                 function: (*function.name).into(),

@@ -158,16 +158,14 @@ fn pass_live_values_as_params(function: &mut Function) {
     for (id, block) in function.blocks.iter_mut() {
         let mut renamed = FxHashMap::default();
         for value in needs(id) {
-            block.params.push(
-                *renamed.entry(value).or_insert(function.values.push(function.values[value])),
-            );
+            let param = function.values.push(function.values[value]);
+            renamed.insert(value, param);
+            block.params.push(param);
         }
         for edge in block.exit.edges_mut() {
             edge.args.extend(needs(edge.target).map(Operand::Var));
         }
-        for operand in
-            block.insts.iter_mut().flat_map(|inst| &mut inst.args).chain(block.exit.operands_mut())
-        {
+        for operand in block.operands_mut() {
             if let Some(&new) = operand.var().and_then(|value| renamed.get(&value)) {
                 *operand = new.into();
             }

@@ -117,7 +117,7 @@ impl Lowering<'_, '_> {
         );
         let warning = Diagnostic::warning("resized", message)
             .help("store a copy made with `[:]`, and do not resize that");
-        self.warnings.push(Diagnostic { location: info.location.clone(), ..warning });
+        self.hint_warnings.push(Diagnostic { location: info.location.clone(), ..warning });
     }
 
     pub fn warn_of_unknown_fields(&mut self) {
@@ -134,7 +134,8 @@ impl Lowering<'_, '_> {
                         class.name
                     );
                     let warning = Diagnostic::warning("unknown-field", message);
-                    self.warnings.push(Diagnostic { location: info.location.clone(), ..warning });
+                    self.hint_warnings
+                        .push(Diagnostic { location: info.location.clone(), ..warning });
                 }
             }
         }

@@ -21,11 +21,12 @@ mod roots;
 mod sequences;
 mod terms;
 
-use keelback_diagnostics::Diagnostic;
+use indexmap::IndexSet;
+use keelback_diagnostics::{Diagnostic, Location};
 use keelback_flow::World;
 use keelback_host::Host;
 use keelback_infer::{InstanceId, Program};
-use keelback_ir::{FuncId, Module, PosId, Position, Table, TableId};
+use keelback_ir::{FuncId, Function, Module, PosId, Position, Table, TableId};
 use rustc_hash::FxHashMap;
 
 struct Lowering<'p, 'h> {
@@ -36,16 +37,26 @@ struct Lowering<'p, 'h> {
     prebuilt: prebuilt::Prebuilt,
     exposure: exposure::Exposure,
     functions: FxHashMap<InstanceId, FuncId>,
-    /// Adaptors for dispatch tables, by their text.
-    thunks: FxHashMap<String, FuncId>,
+    /// Adaptors for dispatch tables, by their code.
+    thunks: FxHashMap<Function, FuncId>,
     tables: FxHashMap<Table, TableId>,
     positions: FxHashMap<Position, PosId>,
     c: c::Needs,
-    warnings: Vec<Diagnostic>,
+    /// The place that is being lowered, if it is in the user's source.
+    location: Option<Location>,
+    diagnostics: IndexSet<Diagnostic>,
+    hint_warnings: Vec<Diagnostic>,
 }
 
-/// The module, with warnings about the program's JIT hints and any error in its C code.
-pub fn lower(program: &Program, host: &mut dyn Host) -> (Module, Vec<Diagnostic>) {
+pub struct Output {
+    pub module: Module,
+    /// Warnings about its constants, and any error in its C code.
+    pub diagnostics: Vec<Diagnostic>,
+    /// These matter only to a build with a JIT.
+    pub hint_warnings: Vec<Diagnostic>,
+}
+
+pub fn lower(program: &Program, host: &mut dyn Host) -> Output {
     let mut lowering = Lowering {
         program,
         world: World::new(host),
@@ -58,21 +69,25 @@ pub fn lower(program: &Program, host: &mut dyn Host) -> (Module, Vec<Diagnostic>
         tables: FxHashMap::default(),
         positions: FxHashMap::default(),
         c: Default::default(),
-        warnings: program.warnings.clone(),
+        location: None,
+        diagnostics: IndexSet::new(),
+        hint_warnings: program.warnings.clone(),
     };
     lowering.lay_out_classes();
     program.reachable.iter().for_each(|&instance| lowering.declare(instance));
     program.reachable.iter().for_each(|&instance| lowering.define(instance));
+
     lowering.add_roots();
     lowering.fill_prebuilt_objects();
     let error = lowering.add_c_code().err();
-    lowering.warnings.extend(error);
+    lowering.diagnostics.extend(error);
     if cfg!(debug_assertions)
         && let Err(error) = keelback_ir::verify(&lowering.module)
     {
         panic!("lowering made a malformed module: {error}");
     }
-    (lowering.module, lowering.warnings)
+    let Lowering { module, diagnostics, hint_warnings, .. } = lowering;
+    Output { module, diagnostics: diagnostics.into_iter().collect(), hint_warnings }
 }
 
 impl Lowering<'_, '_> {

@@ -1,5 +1,6 @@
 //! Constants as operands, and the objects that the executable starts with.
 
+use keelback_diagnostics::Diagnostic;
 use keelback_host::{Handle, Name, Object, Value};
 use keelback_infer::{Alphabet, ClassId, Shape, Type};
 use keelback_ir::{self as ir, Contents, FieldId, ObjectId, Operand, TypeId};
@@ -18,10 +19,17 @@ pub struct Prebuilt {
     objects: FxHashMap<Value, ObjectId>,
     /// Immutable objects that have no identity.
     shared: FxHashMap<(TypeId, Vec<(FieldId, Operand)>), ObjectId>,
+    /// Tuples of varying length, in each type of array that holds them.
+    tuple_lists: FxHashMap<(Handle, TypeId), ObjectId>,
     /// The numbers that stand for functions and frozen objects. Zero is `None`.
     tags: FxHashMap<Handle, i64>,
     /// Objects whose contents come later, so that a long chain needs no deep recursion.
     unfilled: Vec<(ObjectId, Handle, Type)>,
+}
+
+/// An attribute that one of the library's records always has.
+pub fn slot<'a>(slots: &'a [(Name, Value)], name: &str) -> &'a Value {
+    &slots.iter().find(|slot| &*slot.0 == name).expect(name).1
 }
 
 impl Lowering<'_, '_> {
@@ -38,13 +46,6 @@ impl Lowering<'_, '_> {
     /// A constant in the representation of a type that holds it.
     pub fn constant(&mut self, value: &Value, ty: Type) -> Operand {
         let Some(kind) = self.kind(ty) else { return VOID };
-        let number = |integer: i64, exact: f64| match ty.shape {
-            Shape::Number if exact.abs() < (1u64 << (HIDDEN_BITS - 1)) as f64 => {
-                Operand::Float((integer & HIDDEN_MASK | HIDDEN_TAG).cast_unsigned())
-            }
-            Shape::Float | Shape::Number => Operand::float(exact),
-            _ => Operand::Int(integer),
-        };
         match (value, self.underlying(ty).shape) {
             (Value::None, _) => Operand::zero(kind),
             _ if ty.is_optional_number() => {
@@ -55,11 +56,13 @@ impl Lowering<'_, '_> {
             {
                 self.constant(wrapper, ty)
             }
-            (&Value::Bool(value), _) => number(value.into(), u8::from(value).into()),
+            (&Value::Bool(value), _) => self.integer(value.into(), ty),
             (&Value::Sized { value, bits: 64, signed: false }, _) => {
-                number(value, value.cast_unsigned() as f64)
+                self.integer(value.cast_unsigned().into(), ty)
             }
-            (&(Value::Int(value) | Value::Sized { value, .. }), _) => number(value, value as f64),
+            (&(Value::Int(value) | Value::Sized { value, .. }), _) => {
+                self.integer(value.into(), ty)
+            }
             (&Value::Float(bits), _) => Operand::Float(bits),
             (Value::Bytes(bytes), Shape::Char(_)) => Operand::Int(bytes[0].into()),
             (Value::Bytes(bytes), Shape::Str(Alphabet::Text)) => {
@@ -76,6 +79,28 @@ impl Lowering<'_, '_> {
                 Operand::Int(self.key(handle, ty))
             }
             (&Value::Object(handle), _) => self.object(handle, ty),
+        }
+    }
+
+    fn integer(&mut self, value: i128, ty: Type) -> Operand {
+        let limit = 1 << (HIDDEN_BITS - 1);
+        match ty.shape {
+            Shape::Number if (-limit..limit).contains(&value) => {
+                Operand::Float((value as i64 & HIDDEN_MASK | HIDDEN_TAG).cast_unsigned())
+            }
+            // It is most often a bound, such as `sys.maxsize`, for which a float serves.
+            Shape::Number => {
+                let message = format!(
+                    "{value} becomes a float here, since an int that meets floats has only \
+                     {HIDDEN_BITS} bits"
+                );
+                let warning = Diagnostic::warning("wide-constant", message)
+                    .help("write it as a float, or keep it apart from floats");
+                self.diagnostics.insert(Diagnostic { location: self.location.clone(), ..warning });
+                Operand::float(value as f64)
+            }
+            Shape::Float => Operand::float(value as f64),
+            _ => Operand::Int(value as i64),
         }
     }
 
@@ -111,6 +136,15 @@ impl Lowering<'_, '_> {
         self.shared_object(ty, fields)
     }
 
+    fn tuple_as_list(&mut self, tuple: Handle, items: &[Value], ty: Type) -> Operand {
+        let array = self.sequence_layout(ty).array;
+        if !self.prebuilt.tuple_lists.contains_key(&(tuple, array)) {
+            let object = ir::Object { ty: array, contents: self.list_contents(items, ty) };
+            self.prebuilt.tuple_lists.insert((tuple, array), self.module.objects.push(object));
+        }
+        Operand::Object(self.prebuilt.tuple_lists[&(tuple, array)])
+    }
+
     fn object(&mut self, handle: Handle, ty: Type) -> Operand {
         if let Some(&object) = self.prebuilt.objects.get(&Value::Object(handle)) {
             return Operand::Object(object);
@@ -134,13 +168,7 @@ impl Lowering<'_, '_> {
             (Object::Tuple(items), Shape::Tuple(tuple)) => {
                 return self.tuple(items, &self.program.types.items(tuple));
             }
-            (Object::Tuple(items), Shape::List(_)) => {
-                let (array, contents) =
-                    (self.sequence_layout(ty).array, self.list_contents(items, ty));
-                return Operand::Object(
-                    self.module.objects.push(ir::Object { ty: array, contents }),
-                );
-            }
+            (Object::Tuple(items), Shape::List(_)) => return self.tuple_as_list(handle, items, ty),
             (Object::Record { slots, .. }, Shape::Pointer(_)) => return self.pointer(slots),
             (Object::Record { slots, .. }, Shape::Erased) => return self.erased(slots),
             (Object::Record { .. }, Shape::Record(record)) => self.record_type(record),
@@ -162,13 +190,12 @@ impl Lowering<'_, '_> {
     }
 
     fn erased(&mut self, slots: &[(Name, Value)]) -> Operand {
-        let slot = |name: &str| &slots.iter().find(|slot| &*slot.0 == name).expect(name).1;
-        let identity = slot("_identity").handle().expect("an identity is an object");
+        let identity = slot(slots, "_identity").handle().expect("an identity is an object");
         let ty = self.program.types.held_by(self.program.erasures[&identity]);
         match self.kind(ty) {
             None => Operand::Null,
-            Some(ir::Kind::Ref) => self.constant(slot("_value"), ty),
-            Some(_) => self.tuple(std::slice::from_ref(slot("_value")), &[ty]),
+            Some(ir::Kind::Ref) => self.constant(slot(slots, "_value"), ty),
+            Some(_) => self.tuple(std::slice::from_ref(slot(slots, "_value")), &[ty]),
         }
     }
 

@@ -7,7 +7,11 @@ use serde_json::Value;
 
 use crate::sandbox::Sandbox;
 
-crate::tests![each_documented_error_is_given, mistakes_are_reported_at_their_line];
+crate::tests![
+    each_documented_error_is_given,
+    mistakes_are_reported_at_their_line,
+    a_wide_constant_among_floats_gets_a_warning
+];
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -63,4 +67,14 @@ fn mistakes_are_reported_at_their_line(python: &Path) {
     }
     // A mistake can be wrong only together with another line, which is then as good a place.
     assert!(misplaced.len() <= 2, "{}", misplaced.join("\n"));
+}
+
+fn a_wide_constant_among_floats_gets_a_warning(python: &Path) {
+    let check = |constant: &str| {
+        let source =
+            format!("def main(argv):\n    print({constant} if argv else 0.5)\n    return 0\n");
+        Sandbox::with(python, source).keelback(&["check", "program.py"]).exits(0)
+    };
+    check("2**47").says("140737488355328 becomes a float").says("program.py:2");
+    assert!(!check("-2**47").stderr.contains("warning"));
 }
