@@ -39,6 +39,11 @@ impl<'a> Builder<'a, '_> {
             let outcomes = self.condition(operand);
             return self.outcome_value(outcomes);
         }
+        if let [Argument::Positional(operand)] = arguments
+            && let Some(result) = self.reduction(&function, operand)
+        {
+            return result;
+        }
         if self.is_builtin(&function, "print") {
             let (passing, args) = self.arguments_spread_by(arguments, ("printing", "spread"));
             return self.call(function, passing, args);

@@ -277,16 +277,48 @@ impl<'a, 'h> Builder<'a, 'h> {
         elements: &'a [Expr],
         clauses: &'a [Clause],
     ) -> Arg {
-        let mut own = Assigned::new(self.world.dialect);
-        if !leaks_variables(kind, self.world.dialect) {
-            clauses.iter().for_each(|clause| own.target(&clause.target));
-        }
-        let shadowed: Vec<_> = own.names.iter().map(|name| (name, self.lookup(name))).collect();
         let result = match kind {
             ComprehensionKind::List | ComprehensionKind::Generator => self.emit(Op::List, vec![]),
             ComprehensionKind::Set => self.call_prelude("sets", "new", Vec::new()),
             ComprehensionKind::Dict => self.call_prelude("dicts", "new", Vec::new()),
         };
+        self.collect_into(&result, kind, elements, clauses);
+        if kind != ComprehensionKind::List {
+            return result;
+        }
+        // A copy has not been resized, so hints that need a bare array apply to it.
+        self.get_item(vec![result, Arg::NONE, Arg::NONE, Arg::NONE], true)
+    }
+
+    /// `sum`, `min` or `max` of a generator expression, which keeps none of its items.
+    pub fn reduction(&mut self, function: &Arg, operand: &'a Expr) -> Option<Arg> {
+        let ExprKind::Comprehension {
+            kind: kind @ ComprehensionKind::Generator,
+            elements,
+            clauses,
+        } = &operand.kind
+        else {
+            return None;
+        };
+        let name =
+            ["sum", "min", "max"].into_iter().find(|name| self.is_builtin(function, name))?;
+        let reduction = self.call_prelude("reductions", &format!("new_{name}"), Vec::new());
+        self.collect_into(&reduction, *kind, elements, clauses);
+        Some(self.call_method(reduction, "result", Vec::new()))
+    }
+
+    fn collect_into(
+        &mut self,
+        result: &Arg,
+        kind: ComprehensionKind,
+        elements: &'a [Expr],
+        clauses: &'a [Clause],
+    ) {
+        let mut own = Assigned::new(self.world.dialect);
+        if !leaks_variables(kind, self.world.dialect) {
+            clauses.iter().for_each(|clause| own.target(&clause.target));
+        }
+        let shadowed: Vec<_> = own.names.iter().map(|name| (name, self.lookup(name))).collect();
         self.clauses(elements, clauses, &mut |builder| {
             let mut values = builder.expressions(elements);
             match kind {
@@ -302,11 +334,6 @@ impl<'a, 'h> Builder<'a, 'h> {
             let slot = self.slot(name);
             self.bind(slot, value);
         }
-        if kind != ComprehensionKind::List {
-            return result;
-        }
-        // A copy has not been resized, so hints that need a bare array apply to it.
-        self.get_item(vec![result, Arg::NONE, Arg::NONE, Arg::NONE], true)
     }
 
     fn clauses(&mut self, elements: &'a [Expr], clauses: &'a [Clause], add: Walk<'_, 'a, 'h>) {

@@ -7,7 +7,7 @@ use keelback_diagnostics::Diagnostic;
 use keelback_flow::{BlockId, Catches, NodeId, Passing, Var, World};
 use keelback_host::{Handle, Value};
 use keelback_ir::Failure;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::calls::Callable;
 use crate::constants::Prebuilt;
@@ -97,6 +97,9 @@ pub struct Engine<'h> {
     urgent: Vec<Site>,
     /// Nodes that read something shared. They wait, so that one evaluation sees many changes.
     deferred: VecDeque<Site>,
+    /// The calls of `settle` that wait for all other work, and those that have done so.
+    settling: Vec<Site>,
+    settled: FxHashSet<Site>,
 }
 
 impl<'h> Engine<'h> {
@@ -133,6 +136,8 @@ impl<'h> Engine<'h> {
             site: None,
             urgent: Vec::new(),
             deferred: VecDeque::new(),
+            settling: Vec::new(),
+            settled: FxHashSet::default(),
         }
     }
 
@@ -145,10 +150,23 @@ impl<'h> Engine<'h> {
                 self.site = Some(site);
                 self.instances[site.instance].queued.remove(site.node);
                 self.evaluate(site);
-            } else {
+            } else if self.settling.is_empty() {
                 return;
+            } else {
+                let sites = std::mem::take(&mut self.settling);
+                self.settled.extend(&sites);
+                self.wake(sites);
             }
         }
+    }
+
+    /// Holds up the current node until there is nothing else to do.
+    pub fn settle(&mut self) -> Typed {
+        let Some(site) = self.site.filter(|site| !self.settled.contains(site)) else {
+            return Ok(Term::NONE);
+        };
+        self.settling.push(site);
+        refuse("rejected", "inference has not settled")
     }
 
     pub fn enqueue(&mut self, site: Site) {

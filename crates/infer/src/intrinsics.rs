@@ -32,6 +32,7 @@ impl Engine<'_> {
         let (first, second) = (text(0), text(1));
         match (name, &args[..], first.as_deref(), second.as_deref()) {
             ("we_are_translated", [], ..) => Ok(self.bool(true)),
+            ("settle", [], ..) => self.settle(),
             ("kind_of", [value], ..) => self.string(&self.types.kind(value.ty)),
             ("item_kind", [list], ..) if let Shape::List(items) = list.ty.shape => {
                 let item = self.read(items);

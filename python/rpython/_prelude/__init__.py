@@ -31,6 +31,7 @@ Syntax calls these:
 
     {} and {k: v}       dicts.new(), then op_setitem        {x}     sets.new(), then method_add
     [x for ...]         an empty list, then method_append
+    sum(x for ...)      reductions.new_sum(), method_append and method_result; min and max too
     "..%5d.." % x       formatting.percent(like, x, "d", flags, width, precision) for each field,
                         with -1 for a missing number, then strings.concat(*parts). `like` is the
                         empty string of the format's type, which is also the result's.

@@ -90,6 +90,9 @@ not_constant = _translated_only("not_constant")
 # items_have(list, "name") asks the same of its items.
 items_have = _translated_only("items_have")
 has_method = _translated_only("has_method")
+# settle(): what follows is typed only when all else has been. So a test there can tell what will
+# never have a type from what has none yet.
+settle = _translated_only("settle")
 # reject("message"): a build error at the program's call, if this is reached.
 reject = _translated_only("reject")
 # check(condition, "failure"): one of the checks in `abi`'s `failure.rs`. It raises where a handler

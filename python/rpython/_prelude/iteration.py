@@ -1,10 +1,6 @@
 """The builtins that take or make iterables: `call_NAME` stands for `NAME`."""
 
-import sys
-
-from rpython._prelude import numbers, zipping
-from rpython._prelude.algorithms import keyed
-from rpython._prelude.check_messages import complaint
+from rpython._prelude import reductions, zipping
 from rpython._prelude.intrinsics import (
     PY3,
     generic,
@@ -13,7 +9,6 @@ from rpython._prelude.intrinsics import (
     inline,
     is_kind,
     item_kind,
-    items_have,
     keyword_only,
     new_list,
     per_site,
@@ -24,82 +19,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Iterator
 
-
-def _chooser(name, prefers):
-    # type: (str, Callable[[Any, Any], Any]) -> Callable[..., Any]
-    """`min` or `max`. `prefers(new, best)` is false of equal values, so the first of them wins."""
-
-    @inline
-    @generic
-    def among(best, others):
-        # type: (Any, Any) -> Any
-        if len(others) == 0:
-            return best
-        return among(others[0] if prefers(others[0], best) else best, others[1:])
-
-    @keyword_only
-    @inline
-    @generic
-    def choose(key=None, default=(), *values):
-        # type: (Any, Any, *Any) -> Any
-        if is_kind(values, "long_tuple"):
-            if len(values) < 2:
-                raise TypeError(name + "(*values) needs at least two values")
-            return best_after(key, values[0], values, True)
-        if len(values) > 1 and is_kind(key, "none"):
-            return among(values[0], values[1:])
-        if len(values) > 1:
-            return best_after(key, values[0], list(values), True)
-        if is_kind(values[0], "generator"):
-            for first in values[0]:
-                return best_after(key, first, values[0])
-        else:
-            candidates = values[0] if is_kind(values[0], "list") else list(values[0])
-            if len(candidates) > 0:
-                return best_after(key, candidates[0], candidates, True)
-        if is_kind(default, "tuple") and len(default) == 0:
-            raise ValueError(complaint(name + "([])"))
-        return default
-
-    @generic
-    def best_after(key, best, candidates, skips=False):
-        # type: (Any, Any, Any, bool) -> Any
-        """With `skips`, the first of the candidates is the best so far."""
-        record = keyed(key, best)
-        for value in candidates:
-            if not skips:
-                score = keyed(key, value)
-                if prefers(score, record):
-                    best, record = value, score
-            skips = False
-        return best
-
-    return choose
-
-
-call_min = _chooser("min", inline(generic(lambda new, best: new < best)))
-call_max = _chooser("max", inline(generic(lambda new, best: new > best)))
-
-
-@generic
-def call_sum(values, start=0):
-    # type: (Any, int) -> Any
-    if is_kind(values, "list") and is_kind(start, "int") and items_have(values, "__radd__"):
-        if len(values) == 0:
-            raise TypeError("sum() of no instances needs one as its start")
-        return call_sum(values[1:], start + values[0])
-    lost = 0.0
-    for value in values:
-        total = start + value
-        if _SUM_IS_COMPENSATED and isinstance(start, float) and isinstance(value, float):
-            lost += numbers.lost_in_sum(start, value)
-        start = total
-    if _SUM_IS_COMPENSATED and isinstance(start, float) and lost and numbers.is_finite(lost):
-        return start + lost
-    return start
-
-
-_SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
+call_min = reductions.least
+call_max = reductions.greatest
+call_sum = reductions.total
 
 
 @generic

@@ -30,6 +30,7 @@ raises(TypeError, shapes.add, 1, 2, 3)
 raises(OverflowError, shapes.add, 1 << 64)
 raises(OverflowError, shapes.add, 1 << 62, times=4)
 assert shapes.add(-1, 0) == -1
+assert raises(SystemExit, shapes.give_up, "no more").code == "no more"
 
 for value in [(True, -1.0, "é\U0001f40d\ud800", b"\0\xff", None), (False, 0.5, "", b"", -7)]:
     assert repr(shapes.echo(value)) == repr(value)

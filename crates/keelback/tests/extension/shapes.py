@@ -1,5 +1,6 @@
 """A module with a little of everything that can cross the boundary."""
 
+import sys
 from dataclasses import dataclass, field
 from typing import Optional
 
@@ -132,3 +133,7 @@ def zeroes(count: int) -> int:
 
 def unannotated(value):
     return value
+
+
+def give_up(reason: str) -> None:
+    sys.exit(reason)

@@ -52,6 +52,24 @@ def strings():
     print(alias, bytearray(b"x" * 255 + b"ab").find(b"ab", 1), int(bytearray(b"7").strip(alias)))
 
 
+class Length:
+    def __init__(self, metres):
+        self.metres = metres
+
+    def __add__(self, other):
+        return Length(self.metres + other.metres)
+
+    def __radd__(self, number):
+        return Length(self.metres + number)
+
+
+def reductions(one):
+    nothing = []
+    print(sum(x for x in nothing), sum(n > 0 for n in [one]), sum(Length(n) for n in [1, 2]).metres)
+    show(lambda count: sum(0.1 for _ in range(count)), [0, 10])
+    show(lambda text: (min(c for c in text), max((len(w), w) for w in text.split())), ["", "b a"])
+
+
 def noted(log, value):
     log.append(value)
     return value
@@ -114,6 +132,7 @@ def files(one):
 def main(argv):
     numbers()
     strings()
+    reductions(len(argv))
     order_of_effects()
     containers(len(argv))
     files(len(argv))
