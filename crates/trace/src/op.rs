@@ -115,14 +115,35 @@ impl Op {
         matches!(self, Op::Call(_) | Op::CallIf(_) | Op::CallIfZero(_) | Op::CallLoop(_))
     }
 
+    /// Whether it reads one value from memory.
+    pub fn is_load(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            GetField(_) | Length | GetItem(_) | GetFrozenItem(_) | TypeOf | Lookup | RawLoad(_)
+        )
+    }
+
+    /// Whether it gives 0 or 1.
+    pub fn is_test(self) -> bool {
+        match self {
+            Op::Scalar(scalar) => scalar.compares(),
+            _ => matches!(self, Op::IsInstance(_) | Op::IsWatched),
+        }
+    }
+
+    /// The function that it calls. A loop is none.
+    pub fn callee(self) -> Option<CallId> {
+        match self {
+            Op::Call(call) | Op::CallIf(call) | Op::CallIfZero(call) => Some(call),
+            _ => None,
+        }
+    }
+
     /// Whether a `Caught` follows it.
     pub fn can_raise(self, program: &Program) -> bool {
-        match self {
-            Op::Call(call) | Op::CallIf(call) | Op::CallIfZero(call) => {
-                program.calls[call].effects.can_raise
-            }
-            _ => matches!(self, Op::CallLoop(_)),
-        }
+        matches!(self, Op::CallLoop(_))
+            || self.callee().is_some_and(|call| program.calls[call].effects.can_raise)
     }
 
     pub fn ends_trace(self) -> bool {

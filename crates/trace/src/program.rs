@@ -36,7 +36,7 @@ pub struct FieldInfo {
     /// From the start of the object's header.
     pub offset: u32,
     pub storage: Storage,
-    /// Stored only while its object is made: no call changes what has been read from it.
+    /// Stored only while its object is made: no call changes it once that is over.
     pub immutable: bool,
 }
 
@@ -131,7 +131,7 @@ impl Program {
         (base.index()..self.types[base].end as usize).contains(&ty.index())
     }
 
-    /// The storage of an array type's items.
+    /// Whether it is an array of integers that never change.
     pub fn is_string(&self, ty: TypeId) -> bool {
         let shape = &self.types[ty].shape;
         matches!(shape, Shape::Array { item, immutable: true } if item.kind() == Kind::Int)

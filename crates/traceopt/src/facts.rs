@@ -77,8 +77,7 @@ impl Facts {
             Op::RawLoad(storage) => stored(storage),
             Op::Length => Facts::Int(IntFacts::LENGTH),
             Op::TypeOf => Facts::Int(IntFacts::of_storage(Storage::U32)),
-            Op::IsInstance(_) | Op::IsWatched => Facts::Int(IntFacts::BOOL),
-            Op::Scalar(scalar) if scalar.compares() => Facts::Int(IntFacts::BOOL),
+            _ if op.is_test() => Facts::Int(IntFacts::BOOL),
             _ => Facts::Unknown,
         }
     }

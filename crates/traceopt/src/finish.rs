@@ -28,12 +28,10 @@ impl Context<'_> {
     }
 
     pub fn has_effect(&self, op: Op) -> bool {
-        match op {
-            Op::Scalar(_) | Op::New(_) | Op::NewArray(_) | Op::Length | Op::Lookup => false,
-            Op::GetField(_) | Op::GetItem(_) | Op::GetFrozenItem(_) | Op::RawLoad(_) => false,
-            Op::TypeOf | Op::IsInstance(_) | Op::IsWatched => false,
-            _ => self.purity(op) == Purity::Impure || op.can_raise(self.program),
-        }
+        let is_plain = matches!(op, Op::Scalar(_) | Op::New(_) | Op::NewArray(_))
+            || op.is_load()
+            || op.is_test();
+        !is_plain && (self.purity(op) == Purity::Impure || op.can_raise(self.program))
     }
 
     /// Which nodes are needed where they are scheduled. Marks the label's parameters too.

@@ -13,7 +13,7 @@
 use std::num::NonZeroU16;
 use std::ops::Range;
 
-use crate::instructions::Mem;
+use crate::operands::Mem;
 use crate::registers::{Reg, RegSet};
 use crate::shared::Shared;
 

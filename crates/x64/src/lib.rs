@@ -33,6 +33,7 @@ mod buffer;
 mod compile;
 mod frames;
 mod instructions;
+mod operands;
 mod registers;
 mod shared;
 mod stubs;

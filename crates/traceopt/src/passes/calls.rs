@@ -10,12 +10,7 @@ use crate::context::{Context, Ins, NOTHING, NULL};
 impl<'a> Context<'a> {
     /// `None` for a call of a loop, which may do anything, and for what is no call.
     pub fn effects(&self, op: Op) -> Option<&'a Effects> {
-        match op {
-            Op::Call(call) | Op::CallIf(call) | Op::CallIfZero(call) => {
-                Some(&self.program.calls[call].effects)
-            }
-            _ => None,
-        }
+        op.callee().map(|call| &self.program.calls[call].effects)
     }
 
     pub fn purity(&self, op: Op) -> Purity {

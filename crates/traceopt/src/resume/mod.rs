@@ -27,15 +27,11 @@ use crate::facts::Facts;
 pub type Time = u32;
 pub const NEVER: Time = Time::MAX;
 
-macro_rules! entities {
-    ($($name:ident)*) => {$(
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        pub struct $name(u32);
-        cranelift_entity::entity_impl!($name);
-    )*};
+keelback_ir::entity_ids! {
+    MemoId "memo";
+    VirtualId "virtual";
+    FrameId "frame";
 }
-
-entities!(MemoId VirtualId FrameId);
 
 #[derive(Default)]
 pub struct History {

@@ -7,7 +7,8 @@ use keelback_trace::{Kind, Op, TypeId, Val};
 use super::Compiler;
 use super::groups::{Member, Share};
 use super::moves::Argument;
-use crate::instructions::{Alu, Cond, Mem, Src};
+use crate::instructions::{Alu, Cond};
+use crate::operands::{Mem, Src};
 use crate::registers::{FLOAT_SCRATCH, Reg, RegSet, SCRATCH};
 use crate::unit::Waiver;
 

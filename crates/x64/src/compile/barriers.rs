@@ -6,7 +6,8 @@ use keelback_abi::object::{FLAGS_OFFSET, Header};
 use keelback_trace::{Kind, Val};
 
 use super::Compiler;
-use crate::instructions::{Cond, Mem};
+use crate::instructions::Cond;
+use crate::operands::Mem;
 use crate::registers::SCRATCH;
 use crate::unit::Waiver;
 

@@ -8,7 +8,8 @@ use super::Compiler;
 use super::moves::{Argument, Moves};
 use crate::buffer::Label;
 use crate::frames::Site;
-use crate::instructions::{Cond, Mem};
+use crate::instructions::Cond;
+use crate::operands::Mem;
 use crate::registers::{C_ARGS, C_FLOAT_ARGS, LOOP_ARGS, Reg, RegSet, SCRATCH};
 use crate::stubs::CALL_ENTRY;
 

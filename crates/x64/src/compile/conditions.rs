@@ -4,8 +4,8 @@ use keelback_abi::jit::WATCHED;
 use keelback_trace::{EntityRef, Kind, Op, Scalar, Storage, TypeId, Val};
 
 use super::Compiler;
-use super::folding::is_comparison;
-use crate::instructions::{Alu, Cond, Rm, Src, Sse};
+use crate::instructions::{Alu, Cond, Sse};
+use crate::operands::{Rm, Src};
 use crate::registers::{FLOAT_SCRATCH, SCRATCH};
 
 impl Compiler<'_> {
@@ -20,7 +20,7 @@ impl Compiler<'_> {
     pub(super) fn condition(&mut self, value: Val) -> Cond {
         if self.plan.is_folded(value) {
             match self.definition(value) {
-                (op, _) if is_comparison(op) => return self.comparison(value),
+                (op, _) if op.is_test() => return self.comparison(value),
                 (Op::Scalar(Scalar::IntAnd), &[a, b]) => return self.share_bits(a, b),
                 (Op::Scalar(Scalar::IntXor), &[bit, _]) => return !self.condition(bit),
                 _ => {}

@@ -5,7 +5,8 @@ use keelback_trace::{EntityRef, Kind, LoopId, Op, Origin, TooLarge, UnitId, Val}
 use super::Compiler;
 use super::moves::{Argument, Moves};
 use crate::buffer::{Label, Target};
-use crate::instructions::{Alu, Cond, Mem};
+use crate::instructions::{Alu, Cond};
+use crate::operands::Mem;
 use crate::registers::{LOOP_ARGS, Reg, RegSet};
 use crate::stubs::JUMP_ENTRY;
 use crate::unit::{LoopHead, Place, Unit};

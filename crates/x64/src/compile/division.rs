@@ -4,7 +4,8 @@ use keelback_trace::Scalar::{self, *};
 use keelback_trace::{Reciprocal, Val};
 
 use super::Compiler;
-use crate::instructions::{Alu, Cond, Shift, Src, Wide, immediate};
+use crate::instructions::{Alu, Cond, Shift, Wide};
+use crate::operands::{Src, immediate};
 use crate::registers::Reg::{self, Rax, Rdx};
 use crate::registers::SCRATCH;
 

@@ -20,28 +20,9 @@ fn inverted_bit(trace: &Trace, value: Val) -> Option<Val> {
     first_operand(value, Scalar::IntXor).filter(|&bit| first_operand(bit, Scalar::IntAnd).is_some())
 }
 
-pub fn is_comparison(op: Op) -> bool {
-    use Scalar::*;
-    matches!(
-        op,
-        Op::Scalar(IntEq | IntNe | IntLt | IntLe | UintLt | UintLe | RefEq | RefNe)
-            | Op::Scalar(FloatEq | FloatNe | FloatLt | FloatLe)
-            | Op::IsInstance(_)
-            | Op::IsWatched
-    )
-}
-
-pub fn is_load(op: Op) -> bool {
-    use Op::*;
-    matches!(
-        op,
-        GetField(_) | Length | GetItem(_) | GetFrozenItem(_) | TypeOf | Lookup | RawLoad(_)
-    )
-}
-
 /// Whether a load gives the same after the operation as before it.
 fn leaves_memory(op: Op) -> bool {
-    is_load(op) || is_comparison(op) || op.is_guard() || matches!(op, Op::Scalar(_))
+    op.is_load() || op.is_test() || op.is_guard() || matches!(op, Op::Scalar(_))
 }
 
 /// Chooses what to fold into the instruction at `at`.
@@ -72,7 +53,7 @@ impl Folder<'_> {
             Op::Scalar(IntAdd | IntSub | IntMul | IntAnd | IntOr | IntXor)
             | Op::Scalar(FloatAdd | FloatSub | FloatMul | FloatDiv) => _ = self.load(args[1]),
             Op::Scalar(BitsToFloat | IntToFloat) => _ = self.load(args[0]),
-            op if is_comparison(op) => self.comparison(inst),
+            op if op.is_test() => self.comparison(inst),
             _ => {}
         }
     }
@@ -111,7 +92,7 @@ impl Folder<'_> {
 
     fn condition(&mut self, value: Val, mentions: u32) {
         match self.mentioned(value, mentions) {
-            Some(inst) if is_comparison(inst.op) && self.no_call_since(value) => {
+            Some(inst) if inst.op.is_test() && self.no_call_since(value) => {
                 self.plan.fold(value);
                 self.comparison(&inst);
             }
@@ -150,7 +131,7 @@ impl Folder<'_> {
     }
 
     fn load(&mut self, value: Val) -> bool {
-        let folds = self.mentioned(value, 1).is_some_and(|inst| is_load(inst.op))
+        let folds = self.mentioned(value, 1).is_some_and(|inst| inst.op.is_load())
             && self.no_store_since(value);
         if folds {
             self.plan.fold(value);

@@ -5,8 +5,6 @@ use keelback_abi::heap::MAX_INLINE_SIZE;
 use keelback_abi::object::{HEADER_SIZE, ITEMS_OFFSET, WORD, array_size};
 use keelback_trace::{Inst, Op, Program, Shape, Trace, Val};
 
-use super::folding::is_load;
-
 /// The largest object that a trace zeroes for itself. Each word has a bit in [`Member::unset`].
 const MAX_RAW_SIZE: u32 = u64::BITS * WORD as u32;
 
@@ -96,8 +94,8 @@ impl Planner<'_> {
             Op::SetItem(ty) => items(ty, args[1], Some(1)),
             Op::FillItems(ty) => items(ty, args[1], trace.constant(args[2])),
             Op::SetField(_) | Op::Scalar(_) => return,
-            op if is_load(op) && is_older(args[0]) => return,
-            op if is_load(op) || matches!(op, Op::CopyItems { .. }) => {
+            op if op.is_load() && is_older(args[0]) => return,
+            op if op.is_load() || matches!(op, Op::CopyItems { .. }) => {
                 return self.unseen_from = at;
             }
             _ => return self.close(),

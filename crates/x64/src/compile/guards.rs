@@ -5,7 +5,8 @@ use keelback_trace::{CheckedOp, Test, Val};
 use super::Compiler;
 use super::plan::snapshot_values;
 use crate::buffer::Label;
-use crate::instructions::{Alu, Cond, JUMP_SIZE, Mem, Src};
+use crate::instructions::{Alu, Cond, JUMP_SIZE};
+use crate::operands::{Mem, Src};
 use crate::registers::{Reg, SCRATCH};
 use crate::unit::{Exit, GuardJump, Invalidation, Place};
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Compiler;
 use super::calls::Function;
 use super::moves::Argument;
-use crate::instructions::Mem;
+use crate::operands::Mem;
 use crate::registers::Reg;
 use crate::unit::Waiver;
 

@@ -27,7 +27,8 @@ use keelback_trace::{EntityRef, Inst, LoopId, Op, Origin, Program, TooLarge, Tra
 use crate::Options;
 use crate::buffer::{Buffer, Label, Section, Target};
 use crate::frames::{Site, Slot};
-use crate::instructions::{Alu, Mem, Src};
+use crate::instructions::Alu;
+use crate::operands::{Mem, Src};
 use crate::registers::SCRATCH;
 use crate::shared::{Entry, LoopCell, MAX_ARGS};
 use crate::stubs::{Addresses, Stubs};
@@ -200,13 +201,8 @@ impl<'a> Compiler<'a> {
             Op::Scalar(op) => self.scalar(op, args),
             Op::IsInstance(_) | Op::IsWatched => self.boolean(),
             Op::New(_) | Op::NewArray(_) => self.allocate(inst.op, args),
-            Op::GetField(_)
-            | Op::Length
-            | Op::GetItem(_)
-            | Op::GetFrozenItem(_)
-            | Op::TypeOf
-            | Op::Lookup
-            | Op::RawLoad(_) => self.load(),
+            Op::GetField(_) | Op::GetItem(_) | Op::GetFrozenItem(_) | Op::RawLoad(_) => self.load(),
+            Op::Length | Op::TypeOf | Op::Lookup => self.load(),
             Op::SetField(field) => self.set_field(field, args[0], float.unwrap_or(args[1])),
             Op::SetItem(ty) => self.set_item(ty, args[0], args[1], float.unwrap_or(args[2])),
             Op::RawStore(storage) => self.raw_store(storage, args[0], args[1], args[2]),

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Compiler;
 use crate::frames::Slot;
-use crate::instructions::{Mem, Rm};
+use crate::operands::{Mem, Rm};
 use crate::registers::{FLOAT_SCRATCH, Reg, SCRATCH};
 use crate::unit::Place;
 

@@ -9,7 +9,7 @@ use keelback_trace::{Kind, Op, Val};
 use super::Compiler;
 use super::plan::NEVER;
 use crate::frames::Slot;
-use crate::instructions::{Rm, Src, immediate};
+use crate::operands::{Rm, Src, immediate};
 use crate::registers::{Reg, RegSet};
 use crate::unit::Place;
 

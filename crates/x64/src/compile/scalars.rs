@@ -3,7 +3,8 @@
 use keelback_trace::{Scalar, Val};
 
 use super::Compiler;
-use crate::instructions::{Alu, Mem, Shift, Sse, Wide};
+use crate::instructions::{Alu, Shift, Sse, Wide};
+use crate::operands::Mem;
 use crate::registers::Reg;
 
 impl Compiler<'_> {
