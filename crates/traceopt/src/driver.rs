@@ -28,7 +28,8 @@ impl Optimizer {
             trace
         });
         let end = request.trace.insts.last().map(|inst| inst.op);
-        let is_loop = end == Some(Op::Jump(self.variants.base(target)));
+        let base = self.variants.base(target);
+        let is_loop = end == Some(Op::Jump(base));
         // Each attempt to peel the loop carries less round it than the one before.
         let mut carry = (is_loop && request.passes.has(Pass::Unroll)).then_some(Carry::Stores);
         let mut never_repeats = false;
@@ -46,7 +47,12 @@ impl Optimizer {
             }
             context.note_steady_inputs(is_loop);
             context.sweep()?;
-            let Some(attempt) = carry.filter(|_| context.is_worth_peeling()) else {
+            // A variant whose objects all escape in one turn would only repeat its loop's peeled
+            // code, and on the path of the first turn, which is often an unusual one.
+            let joins_base = base != target
+                && self.contracts.contains_key(&base)
+                && !context.ends_with_virtuals();
+            let Some(attempt) = carry.filter(|_| context.is_worth_peeling() && !joins_base) else {
                 context.end(&self.contracts);
                 let (optimized, history, contract) = context.finish();
                 return Ok((Optimized { never_repeats, ..optimized }, history, contract));
@@ -88,6 +94,10 @@ impl Optimizer {
 }
 
 impl Context<'_> {
+    fn ends_with_virtuals(&mut self) -> bool {
+        self.end_operands().into_iter().any(|argument| self.is_virtual(argument))
+    }
+
     /// Ends a jump where it allocates least: at a label if one fits, or else at the start of a
     /// variant of the loop or of the loop itself.
     fn end(&mut self, contracts: &Contracts) {

@@ -84,3 +84,27 @@ fn a_variant_keeps_its_frame_virtual_round_a_loop() {
     "#]]
     .assert_eq(&optimised);
 }
+
+#[test]
+fn a_variant_whose_objects_escape_joins_its_loop() {
+    let turn = "
+        frame: ref = input
+        call escape frame
+        jump loop1 frame [frame]
+    ";
+    let (mut jit, _) = caller();
+    jit.compile(Origin::Entry(LoopId::new(1)), turn);
+    expect![[r#"
+        v0: ref = input
+        v1: int = input
+        v2 = new_array Refs 4
+        v3 = new Box
+        set_item Refs v2, 0, v3
+        set_item Refs v2, 1, v0
+        set_item Refs v2, 2, &0x1
+        set_field Box.value v3, v1
+        call escape v2
+        goto unit1 v2
+    "#]]
+    .assert_eq(&jit.compile(Origin::Entry(LoopId::new(10)), turn));
+}
