@@ -122,7 +122,12 @@ impl Engine<'_> {
                         rest.first().map_or(Type::NONE, |first| self.types.not_constant(first.ty))
                     }
                 };
-                Ok(Term::prim(Prim::Hint(hint), ty, rest))
+                let takes_strings = matches!(hint, Hint::SetParam | Hint::Remark);
+                let operands = rest.iter().cloned().map(|operand| match operand.ty.shape {
+                    Shape::Char(_) if takes_strings => self.sequence(operand),
+                    _ => Ok(operand),
+                });
+                Ok(Term::prim(Prim::Hint(hint), ty, operands.collect::<Typed<Vec<_>>>()?))
             }
             ("driver_index", [driver], ..) => {
                 let index = self.driver(driver)?;

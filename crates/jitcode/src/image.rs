@@ -37,7 +37,7 @@ pub struct FieldTraits {
     pub set_once: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Call {
     pub name: String,
     pub role: String,

@@ -1,7 +1,7 @@
 //! Turns one function into a jitcode.
 
 use indexmap::IndexSet;
-use keelback_ir::analysis::Cfg;
+use keelback_ir::analysis::{Cfg, Dominators};
 use keelback_ir::*;
 use keelback_jitcode::*;
 use keelback_trace::Op as TraceOp;
@@ -21,6 +21,8 @@ pub fn assemble<'a>(writer: &mut Writer<'a>, id: FuncId) -> Code {
         writer,
         function,
         registers: Registers::allocate(function, &cfg),
+        dominators: Dominators::of(&cfg),
+        promoted_in: SecondaryMap::new(),
         code: Code::default(),
         position: PosId::UNKNOWN,
         literals: IndexSet::default(),
@@ -38,6 +40,9 @@ struct Assembler<'a, 'w> {
     function: &'a Function,
     portal: Option<&'a Portal>,
     registers: Registers<'a>,
+    dominators: Dominators,
+    /// For each value, the last block so far in which it is made a constant.
+    promoted_in: SecondaryMap<Value, Option<BlockId>>,
     code: Code,
     /// That of the instructions that are being emitted.
     position: PosId,
@@ -108,9 +113,14 @@ impl Assembler<'_, '_> {
         self.place(self.pc() - (end - start) as Pc, &live[start], pos)
     }
 
-    fn promote(&mut self, operands: &[Operand], live: &[Value], pos: PosId) {
-        for &operand in operands.iter().filter(|operand| operand.var().is_some()) {
-            let (value, place) = (self.src(operand), self.place(self.pc(), live, pos));
+    /// Most values that are promoted are constants already: a green, or the type of an object.
+    fn promote(&mut self, block: BlockId, operands: &[Operand], live: &[Value], pos: PosId) {
+        for variable in operands.iter().filter_map(|operand| operand.var()) {
+            if self.promoted_in[variable].is_some_and(|it| self.dominators.dominates(it, block)) {
+                continue;
+            }
+            self.promoted_in[variable] = Some(block);
+            let (value, place) = (self.src(variable.into()), self.place(self.pc(), live, pos));
             self.emit(Instr::Promote { value, place });
         }
     }
@@ -165,11 +175,11 @@ impl Assembler<'_, '_> {
             },
             Op::Call(callee) => {
                 let greens = self.writer.portal(callee).map_or(0, |it| self.writer.greens(it));
-                self.promote(&inst.args[..greens], before, pos);
+                self.promote(id, &inst.args[..greens], before, pos);
                 Instr::Call { callee: self.writer.callee(callee), dst, args }
             }
             Op::Dispatch(table) => {
-                self.promote(&inst.args[..1], before, pos);
+                self.promote(id, &inst.args[..1], before, pos);
                 let key = args.remove(0);
                 Instr::Dispatch { table: self.writer.dispatch_table(table), key, dst, args }
             }
@@ -181,11 +191,11 @@ impl Assembler<'_, '_> {
             }
             Op::MergePoint(_) => {
                 let greens = self.writer.greens(self.portal.expect("only portals have one"));
-                self.promote(&inst.args[..greens], before, pos);
+                self.promote(id, &inst.args[..greens], before, pos);
                 self.code.start = self.pc() + 1;
                 Instr::MergePoint { place: self.place(self.code.start, before, pos) }
             }
-            Op::Hint(Hint::Promote) => return self.promote(&inst.args, before, pos),
+            Op::Hint(Hint::Promote) => return self.promote(id, &inst.args, before, pos),
             Op::Hint(Hint::Unlikely) => return,
             Op::Hint(Hint::WeAreJitted) => {
                 Instr::Move { dst: result(), src: self.src(Operand::Int(1)) }
@@ -196,6 +206,9 @@ impl Assembler<'_, '_> {
                 Instr::Call { callee, dst, args }
             }
             op => {
+                if let (Op::TypeOf, Some(ty)) = (op, inst.result) {
+                    self.promoted_in[ty] = Some(id);
+                }
                 let takes_guard = self.writer.note_access(op);
                 let place = takes_guard.then(|| self.place(self.pc(), before, pos));
                 Instr::Memory { op: memory_op(op), dst, args, place }

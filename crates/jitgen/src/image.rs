@@ -242,58 +242,49 @@ impl<'a> Writer<'a> {
     }
 
     pub fn native(&mut self, native: Native) -> Callee {
-        if self.calls.insert(Export::Native(native)) {
-            let (effect, signature) =
-                (native.info().effect, Op::Native(native).signature(self.module, None));
-            let outside = LocationSet::union((!effect.is_pure()).then_some(Location::Raw), []);
-            let outside = index_in(&mut self.location_sets, outside);
-            self.image.calls.push(Call {
-                name: native.info().name.into(),
-                role: native.info().name.into(),
-                export: index_in(&mut self.exports, Export::Native(native)),
+        Callee::Residual(self.add_call(Export::Native(native), |this| {
+            let (info, signature) =
+                (native.info(), Op::Native(native).signature(this.module, None));
+            Call {
+                name: info.name.into(),
+                role: info.name.into(),
                 params: signature.params.unwrap_or_default().to_vec(),
                 result: signature.result,
-                purity: if effect.is_pure() { Purity::Elidable } else { Purity::Impure },
-                folds: effect.is_pure(),
-                loops_at: 0,
-                can_collect: effect.can_collect(),
-                can_invalidate: false,
-                runs_portals: false,
-                reads: outside,
-                writes: outside,
-            });
-        }
-        Callee::Residual(CallId::from_u32(index_in(&mut self.calls, Export::Native(native))))
+                can_collect: info.effect.can_collect(),
+                ..this.describe_leaf(info.effect.is_pure())
+            }
+        }))
     }
 
     pub fn c_function(&mut self, id: CFuncId, params: Vec<Kind>, result: Option<Kind>) -> Callee {
-        if self.calls.insert(Export::C(id)) {
-            let raw = index_in(&mut self.location_sets, LocationSet::union([Location::Raw], []));
-            self.image.calls.push(Call {
-                loops_at: 0,
-                name: id.to_string(),
-                role: String::new(),
-                export: index_in(&mut self.exports, Export::C(id)),
-                params,
-                result,
-                purity: Purity::Impure,
-                folds: false,
-                can_collect: false,
-                can_invalidate: false,
-                runs_portals: false,
-                reads: raw,
-                writes: raw,
-            });
-        }
-        Callee::Residual(CallId::from_u32(index_in(&mut self.calls, Export::C(id))))
+        let describe = |this: &mut Self| Call {
+            name: id.to_string(),
+            params,
+            result,
+            ..this.describe_leaf(false)
+        };
+        Callee::Residual(self.add_call(Export::C(id), describe))
     }
 
     fn call(&mut self, id: FuncId) -> CallId {
-        if self.calls.insert(Export::Function(id)) {
-            let call = self.describe_call(id);
+        self.add_call(Export::Function(id), |this| this.describe_call(id))
+    }
+
+    fn add_call(&mut self, export: Export, describe: impl FnOnce(&mut Self) -> Call) -> CallId {
+        let (index, is_new) = self.calls.insert_full(export);
+        if is_new {
+            let call = Call { export: index_in(&mut self.exports, export), ..describe(self) };
             self.image.calls.push(call);
         }
-        CallId::from_u32(index_in(&mut self.calls, Export::Function(id)))
+        CallId::new(index)
+    }
+
+    /// A function from outside the program, which at most uses raw memory.
+    fn describe_leaf(&mut self, is_pure: bool) -> Call {
+        let touched = LocationSet::union((!is_pure).then_some(Location::Raw), []);
+        let touched = index_in(&mut self.location_sets, touched);
+        let purity = if is_pure { Purity::Elidable } else { Purity::Impure };
+        Call { purity, folds: is_pure, reads: touched, writes: touched, ..Call::default() }
     }
 
     fn describe_call(&mut self, id: FuncId) -> Call {
@@ -323,7 +314,7 @@ impl<'a> Writer<'a> {
         Call {
             name: function.name.clone(),
             role: function.attributes.role.clone().unwrap_or_default(),
-            export: index_in(&mut self.exports, Export::Function(id)),
+
             params: function.params().iter().map(|&param| function.values[param]).collect(),
             result: function.result,
             purity,
@@ -332,11 +323,12 @@ impl<'a> Writer<'a> {
             loops_at: opaque_loop(self.module, function)
                 .filter(|_| self.portal(id).is_none())
                 .map_or(0, PosId::as_u32),
-            can_collect: false,
+
             can_invalidate: summary.writes.iter().any(is_quasi_immutable),
             runs_portals: self.runs_portals.contains(id),
             reads: index_in(&mut self.location_sets, summary.reads.clone()),
             writes: index_in(&mut self.location_sets, summary.writes.clone()),
+            ..Call::default()
         }
     }
 }

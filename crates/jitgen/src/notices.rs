@@ -13,16 +13,38 @@ pub fn insert(module: &mut Module) {
             watched_stores[id] = Some(module.functions.push(watched_store(id, field)));
         }
     }
+    let mut setter = None;
     for id in functions {
-        let function = &mut module.functions[id];
-        for inst in function.insts_mut().filter(|inst| inst.op == Op::Hint(Hint::SetParam)) {
-            inst.op = Op::Jit(JitOp::Notify);
-            inst.args.insert(0, Operand::Int(protocol::SET_PARAM));
+        let sets_param = |inst: &Inst| inst.op == Op::Hint(Hint::SetParam);
+        if module.functions[id].insts().any(sets_param) {
+            let setter = *setter.get_or_insert_with(|| module.functions.push(param_setter()));
+            let settings = module.functions[id].insts_mut().filter(|inst| sets_param(inst));
+            settings.for_each(|inst| inst.op = Op::Call(setter));
         }
+        let function = &mut module.functions[id];
         for block in function.blocks.keys() {
             test_stores(function, block, &watched_stores);
         }
     }
+}
+
+/// A function that gives a notice. Traces call it, as jitcodes have no instruction for that.
+fn notifier(name: String, params: &[Kind]) -> Function {
+    let mut function = Function::new(name, params, None);
+    function.attributes.dont_look_inside = true;
+    function.attributes.inline = Inline::Never;
+    function
+}
+
+/// `(driver or -1, name, value)`
+fn param_setter() -> Function {
+    let mut function = notifier("set a JIT parameter".into(), &[Kind::Int, Kind::Ref, Kind::Ref]);
+    let entry = function.entry();
+    let mut builder = Builder::at(&mut function, entry, PosId::UNKNOWN);
+    let notice = [vec![Operand::Int(protocol::SET_PARAM)], builder.params()].concat();
+    builder.inst(Op::Jit(JitOp::Notify), &notice, None);
+    builder.exit(Exit::Return(None));
+    function
 }
 
 /// Sends each store to a quasi-immutable field of a watched object through the field's function.
@@ -54,8 +76,7 @@ fn test_stores(
 /// `(object, value)`: the store, with a notice if it changes the field.
 fn watched_store(id: FieldId, field: &Field) -> Function {
     let kind = field.storage.kind();
-    let mut function = Function::new(format!("change {}", field.name), &[Kind::Ref, kind], None);
-    function.attributes.inline = Inline::Never;
+    let mut function = notifier(format!("change {}", field.name), &[Kind::Ref, kind]);
     let (entry, done) = (function.entry(), function.add_block(&[]));
     function.blocks[done].exit = Exit::Return(None);
     let mut builder = Builder::at(&mut function, entry, PosId::UNKNOWN);

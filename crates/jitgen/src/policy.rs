@@ -13,14 +13,11 @@ pub enum Policy {
 }
 
 pub fn policy(module: &Module, function: &Function) -> Policy {
-    let Attributes { elidable, loop_invariant, dont_look_inside, unroll_safe, .. } =
-        function.attributes;
-    let notifies = function.insts().any(|inst| inst.op == Op::Jit(JitOp::Notify));
-    if elidable || loop_invariant || dont_look_inside || notifies {
+    if is_opaque(function) {
         return Policy::Call;
     }
     let headers = loop_headers(function);
-    if unroll_safe || headers.is_empty() {
+    if function.attributes.unroll_safe || headers.is_empty() {
         return Policy::Follow;
     }
     let definitions: FxHashMap<Operand, &Inst> =
@@ -46,6 +43,12 @@ pub fn policy(module: &Module, function: &Function) -> Policy {
         .map_or(Policy::Call, Policy::FollowIfBounded)
 }
 
+/// Whether a hint keeps traces out.
+fn is_opaque(function: &Function) -> bool {
+    let Attributes { elidable, loop_invariant, dont_look_inside, .. } = function.attributes;
+    elidable || loop_invariant || dont_look_inside
+}
+
 fn loop_headers(function: &Function) -> Vec<BlockId> {
     let cfg = Cfg::of(function);
     let retreats =
@@ -55,9 +58,7 @@ fn loop_headers(function: &Function) -> Vec<BlockId> {
 
 /// Where the program's source has a loop that keeps traces out of a function with no hint.
 pub fn opaque_loop(module: &Module, function: &Function) -> Option<PosId> {
-    let Attributes { elidable, loop_invariant, dont_look_inside, unroll_safe, .. } =
-        function.attributes;
-    let has_hint = elidable || loop_invariant || dont_look_inside || unroll_safe;
+    let has_hint = is_opaque(function) || function.attributes.unroll_safe;
     let headers = if has_hint { Vec::new() } else { loop_headers(function) };
     let mut positions = headers.into_iter().map(|header| function.blocks[header].exit_pos);
     positions.find(|&position| module.positions[position].line != 0)

@@ -105,14 +105,8 @@ impl<'a> Registers<'a> {
 }
 
 fn is_part_of_test(op: Op) -> bool {
-    use Scalar::*;
     match op {
-        Op::Scalar(op) => {
-            matches!(
-                op,
-                IntEq | IntNe | IntLt | IntLe | UintLt | UintLe | RefEq | RefNe | IntXor | IntAnd
-            ) || matches!(op, FloatEq | FloatNe | FloatLt | FloatLe)
-        }
+        Op::Scalar(op) => op.compares() || matches!(op, Scalar::IntXor | Scalar::IntAnd),
         _ => matches!(op, Op::IsInstance(_) | Op::Length | Op::Jit(JitOp::IsWatched)),
     }
 }

@@ -54,10 +54,8 @@ fn attribute_stores(module: &Module) -> FxHashMap<FieldId, (u32, bool)> {
     let mut stores = FxHashMap::default();
     for function in module.functions.values() {
         let this = function.params().first().map(|&this| Operand::from(this));
-        let is_made = |inst: &Inst, object| {
-            matches!(inst.op, Op::New(_)) && inst.result.map(Operand::from) == Some(object)
-        };
-        for block in function.blocks.values() {
+        let made: FxHashMap<Operand, BlockId> = allocations(function).collect();
+        for (id, block) in &function.blocks {
             for inst in &block.insts {
                 let (Op::SetField(field), position) = (inst.op, &module.positions[inst.pos]) else {
                     continue;
@@ -67,9 +65,9 @@ fn attribute_stores(module: &Module) -> FxHashMap<FieldId, (u32, bool)> {
                 }
                 // A short `__init__` has been inlined where its object is made.
                 let object = inst.args[0];
-                let initializes = block.insts.iter().any(|it| is_made(it, object))
+                let initializes = made.get(&object) == Some(&id)
                     || position.function.ends_with("__init__")
-                        && (this == Some(object) || function.insts().any(|it| is_made(it, object)));
+                        && (this == Some(object) || made.contains_key(&object));
                 let (at, once) = stores.entry(field).or_insert((inst.pos.as_u32(), true));
                 (*at, *once) =
                     (if initializes { inst.pos.as_u32() } else { *at }, *once && initializes);
@@ -77,6 +75,14 @@ fn attribute_stores(module: &Module) -> FxHashMap<FieldId, (u32, bool)> {
         }
     }
     stores
+}
+
+/// The structs that the function makes, each with the block that does.
+fn allocations(function: &Function) -> impl Iterator<Item = (Operand, BlockId)> {
+    function.blocks.iter().flat_map(|(id, block)| {
+        let made = block.insts.iter().filter(|inst| matches!(inst.op, Op::New(_)));
+        made.filter_map(move |inst| Some((inst.result?.into(), id)))
+    })
 }
 
 pub fn stored_by(op: Op) -> Option<Location> {
