@@ -95,6 +95,20 @@ impl Engine {
 
         self.measure_function(recorder, &optimized.trace);
 
+        self.add_unit(recorder, &mut optimized, id);
+        self.loops.borrow_mut().now += 1;
+
+        if origin == Origin::Entry(target) {
+            self.set_code(target, id);
+            self.jit.note_compiled_loop();
+        }
+        self.log_unit(recorder, &optimized.trace, id);
+        self.profile_unit(recorder, &optimized, id, size);
+        Ok(())
+    }
+
+    /// Enters new code in its tree, with all that it depends on.
+    fn add_unit(&self, recorder: &Recorder, optimized: &mut Optimized, id: UnitId) {
         let mut mentions = recorder.mentioned_loops();
         for inst in &optimized.trace.insts {
             if let Op::CallLoop(variant) | Op::Jump(variant) = inst.op
@@ -104,7 +118,7 @@ impl Engine {
             }
         }
         let mut trees = self.trees.borrow_mut();
-        let (tree, promotion) = match origin {
+        let (tree, promotion) = match recorder.origin {
             Origin::Entry(_) => (id, None),
             Origin::Bridge(exit) => {
                 trees.joins(exit.unit).add_bridge(&recorder.crossings, recorder.guards);
@@ -118,29 +132,39 @@ impl Engine {
             _ => None,
         };
         trees.insert(Unit {
-            tree,
-            target,
-            valid: true,
-            is_stub: false,
             exits: vec![Exit::default(); optimized.trace.snapshots.len()],
-            failures: 0,
             references: std::mem::take(&mut optimized.references),
             watches: recorder.watched_fields(),
             mentions,
             goes_to: goes_to.filter(|&other| other != tree),
             promotion,
-            joins: Default::default(),
+            ..Unit::new(tree, recorder.target)
         });
-        drop(trees);
-        self.loops.borrow_mut().now += 1;
+    }
 
-        if origin == Origin::Entry(target) {
-            self.set_code(target, id);
-            self.jit.note_compiled_loop();
+    /// Decides what is tried next, and how soon, once a recording is over.
+    pub fn conclude(&self, recorder: &Recorder, status: Result<(), Abort>) {
+        if let (Err(Abort::Duplication | Abort::UnusualTurn), Origin::Bridge(exit)) =
+            (status, recorder.origin)
+        {
+            let tree = self.trees.borrow().unit(exit.unit).tree;
+            self.retire(tree);
         }
-        self.log_unit(recorder, &optimized.trace, id);
-        self.profile_unit(recorder, &optimized, id, size);
-        Ok(())
+        if let Err(Abort::LeftLoop | Abort::LongLoop | Abort::UnusualTurn) = status {
+            // The next turn is likely to do better.
+            self.reheat(recorder.target);
+        }
+        let is_cured = match status {
+            Err(Abort::TooLong) => self.shorten(recorder),
+            Err(Abort::Duplication | Abort::UnusualTurn | Abort::LongLoop) => true,
+            _ => status.is_ok(),
+        };
+        self.with_backoff(recorder.origin, |backoff| {
+            backoff.end();
+            if !is_cured {
+                backoff.fail();
+            }
+        });
     }
 
     /// The program ran while the trace was recorded, and may have undone what the trace relies on.

@@ -103,9 +103,11 @@ fn on_interpret(target: LoopId, args: &[u64], caller: Caller) -> Outcome {
 
 fn stack_overflow(target: LoopId, args: &[u64]) -> Outcome {
     let engine = engine();
+    // A handler may look at the virtualizable, whose parts are only in the arguments.
     if engine.base_of(target) == target {
-        // A handler may look at the virtualizable, whose parts are only in the arguments.
         engine.variables_from_arguments(target, args);
+    } else {
+        Machine::with(engine, |machine| machine.run_variant(target, args, false));
     }
     let portal = engine.loaded.portal(engine.loops.borrow()[target].driver);
     match portal.stack_overflow {

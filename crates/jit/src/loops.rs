@@ -15,6 +15,7 @@ use crate::variants::Variant;
 use crate::virtualizable::Layout;
 use crate::{heap, roots};
 
+#[derive(Default)]
 pub struct Loop {
     pub driver: u32,
     pub greens: Box<[Slot]>,
@@ -85,29 +86,14 @@ impl Loops {
         if new.variant.is_none() {
             self.by_hash.entry(new.hash).or_default().push(id);
         }
-        self.table[id.index()] = Some(new);
+        self.table[id.index()] = Some(Loop { last_used: self.now, ..new });
         id
     }
 
     pub fn insert_variant(&mut self, variant: Variant) -> LoopId {
         let Loop { driver, ref greens, hash, ref layout, .. } = self[variant.base];
-        let (greens, layout, (callee, backoff)) =
-            (greens.clone(), layout.clone(), Default::default());
-        let (variant, last_used) = (Some(variant), self.now);
-        self.insert(Loop {
-            cuts: 0,
-            retraces: 0,
-            driver,
-            greens,
-            hash,
-            layout,
-            code: None,
-            compiled_at: 0,
-            callee,
-            backoff,
-            variant,
-            last_used,
-        })
+        let (greens, layout, variant) = (greens.clone(), layout.clone(), Some(variant));
+        self.insert(Loop { driver, greens, hash, layout, variant, ..Loop::default() })
     }
 
     pub fn remove(&mut self, id: LoopId) {
@@ -174,22 +160,14 @@ impl Engine {
         let layout = self.layout(driver, &bits);
         let mut params = self.loaded.portal(driver).reds().to_vec();
         params.extend(layout.iter().flat_map(|it| &it.parts).map(|part| part.kind(self.loaded)));
-        let mut loops = self.loops.borrow_mut();
         let new = Loop {
             driver,
             greens: self.greens(driver, variables).iter().map(|it| it.as_constant()).collect(),
             hash: self.loaded.hash(driver, &bits),
             layout: layout.map(Rc::new),
-            code: None,
-            callee: Callee::default(),
-            backoff: Backoff::default(),
-            variant: None,
-            last_used: loops.now,
-            compiled_at: 0,
-            cuts: 0,
-            retraces: 0,
+            ..Loop::default()
         };
-        let id = loops.insert(new);
+        let id = self.loops.borrow_mut().insert(new);
         self.backend.borrow_mut().declare(id, &params);
         id
     }

@@ -9,8 +9,8 @@ use crate::heap;
 use crate::joins::Joins;
 use crate::state::Engine;
 
-/// How many traces are compiled between searches for code to free.
-const SWEEP_INTERVAL: u64 = 64;
+/// The fewest traces that are compiled between searches for code to free.
+const MIN_SWEEP_INTERVAL: usize = 64;
 
 pub struct Unit {
     pub tree: UnitId,
@@ -33,6 +33,26 @@ pub struct Unit {
     pub promotion: Option<ExitId>,
     /// Only an entry has any.
     pub joins: Joins,
+}
+
+impl Unit {
+    /// A valid one that depends on nothing.
+    pub fn new(tree: UnitId, target: LoopId) -> Unit {
+        Unit {
+            tree,
+            target,
+            valid: true,
+            is_stub: false,
+            exits: Vec::new(),
+            failures: 0,
+            references: Vec::new(),
+            watches: Vec::new(),
+            mentions: Vec::new(),
+            goes_to: None,
+            promotion: None,
+            joins: Joins::default(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -81,6 +101,10 @@ impl Trees {
     pub fn references(&self) -> impl Iterator<Item = u64> {
         let watched = self.watchers.keys();
         self.iter().flat_map(|(_, unit)| &unit.references).chain(watched).copied()
+    }
+
+    fn count(&self) -> usize {
+        self.units.len() - self.free.len()
     }
 
     /// The id that [`Trees::insert`] will give.
@@ -189,7 +213,9 @@ impl Engine {
         if self.recordings.get() != 0 || now < self.trees.borrow().next_sweep {
             return;
         }
-        self.trees.borrow_mut().next_sweep = now + SWEEP_INTERVAL;
+        // A search visits every unit, so the more there are, the rarer it is.
+        let interval = MIN_SWEEP_INTERVAL.max(self.trees.borrow().count() / 4);
+        self.trees.borrow_mut().next_sweep = now + interval as u64;
         let mut running = Vec::new();
         self.backend.borrow().walk_units(&mut |it| running.push(self.trees.borrow().unit(it).tree));
         self.unused_trees(&running).into_iter().for_each(|tree| self.retire(tree));

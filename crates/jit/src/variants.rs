@@ -81,18 +81,10 @@ impl Engine {
         if self.backend.borrow_mut().compile(program, &stub, id, Origin::Entry(target)).is_ok() {
             let objects = stub.constants.iter().filter(|it| it.kind == Kind::Ref && it.bits != 0);
             self.trees.borrow_mut().insert(Unit {
-                tree: id,
-                target,
-                valid: true,
                 is_stub: true,
-                exits: Vec::new(),
-                failures: 0,
                 references: objects.map(|object| object.bits).collect(),
-                watches: Vec::new(),
                 mentions: vec![self.base_of(target)],
-                goes_to: None,
-                promotion: None,
-                joins: Default::default(),
+                ..Unit::new(id, target)
             });
             self.set_code(target, id);
         }

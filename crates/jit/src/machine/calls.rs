@@ -217,10 +217,11 @@ impl Machine {
         recorder.synchronize(|it| reads.contains(it), |it| writes.contains(it));
         operands.iter().for_each(|&operand| recorder.escape(operand));
         if *purity != Purity::Elidable && !writes.is_empty() {
-            recorder.forget_heap();
+            recorder.forget_literals();
         }
         recorder.may_be_invalid |= can_invalidate;
         let span = recorder.span(operands.iter().copied());
+        recorder.note_call(writes, span);
         let returned = self.execute(id, args);
         self.record_outcome(op, span, *can_raise, returned)
     }

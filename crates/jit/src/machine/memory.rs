@@ -146,10 +146,9 @@ impl Machine {
             match place.and_then(|place| self.part_for_field(object, field, place)) {
                 Some(part) => self.recorder().set_part(part, value),
                 None => {
-                    if place.is_some() && !self.recorder().facts(object).fresh {
-                        let is_replaced = |location| location == Location::field(field);
-                        let holds_array = self.loaded.field_traits[field].virtualizable_items;
-                        self.recorder().synchronize(|_| false, |it| holds_array && is_replaced(it));
+                    let holds_array = self.loaded.field_traits[field].virtualizable_items;
+                    if holds_array && place.is_some() && !self.recorder().facts(object).fresh {
+                        self.recorder().synchronize(|_| false, |it| it == Location::field(field));
                     }
                     self.recorder().set_field(object, field, value);
                 }

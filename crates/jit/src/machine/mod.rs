@@ -2,9 +2,11 @@
 //! interpreter: then every value counts as a constant, so that everything folds.
 
 mod calls;
+mod following;
 mod guards;
 mod memory;
 mod portals;
+mod recording;
 mod resume;
 mod sites;
 mod standard;

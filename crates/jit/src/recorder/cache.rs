@@ -20,17 +20,25 @@ pub struct Cache {
     entries: FxHashMap<(Val, Location, u32), (Option<Val>, u32)>,
     /// When each location was last written.
     written: FxHashMap<Location, u32>,
-    /// When a call last wrote anything.
-    called: u32,
+    /// The calls that write anything, in order.
+    calls: Vec<Call>,
     /// By instruction: when a new object escaped. Others always had.
     escaped: Vec<u32>,
     /// What has been stored in each object that has not escaped, of such objects.
     children: FxHashMap<Val, Vec<Val>>,
 }
 
+struct Call {
+    time: u32,
+    writes: &'static Locations,
+    /// The objects that it may still be making, and so the only ones whose immutable parts it sets.
+    unfinished: Span,
+}
+
 impl Cache {
     pub fn clear(&mut self) {
-        (self.now, self.called) = (0, 0);
+        self.now = 0;
+        self.calls.clear();
         self.entries.clear();
         self.written.clear();
         self.escaped.clear();
@@ -53,7 +61,6 @@ struct Cell {
     location: Location,
     index: u32,
     storage: Storage,
-    /// No call changes it.
     immutable: bool,
 }
 
@@ -88,13 +95,15 @@ impl Recorder {
         }
     }
 
-    /// After a call that writes to the heap.
-    pub fn forget_heap(&mut self) {
-        self.cache.called = self.cache.tick();
-        self.literals.clear();
+    /// Before a call that writes these locations, and may be part of making these objects.
+    pub fn note_call(&mut self, writes: &'static Locations, unfinished: Span) {
+        if !writes.is_empty() {
+            let time = self.cache.tick();
+            self.cache.calls.push(Call { time, writes, unfinished });
+        }
     }
 
-    pub(super) fn forget(&mut self, location: Location) {
+    fn forget(&mut self, location: Location) {
         let now = self.cache.tick();
         self.cache.written.insert(location, now);
     }
@@ -105,11 +114,16 @@ impl Recorder {
         let Some(&(value, time)) = cache.entries.get(&(source, cell.location, cell.index)) else {
             return (escaped == NEVER).then_some(Slot::constant(cell.storage.kind(), 0));
         };
-        let written = || {
-            let stored = cache.written.get(&cell.location).copied().unwrap_or(0);
-            if cell.immutable { stored } else { stored.max(cache.called) }
+        let is_stale = || {
+            let since = time.max(escaped);
+            let changes = |call: &Call| {
+                call.writes.contains(cell.location)
+                    && (!cell.immutable || self.trace.values(call.unfinished).contains(&source))
+            };
+            cache.written.get(&cell.location).is_some_and(|&stored| stored > since)
+                || cache.calls.iter().rev().take_while(|call| call.time > since).any(changes)
         };
-        value.filter(|_| escaped == NEVER || written() <= time.max(escaped)).map(|it| self.slot(it))
+        value.filter(|_| escaped == NEVER || !is_stale()).map(|it| self.slot(it))
     }
 
     fn remember(&mut self, object: Slot, cell: Cell, value: Option<Slot>) {

@@ -18,6 +18,11 @@ impl Recorder {
         slot.is_constant() || self.is_literal(slot)
     }
 
+    /// Before a call that may fill some of them.
+    pub fn forget_literals(&mut self) {
+        self.literals.clear();
+    }
+
     pub(super) fn note_new_array(&mut self, ty: TypeId, length: Slot, array: Slot) {
         const MAX_LITERALS: usize = 16;
         if length.is_constant() && self.loaded.program.is_string(ty) {

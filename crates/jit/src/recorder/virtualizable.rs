@@ -101,12 +101,14 @@ impl Recorder {
         let Some(Standard { object, layout, .. }) = &self.standard else { return };
         let (object, layout) = (self.slot(*object), layout.clone());
         for (index, &part) in layout.parts.iter().enumerate() {
-            // Items go to the array that the field holds now, so before that is replaced.
+            // Items go to the array that the field holds now, so before that is replaced. It may be
+            // replaced by another of the arrays, whose items then have two names.
+            let is_replaced = |ty| {
+                layout.arrays.iter().any(|it| it.ty == ty && written(Location::field(it.field)))
+            };
             let (location, is_moved) = match part {
                 Part::Field(field) => (Location::field(field), false),
-                Part::Item(array, _) => {
-                    (Location::items(array.ty), written(Location::field(array.field)))
-                }
+                Part::Item(array, _) => (Location::items(array.ty), is_replaced(array.ty)),
             };
             let is_lost = is_moved || written(location);
             if let State::Changed(value) = self.standard().parts[index]

@@ -25,6 +25,7 @@ crate::tests![
     a_long_loop_is_compiled_in_segments,
     a_virtualizable_keeps_its_contents_unallocated,
     recursion_between_traces_stops_at_the_stack_limit,
+    a_handler_of_a_stack_overflow_finds_the_new_frame_whole,
 ];
 
 /// `step(self, i)` is the body of a loop that runs 20,000 times for each of `machines`.
@@ -432,4 +433,40 @@ def main(argv):
     for settings in ["", "function_threshold=1", "inlining=0"] {
         logged(&sandbox, "jit-summary", settings).exits(1).says("RecursionError");
     }
+}
+
+/// The frame's contents are only in the arguments of a variant when the stack overflows.
+fn a_handler_of_a_stack_overflow_finds_the_new_frame_whole(python: &Path) {
+    let source = "
+from rpython.rlib import jit, rstackovf
+
+driver = jit.JitDriver(greens=[], reds=['frame'], virtualizables=['frame'])
+
+class Box(object):
+    def __init__(self, value):
+        self.value = value
+
+class Frame(object):
+    _virtualizable_ = ['depth']
+    def __init__(self, depth):
+        self.depth = Box(depth)
+
+def descend(frame):
+    driver.jit_merge_point(frame=frame)
+    depth = frame.depth.value
+    if depth == 0:
+        return 0
+    callee = Frame(depth - 1)
+    try:
+        return descend(callee)
+    except rstackovf.StackOverflow:
+        return depth - callee.depth.value
+
+def main(argv):
+    for _ in range(2000):
+        descend(Frame(50))
+    print(descend(Frame(100000000)))
+    return 0
+";
+    logged(&built(python, source.into()), "jit-summary", "").exits(0).prints("1\n");
 }
