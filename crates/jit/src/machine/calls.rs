@@ -221,7 +221,7 @@ impl Machine {
         }
         recorder.may_be_invalid |= can_invalidate;
         let span = recorder.span(operands.iter().copied());
-        recorder.note_call(writes, span);
+        recorder.note_call(Some(writes), span);
         let returned = self.execute(id, args);
         self.record_outcome(op, span, *can_raise, returned)
     }

@@ -75,10 +75,7 @@ impl Machine {
         }
         args.iter().for_each(|&arg| recorder.escape(arg));
         recorder.forget_literals();
-        recorder.note_call(
-            &engine.loaded.program.calls[portal.compiled].effects.writes,
-            Span::default(),
-        );
+        recorder.note_call(None, Span::default());
         recorder.may_be_invalid = true;
         let args = recorder.span(args);
         let outcome = self.run_program(|| engine.call_portal(driver, true, &variables));

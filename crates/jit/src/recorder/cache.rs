@@ -30,7 +30,8 @@ pub struct Cache {
 
 struct Call {
     time: u32,
-    writes: &'static Locations,
+    /// `None` for a loop, which stores even the parts of a virtualizable that it only reads.
+    writes: Option<&'static Locations>,
     /// The objects that it may still be making, and so the only ones whose immutable parts it sets.
     unfinished: Span,
 }
@@ -96,8 +97,8 @@ impl Recorder {
     }
 
     /// Before a call that writes these locations, and may be part of making these objects.
-    pub fn note_call(&mut self, writes: &'static Locations, unfinished: Span) {
-        if !writes.is_empty() {
+    pub fn note_call(&mut self, writes: Option<&'static Locations>, unfinished: Span) {
+        if writes.is_none_or(|writes| !writes.is_empty()) {
             let time = self.cache.tick();
             self.cache.calls.push(Call { time, writes, unfinished });
         }
@@ -117,7 +118,7 @@ impl Recorder {
         let is_stale = || {
             let since = time.max(escaped);
             let changes = |call: &Call| {
-                call.writes.contains(cell.location)
+                call.writes.is_none_or(|writes| writes.contains(cell.location))
                     && (!cell.immutable || self.trace.values(call.unfinished).contains(&source))
             };
             cache.written.get(&cell.location).is_some_and(|&stored| stored > since)

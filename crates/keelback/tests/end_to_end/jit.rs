@@ -458,7 +458,7 @@ def descend(frame):
         return 0
     callee = Frame(depth - 1)
     try:
-        return descend(callee)
+        return descend(callee) + (depth - 1 - callee.depth.value)
     except rstackovf.StackOverflow:
         return depth - callee.depth.value
 
