@@ -3,9 +3,9 @@
 from __future__ import absolute_import
 
 import _ast
-import sys
 
 from keelback_agent import definitions, importer, scopes, sources, syntax, synthetic, variables
+from keelback_agent.expressions import PYTHON_2
 from keelback_agent.handles import encode
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ class Context(object):
         self.has_private_names = False
 
         flags = function.__code__.co_flags
-        self.true_division = sys.version_info[0] > 2 or bool(flags & _CO_FUTURE_DIVISION)
+        self.true_division = not PYTHON_2 or bool(flags & _CO_FUTURE_DIVISION)
         self._cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
         # The names outside it whose values change.
         self.variables = variables.assigned_globals(source).difference(self._cells)
@@ -52,7 +52,7 @@ class Context(object):
                     values.append((name, encode(self._cells[name].cell_contents)))
                 except ValueError:
                     continue
-            elif name == "__name__" and "_keelback_main_" in global_scope and not syntax.PYTHON_2:
+            elif name == "__name__" and "_keelback_main_" in global_scope and not PYTHON_2:
                 values.append((name, "__main__"))
             elif name in global_scope:
                 values.append((name, encode(global_scope[name])))
@@ -104,14 +104,18 @@ def body_of(function):
     if source is None:
         raise SourceNotFound("there is no source for %s" % code.co_filename)
 
-    def convert(definition, needs_scope=bool(variables.assigned_globals(source))):
-        # type: (definitions.Definition, bool) -> tuple[list[Any], syntax.Converter]
-        scope = scopes.Scope(definition.node) if needs_scope else None
-        converter = syntax.Converter(Context(function, source, definition), scope)
-        try:
-            return converter.function_body(definition.node), converter
-        except syntax.NeedsScope:
-            return convert(definition, needs_scope=True)
+    def convert(definition):
+        # type: (definitions.Definition) -> tuple[list[Any], syntax.Converter]
+        context = Context(function, source, definition)
+        # Few functions need their scope worked out, which takes a walk of its own.
+        if not variables.assigned_globals(source):
+            try:
+                converter = syntax.Converter(context, None)
+                return converter.function_body(definition.node), converter
+            except syntax.ScopeNeeded:
+                pass
+        converter = syntax.Converter(context, scopes.Scope(definition.node))
+        return converter.function_body(definition.node), converter
 
     alone = definitions.parse_alone(source, code)
     if alone:
@@ -122,6 +126,6 @@ def body_of(function):
             raise SourceNotFound("no function starts at %s:%d" % (source.name, code.co_firstlineno))
         statements, converter = convert(found[0])
     context = converter.context
-    # A comprehension's variable can be among the locals and still name a global elsewhere.
+    # A comprehension's variable can be in `co_varnames` and still name a global elsewhere.
     outer = context.outer_values(converter.names.difference(code.co_varnames[: code.co_argcount]))
     return (source.name, statements, outer, context.true_division)

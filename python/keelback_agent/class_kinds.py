@@ -62,11 +62,17 @@ def adapt(cls, members):
     if sys.version_info[0] > 2 and not is_transparent(cls):
         _adapt_modern(cls, members)
     annotations = members.get("__annotations__") or {}
-    final = [name for name in annotations if "Final" in str(annotations[name]).partition("[")[0]]
+    final = [name for name in annotations if _is_final(annotations[name])]
     final += _declared_final(members.get("__init__"))
     if final:
         members["_keelback_final_"] = tuple(final)
         members["_immutable_fields_"] = list(members.get("_immutable_fields_", [])) + final
+
+
+def _is_final(annotation):
+    # type: (object) -> bool
+    """It may still be text."""
+    return str(annotation).partition("[")[0].rpartition(".")[2] == "Final"
 
 
 def _declared_final(init):

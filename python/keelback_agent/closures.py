@@ -11,7 +11,6 @@ from __future__ import absolute_import
 import _ast
 
 from keelback_agent import scopes, synthetic
-from keelback_agent.handles import encode
 from keelback_agent.synthetic import assign, attribute, call, constant, local
 
 TYPE_CHECKING = False
@@ -26,7 +25,8 @@ if TYPE_CHECKING:
 
 def new_cell(name, span, initial=None):
     # type: (str, Wire, Wire | None) -> Wire
-    cell = synthetic.new_class("the variable " + name, ["value"] if initial else [])
+    title = "the variable " + name.partition(".")[0]
+    cell = synthetic.new_class(title, ["value"] if initial else [])
     return call(constant(cell, span), *([initial] if initial else []))
 
 
@@ -51,7 +51,6 @@ def _nested(outer, node, name, params):
     function = synthetic.Function(name, outer.context.file, outer.span(node)[0], params)
     function.parent = outer.context.function
     function.true_division = outer.context.true_division
-    function.is_generator = inner.scope is not None and inner.scope.is_generator
     return function, inner
 
 
@@ -101,17 +100,20 @@ def function(outer, node):
 def generator(outer, node):
     # type: (Converter, Node) -> Wire
     """The expression that starts a generator expression."""
+    from keelback_agent.expressions import clauses_of
+
     span = outer.span(node)
     made, inner = _nested(outer, node, "<genexpr>", [])
     captured = [outer.mangle(name) for name in inner.captured]
     made.params = [(name, []) for name in [".0"] + captured]
     made.positional = len(made.params)
+    made.is_generator = True
     body = [(span, ("Expr", (span, ("Yield", inner.expr(node.elt)))))]  # type: list[Wire]
-    for target, iterable, conditions in reversed(inner.clauses(node, local(".0", span))):
+    for target, iterable, conditions in reversed(clauses_of(inner, node, local(".0", span))):
         if conditions:
             body = [(span, ("If", [((span, ("And", conditions)), body)], []))]
         body = [(span, ("For", target, iterable, body, []))]
     made.statements = make_cells(inner, span) + body
     made.outer = outer.context.outer_values(inner.names)
     arguments = [outer.expr(node.generators[0].iter)] + [local(name, span) for name in captured]
-    return call((span, ("Constant", encode(made))), *arguments)
+    return call(constant(made, span), *arguments)

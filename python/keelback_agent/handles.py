@@ -7,7 +7,7 @@ from __future__ import absolute_import
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any
 
 
 class _Sample(object):

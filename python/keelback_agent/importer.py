@@ -11,13 +11,14 @@ import marshal
 import os
 import sys
 
+from keelback_agent.handles import Text
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
     from typing import Any, Iterator
 
 ModuleType = type(sys)
-Text = type(b"".decode())
 # On Python 2, recording replaces these builtins.
 python_compile, python_eval = compile, eval
 # The name of the builtin through which Python 2's `exec` statements pass their operand.

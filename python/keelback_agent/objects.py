@@ -15,7 +15,7 @@ from keelback_agent import (
     sources,
     synthetic,
 )
-from keelback_agent.handles import FunctionType, Long, MethodType, encode, handle_of
+from keelback_agent.handles import FunctionType, Long, MethodType, Text, encode, handle_of
 from rpython import _prelude
 
 TYPE_CHECKING = False
@@ -167,7 +167,7 @@ def _builtin_function(function):
     receiver = getattr(function, "__self__", None)
     if receiver is None or type(receiver) is importer.ModuleType:
         return _builtin(function)
-    if type(receiver) in (list, dict, set, bytes, type(u"")):
+    if type(receiver) in (list, dict, set, bytes, Text):
         from rpython._prelude.callables import unbound_method
 
         return ("BoundMethod", handle_of(unbound_method(function.__name__)), encode(receiver))

@@ -26,7 +26,8 @@ def statements(converter, node):
     arms = []
     for case in node.cases:
         guard = [converter.expr(case.guard)] if case.guard else []
-        tests = matcher.tests(case.pattern, subject) + guard
+        tests = matcher.tests(case.pattern, subject)
+        tests += matcher.take_captures() + guard
         arms.append((_all(converter.span(case.pattern), tests), converter.block(case.body)))
     return [assign(subject, converter.expr(node.subject))[1], ("If", arms, [])]
 
@@ -34,6 +35,11 @@ def statements(converter, node):
 def _all(span, tests):
     # type: (Wire, list[Wire]) -> Wire
     return (span, ("And", tests)) if tests else constant(True, span)
+
+
+def _let(target, value):
+    # type: (Wire, Wire) -> Wire
+    return (value[0], ("Let", target, value))
 
 
 def _item(sequence, index):
@@ -47,6 +53,8 @@ class _Matcher(object):
     def __init__(self, converter):
         # type: (Converter) -> None
         self._converter = converter
+        # The target of each name that the current pattern captures.
+        self._captures = {}  # type: dict[str, Wire]
 
     def temporary(self, node):
         # type: (Node) -> Wire
@@ -62,11 +70,20 @@ class _Matcher(object):
         # type: (Node, Wire) -> list[Wire]
         part = self.temporary(pattern)
         tests = self.tests(pattern, part)
-        return [(value[0], ("Let", part, value))] + tests if tests else []
+        return [_let(part, value)] + tests if tests else []
 
     def _capture(self, name, node, value):
         # type: (str | None, Node, Wire) -> list[Wire]
-        return [(value[0], ("Let", self._converter.variable(name, node), value))] if name else []
+        if not name:
+            return []
+        self._captures[name] = self._converter.variable(name, node)
+        return [_let(local(name + ".captured", value[0]), value)]
+
+    def take_captures(self):
+        # type: () -> list[Wire]
+        """A pattern assigns its names only once all of it has matched."""
+        captures, self._captures = sorted(self._captures.items()), {}
+        return [_let(target, local(name + ".captured", target[0])) for name, target in captures]
 
     def MatchValue(self, pattern, subject):
         # type: (Node, Wire) -> list[Wire]
@@ -122,7 +139,6 @@ class _Matcher(object):
 
     def MatchMapping(self, pattern, subject):
         # type: (Node, Wire) -> list[Wire]
-
         tests = [apply(isinstance, subject, constant(dict))]
         for key, inner in zip(map(self._converter.expr, pattern.keys), pattern.patterns):
             tests += [compare(key, "In", subject)] + self._part(inner, _item(subject, key))

@@ -7,6 +7,7 @@ import os
 import sys
 
 from keelback_agent import importer
+from keelback_agent.handles import Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def _audit(event, args):
 
 
 if sys.version_info[0] == 2:
-    _STRINGS = (bytes, importer.Text)
+    _STRINGS = (bytes, Text)
 
     def _separate_definitions(tree):
         # type: (Any) -> None

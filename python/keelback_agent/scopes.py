@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     Event = tuple[int, frozenset[int]]
 
 # They take every item of their first argument at once, so a generator expression there is a loop.
-_CONSUMERS = frozenset("list tuple set dict sum min max sorted bytes join".split())
+_COLLECTORS = frozenset("list tuple set dict sum min max sorted bytes".split())
+# They may stop early, but have finished with their first argument when they return.
+_REDUCERS = frozenset("all any next".split())
 _COMPREHENSIONS = ("ListComp", "SetComp", "DictComp", "GeneratorExp")
 
 
@@ -30,6 +32,12 @@ def parameters(node):
 def name_of(parameter):
     # type: (Node) -> Any
     return getattr(parameter, "arg", None) or getattr(parameter, "id", parameter)
+
+
+def _parameter_names(node):
+    # type: (Node) -> list[Any]
+    starred = [it for it in (node.args.vararg, node.args.kwarg) if it]
+    return [name_of(it) for it in parameters(node) + starred]
 
 
 def defaults(node):
@@ -66,7 +74,7 @@ def is_only_passed_on(function, name):
 
 def is_own_scope(node):
     # type: (Node) -> bool
-    is_lazy = type(node) is _ast.GeneratorExp and not hasattr(node, "is_consumed")
+    is_lazy = type(node) is _ast.GeneratorExp and not hasattr(node, "is_collected")
     return is_lazy or _is_function(node)
 
 
@@ -74,28 +82,48 @@ def _rename(node, names):
     # type: (Node, dict[str, str]) -> None
     if type(node) is _ast.Name:
         node.id = names.get(node.id, node.id)
-    for child in children(node):
-        shadowed = [name_of(it) for it in parameters(node)] if _is_function(node) else []
-        is_outside = _is_function(node) and child is node.args
-        _rename(child, {old: names[old] for old in names if is_outside or old not in shadowed})
+    elif type(node) is _ast.Lambda:
+        for default in filter(None, defaults(node)):
+            _rename(default, names)
+        shadowed = _parameter_names(node)
+        _rename(node.body, {old: new for old, new in names.items() if old not in shadowed})
+    else:
+        for child in children(node):
+            _rename(child, names)
 
 
-def _give_own_names(comprehension):
+def give_own_names(comprehension):
     # type: (Node) -> None
-    """Keeps the variables of a comprehension that makes closures apart from all others."""
-    leaks = sys.version_info[0] == 2 and type(comprehension) is _ast.ListComp
-    if leaks or hasattr(comprehension, "own_names"):
+    """Makes its variables locals of the function around it, with names such as `item.12.4`."""
+    if hasattr(comprehension, "own_names"):
         return
-    if not any(is_own_scope(it) for it in walk(comprehension) if it is not comprehension):
-        return
-    targets = [it for clause in comprehension.generators for it in walk(clause.target)]
-    suffix = ".%d.%d" % (comprehension.lineno, comprehension.col_offset)
-    names = {it.id: it.id + suffix for it in targets if type(it) is _ast.Name}
-    first = comprehension.generators[0]
-    outside, first.iter = first.iter, None
-    _rename(comprehension, names)
-    first.iter = outside
+    names = {}  # type: dict[str, str]
+    # Those of a list comprehension are the function's own in Python 2.
+    if sys.version_info[0] > 2 or type(comprehension) is not _ast.ListComp:
+        suffix = ".%d.%d" % (comprehension.lineno, comprehension.col_offset)
+        for clause in comprehension.generators:
+            names.update((it.id, it.id + suffix) for it in walk(clause.target) if _is_bound(it))
+        first = comprehension.generators[0]
+        outside, first.iter = first.iter, None
+        _rename(comprehension, names)
+        first.iter = outside
     comprehension.own_names = sorted(names.values())
+
+
+def _is_bound(node):
+    # type: (Node) -> bool
+    return type(node) is _ast.Name and type(node.ctx) is not _ast.Load
+
+
+def _mark_generator_argument(call):
+    # type: (Node) -> None
+    if not call.args or type(call.args[0]) is not _ast.GeneratorExp:
+        return
+    generator, callee = call.args[0], getattr(call.func, "id", "")
+    if callee in _COLLECTORS or getattr(call.func, "attr", "") == "join":
+        generator.is_collected = True
+    elif callee in _REDUCERS:
+        generator.is_reduced = True
 
 
 class Scope(object):
@@ -104,7 +132,7 @@ class Scope(object):
     def __init__(self, node):
         # type: (Node) -> None
         self.nested = {}  # type: dict[Node, Scope]
-        self.is_generator = not _is_function(node)
+        self._is_expression = not _is_function(node)
         self.comprehension_names = set()  # type: set[str]
         self._bindings = {}  # type: dict[str, list[Event]]
         self._captures = {}  # type: dict[str, list[Event]]
@@ -112,15 +140,15 @@ class Scope(object):
         self._globals = set()  # type: set[str]
         # Declared `nonlocal` here or further in.
         self._shared = set()  # type: set[str]
+        # Declared `nonlocal` here, or assigned by a `:=` in this generator expression.
         self._nonlocals = set()  # type: set[str]
         self._clock = 0
         self._loops = frozenset()  # type: frozenset[int]
         self.parameters = []  # type: list[str]
-        if self.is_generator:
+        if self._is_expression:
             self._comprehension(node, None)
         else:
-            starred = [it for it in (node.args.vararg, node.args.kwarg) if it]
-            self.parameters = [name_of(it) for it in parameters(node) + starred]
+            self.parameters = _parameter_names(node)
             for name in self.parameters:
                 self._bind(name)
             self._visit_all(node.body if type(node.body) is list else [node.body])
@@ -147,6 +175,13 @@ class Scope(object):
         self._used.add(name)
         self._bindings.setdefault(name, []).append(self._now())
 
+    def _bind_with_walrus(self, name):
+        # type: (str) -> None
+        self._bind(name)
+        if self._is_expression:
+            self._nonlocals.add(name)
+            self._shared.add(name)
+
     def _visit_all(self, nodes):
         # type: (Any) -> None
         for node in nodes:
@@ -161,8 +196,8 @@ class Scope(object):
 
     def _comprehension(self, node, first):
         # type: (Node, Node | None) -> None
-        _give_own_names(node)
-        self.comprehension_names.update(getattr(node, "own_names", []))
+        give_own_names(node)
+        self.comprehension_names.update(node.own_names)
         self._visit_all([first])
         parts = [it for clause in node.generators for it in children(clause)]
         parts.remove(node.generators[0].iter)
@@ -177,15 +212,20 @@ class Scope(object):
         inner = self.nested[node] = Scope(node)
         self._used |= inner.free
         self._shared |= inner._shared - inner.locals
-        for name in inner.free:
-            self._captures.setdefault(name, []).append(self._now())
+        if inner._is_expression:
+            for name in inner._nonlocals:
+                self._bind_with_walrus(name)
+        # Nothing is assigned here while a generator is being reduced.
+        if inner.nested or not hasattr(node, "is_reduced"):
+            for name in inner.free:
+                self._captures.setdefault(name, []).append(self._now())
 
     def _visit(self, node):
         # type: (Node) -> None
+        """Goes through the parts in the order in which they run."""
         kind = type(node).__name__
-        if kind == "Call" and node.args and type(node.args[0]) is _ast.GeneratorExp:
-            if getattr(node.func, "id", getattr(node.func, "attr", "")) in _CONSUMERS:
-                vars(node.args[0])["is_consumed"] = True
+        if kind == "Call":
+            _mark_generator_argument(node)
         if is_own_scope(node):
             self._nest(node)
         elif kind in _COMPREHENSIONS:
@@ -202,18 +242,27 @@ class Scope(object):
             self._in_loop([node.target] + node.body + node.orelse)
         elif kind == "While":
             self._in_loop(list(children(node)))
+        elif kind == "NamedExpr":
+            self._visit(node.value)
+            self._bind_with_walrus(node.target.id)
         elif kind == "AnnAssign":
             self._visit_all([node.value, node.value and node.target])
-        elif kind in ("Assign", "AugAssign", "NamedExpr"):
+        elif kind in ("Assign", "AugAssign"):
             self._visit_all([node.value] + [it for it in children(node) if it is not node.value])
         elif kind != "ExceptHandler":
             self._visit_all(children(node))
-        name = getattr(node, "name", None)
-        if kind == "Name" and type(node.ctx) is not _ast.Load:
-            self._bind(node.id)
-        elif kind == "alias":
-            self._bind(node.asname or node.name.partition(".")[0])
-        elif type(name) is str:
+        name = _name_bound_by(node)
+        if name:
             self._bind(name)
         if kind == "ExceptHandler":
             self._visit_all(children(node))
+
+
+def _name_bound_by(node):
+    # type: (Node) -> Any
+    if _is_bound(node):
+        return node.id
+    if type(node) is _ast.alias:
+        return node.asname or node.name.partition(".")[0]
+    name = getattr(node, "name", None) or getattr(node, "rest", None)
+    return name if type(name) is str else None

@@ -79,6 +79,8 @@ def _attribute(owner, name):
         if name in variables.assigned_globals(sources.of_file(vars(owner)["__file__"])):
             return encode(variables.cell(vars(owner), name))
     value = getattr(owner, name)
+    if name == "__module__" and sys.version_info[0] > 2:
+        value = "__main__" if hasattr(sys.modules.get(value), "_keelback_main_") else value
     if issubclass(type(owner), classes.CLASS_TYPES):
         is_unbound = type(value) is handles.MethodType and value.__self__ is None
         value = mixins.function_for(owner, value.__func__ if is_unbound else value)

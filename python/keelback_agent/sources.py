@@ -7,6 +7,7 @@ import os
 import sys
 
 from keelback_agent import importer, recording
+from keelback_agent.handles import Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ class Source(object):
     def text(self):
         # type: () -> str | None
         if type(self.content) is not bytes:
-            return self.content if isinstance(self.content, importer.Text) else None
+            return self.content if isinstance(self.content, Text) else None
         return self.content.decode(self._encoding(), "replace")
 
     def _encoding(self):

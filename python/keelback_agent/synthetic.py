@@ -64,6 +64,12 @@ class Function(object):
         return (self.file, self.statements, self.outer, self.true_division)
 
 
+def kind_of(node):
+    # type: (Wire) -> Wire
+    """A statement or an expression without its span."""
+    return tuple(node[1])
+
+
 def constant(value, span=NOWHERE):
     # type: (object, Wire) -> Wire
     return (span, ("Constant", encode(value)))

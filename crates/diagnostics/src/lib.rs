@@ -22,6 +22,12 @@ pub struct Location {
     pub width: u32,
 }
 
+impl Location {
+    pub fn shares_line_with(&self, other: &Location) -> bool {
+        (&self.file, self.line) == (&other.file, other.line)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {

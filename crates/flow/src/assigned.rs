@@ -1,25 +1,16 @@
 //! The locals that a piece of syntax assigns.
 
-use keelback_host::syntax::{Argument, ComprehensionKind, Expr, ExprKind, Stmt, StmtKind};
-use keelback_host::{Dialect, Name};
+use keelback_host::Name;
+use keelback_host::syntax::{Argument, Expr, ExprKind, Stmt, StmtKind};
 
+#[derive(Default)]
 pub struct Assigned {
     /// In order of appearance, with repeats.
     pub names: Vec<Name>,
     pub globals: Vec<Name>,
-    dialect: Dialect,
-}
-
-/// Whether a comprehension's variables are the function's own.
-pub fn leaks_variables(kind: ComprehensionKind, dialect: Dialect) -> bool {
-    kind == ComprehensionKind::List && dialect == Dialect::Python2
 }
 
 impl Assigned {
-    pub fn new(dialect: Dialect) -> Assigned {
-        Assigned { names: Vec::new(), globals: Vec::new(), dialect }
-    }
-
     pub fn target(&mut self, target: &Expr) {
         match &target.kind {
             ExprKind::Name(name) => self.names.push(name.clone()),
@@ -37,7 +28,10 @@ impl Assigned {
 
     fn statement(&mut self, statement: &Stmt) {
         match &statement.kind {
-            StmtKind::Expr(value) | StmtKind::Assert { test: value, .. } => self.expression(value),
+            StmtKind::Expr(value) => self.expression(value),
+            StmtKind::Assert { test, message } => {
+                self.expressions([test].into_iter().chain(message))
+            }
             StmtKind::Assign { targets, value } => {
                 self.expression(value);
                 targets.iter().for_each(|target| self.target(target));
@@ -80,7 +74,7 @@ impl Assigned {
                 target.iter().for_each(|target| self.target(target));
                 self.statements(body);
             }
-            StmtKind::Import { name, .. } => self.names.push(name.clone()),
+            StmtKind::Import { target, .. } => self.target(target),
             StmtKind::Print { items, .. } => self.expressions(items),
             StmtKind::Global(names) => self.globals.extend_from_slice(names),
             StmtKind::Break | StmtKind::Continue | StmtKind::Unsupported(_) => {}
@@ -124,12 +118,10 @@ impl Assigned {
             }
             Conditional(parts) => self.expressions(parts.iter()),
             Dict(pairs) => self.expressions(pairs.iter().flat_map(|(key, value)| [key, value])),
-            Comprehension { kind, elements, clauses } => {
+            Comprehension { elements, clauses, .. } => {
                 self.expressions(elements);
                 for clause in clauses {
-                    if leaks_variables(*kind, self.dialect) {
-                        self.target(&clause.target);
-                    }
+                    self.target(&clause.target);
                     self.expression(&clause.iterable);
                     self.expressions(&clause.conditions);
                 }

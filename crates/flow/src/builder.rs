@@ -21,7 +21,7 @@ pub fn build(
     bound: &[Option<Value>],
     further: &[Passing],
 ) -> Graph {
-    let mut assigned = Assigned::new(world.dialect);
+    let mut assigned = Assigned::default();
     assigned.statements(&body.statements);
     let locals = assigned.names.into_iter().filter(|name| !assigned.globals.contains(name));
     let mut builder = Builder {
@@ -79,7 +79,7 @@ pub fn build(
     if world.is_python3() {
         wrapping::let_masked_arithmetic_wrap(&mut graph, world);
     }
-    crate::tested::test_before_merging(&mut graph);
+    tested::test_before_merging(&mut graph, world.dialect);
     graph
 }
 
@@ -124,6 +124,7 @@ pub struct Builder<'a, 'h> {
     pub graph: Graph,
     definitions: SecondaryMap<Var, Option<NodeId>>,
     slots: FxHashMap<Name, Slot>,
+    /// As the program spells them.
     slot_names: Vec<Option<Name>>,
     /// `None` in code that nothing reaches.
     pub here: Option<Path>,
@@ -135,14 +136,10 @@ pub struct Builder<'a, 'h> {
 }
 
 impl Builder<'_, '_> {
-    /// Holds the value of a conditional expression while its paths merge.
-    pub fn result_slot(&mut self) -> Slot {
-        self.slot(&Name::from("the result"))
-    }
-
     pub fn slot(&mut self, name: &Name) -> Slot {
         *self.slots.entry(name.clone()).or_insert_with(|| {
-            self.slot_names.push(Some(name.clone()));
+            let spelled = name.split('.').next().filter(|spelled| !spelled.is_empty());
+            self.slot_names.push(spelled.map(Name::from));
             Slot(self.slot_names.len() - 1)
         })
     }
@@ -274,7 +271,7 @@ impl Builder<'_, '_> {
 
     /// Merges paths that each bring a value.
     pub fn merge_values(&mut self, ends: Vec<(Option<Path>, Arg, Span)>) -> Arg {
-        let slot = self.result_slot();
+        let slot = self.slot(&".result".into());
         let bind = |(path, value, span): (Option<Path>, Arg, Span)| {
             let mut path = path?;
             path.bind(slot, value, span);

@@ -115,7 +115,9 @@ impl<'a> Builder<'a, '_> {
         let constant = |function| Arg::Const(Value::Object(function));
         Some(match self.world.object(&member).as_deref() {
             Some(Object::Function(_)) => (Arg::Const(member), Some(this)),
-            Some(&Object::ClassMethod(function)) => (constant(function), Some(this)),
+            Some(&Object::ClassMethod(function)) => {
+                (constant(function), Some(self.emit(Op::Operator("class_for"), vec![this])))
+            }
             Some(Object::StaticMethod(function)) => (Arg::Const(function.clone()), None),
             Some(&Object::Property { getter: Some(getter), .. }) => {
                 (self.call_positional(constant(getter), vec![this]), None)
@@ -185,8 +187,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn call_prelude(&mut self, module: &str, name: &str, args: Vec<Arg>) -> Arg {
-        let function = self.world.prelude(module, name);
-        let function = function.unwrap_or_else(|| panic!("the prelude has no {module}.{name}"));
+        let function = self.world.required(module, name);
         self.call_positional(Arg::Const(function), args)
     }
 
@@ -202,44 +203,47 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn call_known(&mut self, callee: &Value, args: &[Arg]) -> Option<Arg> {
-        match (&*self.world.object(callee)?, args) {
-            (Object::Builtin { name }, [operand]) if &**name == "abs" => {
-                return Some(self.unary(UnaryOp::Abs, operand.clone()));
-            }
-            (Object::Builtin { name }, [operand]) if &**name == "bool" => {
-                return Some(self.truth(operand.clone()));
-            }
+        let result = match &*self.world.object(callee)? {
+            Object::Builtin { name } => self.call_known_builtin(name, args),
+            Object::Function(function) if function.is_library => match (&*function.name, args) {
+                ("we_are_translated", []) => Some(Arg::bool(true)),
+                ("we_are_jitted", []) if self.in_assert => Some(Arg::bool(false)),
+                ("ovfcheck", [operand]) => Some(self.check_overflow(operand)),
+                _ => None,
+            },
+            _ => None,
+        };
+        result.or_else(|| self.fold_call(callee, args).map(Arg::Const))
+    }
+
+    fn call_known_builtin(&mut self, name: &str, args: &[Arg]) -> Option<Arg> {
+        Some(match (name, args) {
+            ("abs", [operand]) => self.unary(UnaryOp::Abs, operand.clone()),
+            ("bool", [operand]) => self.truth(operand.clone()),
             // These are the operators themselves, so that `ovfcheck` can be around them.
-            (Object::Builtin { name }, [operand]) if name.ends_with("operator.neg") => {
-                return Some(self.unary(UnaryOp::Neg, operand.clone()));
+            ("operator.neg" | "_operator.neg", [operand]) => {
+                self.unary(UnaryOp::Neg, operand.clone())
             }
-            (Object::Builtin { name }, [left, right])
-                if let Some(op) = checkable_operator(name) =>
-            {
-                return Some(self.binary(op, left.clone(), right.clone(), false));
+            (_, [left, right]) if let Some(op) = checkable_operator(name) => {
+                self.binary(op, left.clone(), right.clone(), false)
             }
-            (Object::Builtin { name }, [operand]) if &**name == "len" => {
-                if let Some(items) = self.tuple_items(operand) {
-                    return Some(Arg::int(items.len() as i64));
-                }
-                if let Some(length) = self.fold_length(operand) {
-                    return Some(Arg::Const(length));
-                }
+            ("len", [operand]) => match self.tuple_items(operand) {
+                Some(items) => Arg::int(items.len() as i64),
+                None => Arg::Const(self.fold_length(operand)?),
+            },
+            ("getattr", [object, Arg::Const(name)]) => {
+                self.get_attribute(object.clone(), &name.to_text()?.into())
             }
-            (Object::Builtin { name }, [object, Arg::Const(attribute)]) if &**name == "getattr" => {
-                return Some(self.get_attribute(object.clone(), &attribute.to_text()?.into()));
+            // The host would give the first value of an attribute that the program assigns.
+            ("getattr", [object @ Arg::Const(owner), Arg::Const(name), _]) => {
+                let name = name.to_text()?;
+                let found = self.fold_attribute(owner, &name)?.ok()?;
+                self.world
+                    .is_global_cell(&found)
+                    .then(|| self.get_attribute(object.clone(), &name.into()))?
             }
-            (Object::Function(function), _) if function.is_library => {
-                match (&*function.name, args) {
-                    ("we_are_translated", []) => return Some(Arg::bool(true)),
-                    ("we_are_jitted", []) if self.in_assert => return Some(Arg::bool(false)),
-                    ("ovfcheck", [operand]) => return Some(self.check_overflow(operand)),
-                    _ => {}
-                }
-            }
-            _ => {}
-        }
-        self.fold_call(callee, args).map(Arg::Const)
+            _ => return None,
+        })
     }
 
     /// Makes the operation that was just emitted raise on overflow.

@@ -1,6 +1,5 @@
 //! Branches, and what each side learns about the values that were tested.
 
-use keelback_host::Object;
 use keelback_host::syntax::{CompareOp, Expr, ExprKind};
 
 use crate::builder::{Builder, Path};
@@ -195,7 +194,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn is_builtin(&mut self, callee: &Arg, wanted: &str) -> bool {
-        let object = callee.constant().and_then(|callee| self.world.object(callee));
-        matches!(object.as_deref(), Some(Object::Builtin { name }) if &**name == wanted)
+        callee.constant().and_then(|callee| self.world.builtin_name(callee)).as_deref()
+            == Some(wanted)
     }
 }

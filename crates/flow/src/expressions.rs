@@ -2,12 +2,12 @@
 
 use keelback_diagnostics::Diagnostic;
 use keelback_host::syntax::{self, BinaryOp, CompareOp, Expr, ExprKind};
-use keelback_host::{Name, Object, Raised, Value};
+use keelback_host::{Name, Object, Value};
 
 use crate::builder::Builder;
 use crate::conditions::Outcomes;
 use crate::unpacking::starred;
-use crate::{Arg, Op, Overflow, UnaryOp};
+use crate::{Arg, Op, UnaryOp};
 
 fn has_star(items: &[Expr]) -> bool {
     items.iter().any(|item| starred(item).is_some())
@@ -60,17 +60,7 @@ impl<'a> Builder<'a, '_> {
             }
             ExprKind::Compare(left, rest) => match &rest[..] {
                 [(op, right)] => {
-                    let left = self.expression(left);
-                    let right = match (op, &right.kind) {
-                        // No one else can see the list, so it may as well be a tuple.
-                        (CompareOp::In | CompareOp::NotIn, ExprKind::List(items))
-                            if !has_star(items) =>
-                        {
-                            let items = self.expressions(items);
-                            self.tuple(items)
-                        }
-                        _ => self.expression(right),
-                    };
+                    let (left, right) = (self.expression(left), self.expression(right));
                     self.compare(*op, left, right)
                 }
                 _ => {
@@ -180,14 +170,10 @@ impl<'a> Builder<'a, '_> {
                 self.emit(Op::GetAttr("value".into()), vec![Arg::Const(cell)])
             }
             Some(Ok(value)) => Arg::Const(value),
-            Some(Err(Raised(why))) => {
-                let owner = self.world.name_of(object.constant().unwrap_or(&Value::None));
-                let message = if why.starts_with("AttributeError") {
-                    format!("{owner} has no attribute `{name}`")
-                } else {
-                    why
-                };
-                self.invalid(Diagnostic::error("no-attribute", message))
+            Some(Err(raised)) => {
+                let owner = object.constant().expect("only a constant folds");
+                let error = self.world.attribute_error(owner, name, raised);
+                self.invalid(error)
             }
             None => self.read_attribute(object, name),
         }
@@ -232,14 +218,10 @@ impl<'a> Builder<'a, '_> {
         matches!(node.op, Op::Tuple).then(|| node.args.clone())
     }
 
-    fn overflow(&self) -> Overflow {
-        if self.world.is_python3() { Overflow::Fails } else { Overflow::Wraps }
-    }
-
     pub fn unary(&mut self, op: UnaryOp, operand: Arg) -> Arg {
         match self.fold_unary(op, &operand) {
             Some(value) => Arg::Const(value),
-            None => self.emit(Op::Unary(op, self.overflow()), vec![operand]),
+            None => self.emit(Op::Unary(op, self.world.overflow()), vec![operand]),
         }
     }
 
@@ -254,9 +236,10 @@ impl<'a> Builder<'a, '_> {
             (BinaryOp::Div, _) if !self.true_division => {
                 self.emit(Op::Operator("classic_div"), vec![left, right])
             }
-            _ => {
-                self.emit(Op::Binary { op, in_place, overflow: self.overflow() }, vec![left, right])
-            }
+            _ => self.emit(
+                Op::Binary { op, in_place, overflow: self.world.overflow() },
+                vec![left, right],
+            ),
         }
     }
 

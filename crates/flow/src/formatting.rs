@@ -97,11 +97,11 @@ impl<'a> Builder<'a, '_> {
 
     /// `str.format`, which the host takes apart.
     pub fn format_method(&mut self, format: &Value, passing: &[Passing], args: &[Arg]) -> Arg {
-        let parse = self.world.prelude("formatting", "pieces_of").unwrap_or(Value::None);
-        let pieces = match self.world.host.call(&parse, std::slice::from_ref(format)) {
-            Ok(pieces) => self.world.items(&pieces).unwrap_or_default(),
-            Err(raised) => return self.invalid(Diagnostic::error("format", raised.0)),
-        };
+        let pieces =
+            match self.world.ask_prelude("formatting", "pieces_of", std::slice::from_ref(format)) {
+                Ok(pieces) => self.world.items(&pieces).unwrap_or_default(),
+                Err(raised) => return self.invalid(Diagnostic::error("format", raised.0)),
+            };
         let mut parts = Vec::new();
         for piece in pieces {
             let Some([key, path, conversion, spec]) =

@@ -4,7 +4,7 @@ use keelback_diagnostics::Diagnostic;
 use keelback_host::syntax::*;
 use keelback_host::{Object, Value};
 
-use crate::assigned::{Assigned, leaks_variables};
+use crate::assigned::Assigned;
 use crate::builder::{Builder, Path, Slot};
 use crate::handlers::Frame;
 use crate::{Arg, Op, Overflow};
@@ -56,7 +56,7 @@ impl<'a, 'h> Builder<'a, 'h> {
     }
 
     pub fn while_loop(&mut self, test: &'a Expr, body: &'a [Stmt], otherwise: &'a [Stmt]) {
-        let mut assigned = Assigned::new(self.world.dialect);
+        let mut assigned = Assigned::default();
         assigned.expression(test);
         assigned.statements(body);
         let slots = self.open_loop(assigned, Vec::new());
@@ -78,7 +78,7 @@ impl<'a, 'h> Builder<'a, 'h> {
         body: &'a [Stmt],
         otherwise: &'a [Stmt],
     ) {
-        let mut assigned = Assigned::new(self.world.dialect);
+        let mut assigned = Assigned::default();
         assigned.statements(body);
         assigned.target(target);
         let breaks = self.for_loop(iterable, assigned, &mut |builder, item| {
@@ -126,7 +126,7 @@ impl<'a, 'h> Builder<'a, 'h> {
     pub fn yield_from(&mut self, iterable: &'a Expr) {
         let (iterable, mut state) = (self.expression(iterable), Vec::new());
         let source = self.cursor(iterable.clone(), &mut state);
-        self.repeat(source, state, Assigned::new(self.world.dialect), &mut |builder, item| {
+        self.repeat(source, state, Assigned::default(), &mut |builder, item| {
             builder.emit(Op::Yield, vec![item]);
             builder.call_prelude("generators", "resume_delegation", vec![iterable.clone()]);
         });
@@ -330,15 +330,11 @@ impl<'a, 'h> Builder<'a, 'h> {
                 _ => builder.call_method(result.clone(), "append", values),
             };
         });
-        for (name, value) in shadowed {
-            let slot = self.slot(name);
-            self.bind(slot, value);
-        }
     }
 
     fn clauses(&mut self, elements: &'a [Expr], clauses: &'a [Clause], add: Walk<'_, 'a, 'h>) {
         let Some((clause, inner)) = clauses.split_first() else { return add(self) };
-        let mut assigned = Assigned::new(self.world.dialect);
+        let mut assigned = Assigned::default();
         assigned.expressions(clauses.iter().flat_map(|clause| &clause.conditions).chain(elements));
         clauses.iter().for_each(|clause| assigned.target(&clause.target));
         self.for_loop(&clause.iterable, assigned, &mut |builder, item| {

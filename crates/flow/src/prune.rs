@@ -5,8 +5,22 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::{Graph, Op, Var};
 
+/// The variables that each is made from.
+pub type Sources = SecondaryMap<Var, Vec<Var>>;
+
+/// These variables, and all that they are made from.
+pub fn with_sources(mut pending: Vec<Var>, sources: &Sources) -> EntitySet<Var> {
+    let mut all = EntitySet::new();
+    while let Some(var) = pending.pop() {
+        if all.insert(var) {
+            pending.extend(&sources[var]);
+        }
+    }
+    all
+}
+
 pub fn remove_dead_variables(graph: &mut Graph) {
-    let mut sources: SecondaryMap<Var, Vec<Var>> = SecondaryMap::new();
+    let mut sources = Sources::new();
     let mut needed = graph.blocks[graph.entry()].params.clone();
     for node in graph.nodes.values() {
         let vars = node.args.iter().filter_map(|arg| arg.var());
@@ -21,12 +35,7 @@ pub fn remove_dead_variables(graph: &mut Graph) {
         }
         needed.extend(node.catch.iter().map(|catch| graph.blocks[catch.pad].params[0]));
     }
-    let mut live = EntitySet::new();
-    while let Some(var) = needed.pop() {
-        if live.insert(var) {
-            needed.append(&mut sources[var]);
-        }
-    }
+    let live = with_sources(needed, &sources);
 
     for node in graph.nodes.values_mut() {
         if let Op::Jump(target, spans) = &mut node.op {

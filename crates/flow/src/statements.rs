@@ -67,12 +67,12 @@ impl<'a> Builder<'a, '_> {
             }
             StmtKind::With { manager, target, body } => self.with(manager, target.as_ref(), body),
             StmtKind::Assert { test, message } => self.assert(test, message.as_ref()),
-            StmtKind::Import { import, name } => {
+            StmtKind::Import { import, target } => {
                 let value = match self.world.host.import(self.function, import) {
                     Ok(value) => Arg::Const(value),
                     Err(Raised(why)) => self.invalid(Diagnostic::error("import", why)),
                 };
-                self.assign_name(name, value);
+                self.assign(target, value);
             }
             StmtKind::Print { items, newline } => {
                 for item in items {
@@ -88,7 +88,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    pub fn assign_name(&mut self, name: &Name, value: Arg) {
+    fn assign_name(&mut self, name: &Name, value: Arg) {
         if self.globals.contains(name) {
             let message =
                 format!("the global `{name}` is assigned, but in Python 2 globals are constants");

@@ -2,17 +2,23 @@
 
 use std::rc::Rc;
 
+use keelback_diagnostics::Diagnostic;
 use keelback_host::{Dialect, Handle, Host, Name, Object, Raised, Value};
 use rustc_hash::FxHashMap;
+
+use crate::{Containers, Overflow};
+
+type Members = FxHashMap<Name, Option<Value>>;
 
 pub struct World<'h> {
     pub host: &'h mut dyn Host,
     pub dialect: Dialect,
-    pub containers: crate::Containers,
+    pub containers: Containers,
     /// Inference has failed once. Now a loop over a tuple display is unrolled, so that its items may
     /// differ in type, and `isinstance` narrows attributes.
     pub tries_harder: bool,
-    members: FxHashMap<(Name, Name), Option<Value>>,
+    /// By package, then by module.
+    members: FxHashMap<&'static str, FxHashMap<Name, Members>>,
     exception_members: FxHashMap<(Name, Name), Option<Value>>,
 }
 
@@ -41,37 +47,61 @@ impl<'h> World<'h> {
         value.handle().map(|handle| self.describe(handle))
     }
 
-    fn member(&mut self, module: &str, name: &str) -> Option<Value> {
-        let host = &mut *self.host;
-        let found = self.members.entry((module.into(), name.into())).or_insert_with(|| {
-            // A module of ours that does not import is a bug in keelback, not in the program.
-            let found = host.module(module);
-            let found = found.unwrap_or_else(|Raised(why)| panic!("cannot import {module}: {why}"));
-            host.attribute(&found, name).ok()
-        });
-        found.clone()
+    /// What signed arithmetic does outside `ovfcheck`.
+    pub fn overflow(&self) -> Overflow {
+        if self.is_python3() { Overflow::Fails } else { Overflow::Wraps }
+    }
+
+    /// A member of the module whose name is `package` followed by `module`.
+    fn member(&mut self, package: &'static str, module: &str, name: &str) -> Option<Value> {
+        let modules = self.members.entry(package).or_default();
+        if let Some(known) = modules.get(module).and_then(|members| members.get(name)) {
+            return known.clone();
+        }
+        let path = format!("{package}{module}");
+        // A module of ours that does not import is a bug in keelback, not in the program.
+        let imported = self.host.module(path.trim_end_matches('.'));
+        let imported = imported.unwrap_or_else(|Raised(why)| panic!("cannot import {path}: {why}"));
+        let found = self.host.attribute(&imported, name).ok();
+        modules.entry(module.into()).or_default().insert(name.into(), found.clone());
+        found
     }
 
     /// A member of a module of the prelude, or of the prelude itself if `module` is empty.
     pub fn prelude(&mut self, module: &str, name: &str) -> Option<Value> {
-        let separator = if module.is_empty() { "" } else { "." };
-        self.member(&format!("rpython._prelude{separator}{module}"), name)
+        self.member("rpython._prelude.", module, name)
+    }
+
+    /// A member of the prelude that the compiler itself names.
+    pub fn required(&mut self, module: &str, name: &str) -> Value {
+        self.prelude(module, name).unwrap_or_else(|| panic!("the prelude has no {module}.{name}"))
+    }
+
+    /// Runs a function of the prelude in the host.
+    pub fn ask_prelude(
+        &mut self,
+        module: &str,
+        name: &str,
+        args: &[Value],
+    ) -> Result<Value, Raised> {
+        let function = self.required(module, name);
+        self.host.call(&function, args)
     }
 
     /// Calls a function of a module of the host's agent.
     pub fn ask_agent(&mut self, module: &str, name: &str, args: &[Value]) -> Option<Value> {
-        let function = self.member(&format!("keelback_agent.{module}"), name)?;
+        let function = self.member("keelback_agent.", module, name)?;
         self.host.call(&function, args).ok().filter(|answer| *answer != Value::None)
     }
 
     pub fn builtin(&mut self, name: &str) -> Value {
         let module = if self.is_python3() { "builtins" } else { "__builtin__" };
-        self.member(module, name).unwrap_or(Value::None)
+        self.member("", module, name).unwrap_or(Value::None)
     }
 
     /// Applies a function of Python's `operator` module.
     pub fn operate(&mut self, operator: &str, args: &[Value]) -> Option<Value> {
-        let function = self.member("operator", operator)?;
+        let function = self.member("", "operator", operator)?;
         self.host.call(&function, args).ok()
     }
 
@@ -118,10 +148,8 @@ impl<'h> World<'h> {
             {
                 Ok(member)
             }
-            (None, "__init__") => Ok(self.prelude("objects", "init").unwrap_or(Value::None)),
-            (None, "__setattr__") => {
-                Ok(self.prelude("objects", "set_attribute").unwrap_or(Value::None))
-            }
+            (None, "__init__") => Ok(self.required("objects", "init")),
+            (None, "__setattr__") => Ok(self.required("objects", "set_attribute")),
             _ => self.host.attribute(class, name),
         }
     }
@@ -149,6 +177,20 @@ impl<'h> World<'h> {
             Some(Object::Opaque { type_name }) => format!("an object of type `{type_name}`"),
             _ => "this object".into(),
         }
+    }
+
+    /// Why the host could not give an attribute of a constant.
+    pub fn attribute_error(
+        &mut self,
+        owner: &Value,
+        name: &str,
+        Raised(why): Raised,
+    ) -> Diagnostic {
+        let message = match why.starts_with("AttributeError") {
+            true => format!("{} has no attribute `{name}`", self.name_of(owner)),
+            false => why,
+        };
+        Diagnostic::error("no-attribute", message)
     }
 
     /// Whether a module's attribute stands for a global that its functions assign.

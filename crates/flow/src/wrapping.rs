@@ -1,11 +1,11 @@
 //! Finds the Python 3 arithmetic of which only the low 64 bits are ever used. It may wrap, and
 //! the program still gives Python's result.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
 use keelback_host::syntax::BinaryOp::{Add, And, LShift, Mul, Or, Sub, Xor};
 use keelback_host::{Object, Value};
 
-use crate::{Arg, Graph, Op, Overflow, UnaryOp, Var, World};
+use crate::prune::{Sources, with_sources};
+use crate::{Arg, Graph, Op, Overflow, UnaryOp, World};
 
 fn is_mask(arg: &Arg, world: &mut World) -> bool {
     match arg.constant() {
@@ -30,8 +30,8 @@ fn truncates(callee: &Arg, world: &mut World) -> bool {
 
 pub fn let_masked_arithmetic_wrap(graph: &mut Graph, world: &mut World) {
     // The low bits of a variable depend only on the low bits of its sources.
-    let mut sources: SecondaryMap<Var, Vec<Var>> = SecondaryMap::new();
-    let mut wanted_whole = Vec::new();
+    let mut sources = Sources::new();
+    let (mut wanted_whole, mut wanted_low) = (Vec::new(), Vec::new());
     // The node and place of each operand that passes its low bits on, and the variable that
     // takes them.
     let mut operands = Vec::new();
@@ -48,9 +48,13 @@ pub fn let_masked_arithmetic_wrap(graph: &mut Graph, world: &mut World) {
                 continue;
             }
             (Op::Binary { op: And, .. }, [a, b]) if is_mask(a, world) || is_mask(b, world) => {
+                wanted_low.extend(vars(&node.args));
                 continue;
             }
-            (Op::Call(_), [callee, Arg::Var(_)]) if truncates(callee, world) => continue,
+            (Op::Call(_), [callee, Arg::Var(operand)]) if truncates(callee, world) => {
+                wanted_low.push(*operand);
+                continue;
+            }
             (Op::Binary { overflow: Overflow::Raises, .. } | Op::Unary(_, Overflow::Raises), _) => {
                 0
             }
@@ -64,12 +68,11 @@ pub fn let_masked_arithmetic_wrap(graph: &mut Graph, world: &mut World) {
         operands.extend((0..passed_through).map(|place| (id, place, node.result)));
         wanted_whole.extend(vars(whole));
     }
-    let mut whole = EntitySet::new();
-    while let Some(var) = wanted_whole.pop() {
-        if whole.insert(var) {
-            wanted_whole.append(&mut sources[var]);
-        }
-    }
+    // What reaches no mask may be there for its effect, as `accumulator += a * b` can be.
+    let masked = with_sources(wanted_low, &sources);
+    let takers = operands.iter().map(|&(.., taker)| taker);
+    wanted_whole.extend(takers.filter(|&taker| !masked.contains(taker)));
+    let whole = with_sources(wanted_whole, &sources);
     for (node, place, _) in operands.into_iter().filter(|&(.., taker)| !whole.contains(taker)) {
         // Folding gives Python's whole result, which may be too large for any type.
         let arg = &mut graph.nodes[node].args[place];

@@ -88,7 +88,7 @@ pub enum StmtKind {
     /// One for each name that the statement binds.
     Import {
         import: Import,
-        name: Name,
+        target: Expr,
     },
     /// Python 2's statement.
     Print {
@@ -146,7 +146,8 @@ pub enum ExprKind {
     List(Vec<Expr>),
     Set(Vec<Expr>),
     Dict(Vec<(Expr, Expr)>),
-    /// One element, or a key and a value.
+    /// One element, or a key and a value. Its variables are locals of the function, which the agent
+    /// has renamed: only what comes before the first `.` of a name is the program's.
     Comprehension {
         kind: ComprehensionKind,
         elements: Vec<Expr>,

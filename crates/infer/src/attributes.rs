@@ -1,7 +1,7 @@
 //! What reading an attribute means, for each class that a value can have.
 
 use keelback_diagnostics::Diagnostic;
-use keelback_host::{Handle, Name, Object, Raised, Value};
+use keelback_host::{Handle, Name, Object, Value};
 use keelback_ir::Failure;
 
 use crate::binding::Argument;
@@ -21,6 +21,14 @@ pub enum Meaning {
     Missing,
 }
 
+/// When the instances of one class have an attribute.
+#[derive(PartialEq, Eq, Hash)]
+enum Presence {
+    Never,
+    Always,
+    OnceAssigned(AttributeId),
+}
+
 impl Engine<'_> {
     pub fn get_attribute(&mut self, object: Term, name: &Name) -> Typed {
         let object = self.present(object, Failure::NoneAttribute)?;
@@ -37,8 +45,8 @@ impl Engine<'_> {
                 if let Some(getter) = self.world.prelude(&module, &format!("attribute_{name}")) {
                     return self.call_constant(&getter, vec![object.into()]);
                 }
-                if self.world.prelude(&module, &format!("method_{name}")).is_none() {
-                    if self.world.prelude(&module, "op_getattr").is_some() {
+                if self.find_method(object.ty, name).is_none() {
+                    if self.find_operator(object.ty, "getattr").is_some() {
                         let name = self.string(name)?;
                         return self.prelude_operator("getattr", vec![object, name]);
                     }
@@ -107,7 +115,7 @@ impl Engine<'_> {
         }
         let groups = dispatch::group(population.into_iter().map(|x| (x, self.copies.original(x))));
         self.by_class(vec![instance], groups, &mut |this, _, &original, _| {
-            this.constant(&this.classes[original].handle.map_or(Value::None, Value::Object))
+            this.constant(&this.classes[original].value())
         })
     }
 
@@ -121,28 +129,24 @@ impl Engine<'_> {
     }
 
     fn get_constant_attribute(&mut self, object: Term, name: &Name) -> Typed {
-        let (mut found, mut absence) = (false, String::new());
-        let term = self.split(vec![object], 0, &mut |this, member, _| match this
+        let (mut is_found, mut absence) = (false, None);
+        let term = self.split(vec![object], 0, &mut |this, owner, _| match this
             .world
-            .class_attribute(member, name)
+            .class_attribute(owner, name)
         {
             Ok(value) => {
-                found = true;
+                is_found = true;
                 this.shared_attribute(&value)
             }
-            Err(Raised(why)) => {
-                absence = match why.starts_with("AttributeError") {
-                    true => format!("{} has no attribute `{name}`", this.world.name_of(member)),
-                    false => why,
-                };
+            Err(raised) => {
+                absence = Some(this.world.attribute_error(owner, name, raised));
                 Ok(this.fail(Failure::MissingAttribute))
             }
         })?;
         let help = "Python would raise if this ran: pass something that has it, or remove the use";
-        if found {
-            Ok(term)
-        } else {
-            Err(Diagnostic::error("no-attribute", absence).help(help).into())
+        match absence {
+            Some(error) if !is_found => Err(error.help(help).into()),
+            _ => Ok(term),
         }
     }
 
@@ -193,10 +197,35 @@ impl Engine<'_> {
     }
 
     pub fn has_attribute(&mut self, object: Term, name: &Name) -> Typed {
-        let groups = self.meanings(object.ty, name);
-        self.by_class(vec![object], groups, &mut |this, _, meaning, _| {
-            Ok(this.bool(*meaning != Meaning::Missing))
+        let mut presences = Vec::new();
+        for (classes, meaning) in self.meanings(object.ty, name) {
+            for class in classes {
+                presences.push((class, self.presence(class, name, &meaning)));
+            }
+        }
+        self.by_class(vec![object], dispatch::group(presences), &mut |this, _, presence, args| {
+            let &Presence::OnceAssigned(attribute) = presence else {
+                return Ok(this.bool(*presence == Presence::Always));
+            };
+            let attribute = &mut this.classes.attributes[attribute];
+            attribute.is_tracked = true;
+            let test = Prim::IsAssigned { class: attribute.owner, name: name.clone() };
+            Ok(Term::prim(test, Type::BOOL, args))
         })
+    }
+
+    fn presence(&mut self, class: ClassId, name: &Name, meaning: &Meaning) -> Presence {
+        match (meaning, self.classes.attribute(class, name)) {
+            (Meaning::Missing, _) => Presence::Never,
+            (Meaning::Field(_), Some(attribute))
+                if self.world.is_python3()
+                    && !self.classes[class].always_has(name)
+                    && self.member(class, name).is_none() =>
+            {
+                Presence::OnceAssigned(attribute)
+            }
+            _ => Presence::Always,
+        }
     }
 
     /// Whether a Python 2 class lists the attribute, which then need not be assigned anywhere.
@@ -216,7 +245,7 @@ impl Engine<'_> {
         self.member(class, name).is_some()
             || self.declares(class, name)
             || self.classes.attribute(class, name).is_some()
-            || self.classes[class].initialised.as_ref().is_some_and(|names| names.contains(name))
+            || self.classes[class].always_has(name)
             || self.classes[class]
                 .subclasses
                 .clone()
@@ -260,7 +289,7 @@ impl Engine<'_> {
             (Some(Value::Object(method)), Some(Object::Function(_))) => Meaning::Method(method),
             (_, Some(Object::StaticMethod(function))) => Meaning::Callable(function.clone()),
             (_, Some(Object::ClassMethod(_))) => {
-                let class = self.classes[class].handle.map_or(Value::None, Value::Object);
+                let class = self.classes[class].value();
                 self.world.host.attribute(&class, name).map_or(Meaning::Missing, Meaning::Callable)
             }
             (Some(value), _) => Meaning::Constant(value),

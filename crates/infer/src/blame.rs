@@ -4,6 +4,7 @@
 use indexmap::IndexMap;
 use keelback_diagnostics::{Diagnostic, Location};
 use keelback_flow::Op;
+use keelback_host::Name;
 
 use crate::engine::Engine;
 use crate::instances::{Origin, Site};
@@ -13,9 +14,9 @@ use crate::*;
 #[derive(PartialEq, Eq, Hash)]
 pub enum Suspect {
     /// This method is named here, but not called.
-    Uncalled(Location, keelback_host::Name),
+    Uncalled(Location, Name),
     /// This attribute gets a value of this type here.
-    Stored(Location, keelback_host::Name, String),
+    Stored(Location, Name, String),
 }
 
 impl Engine<'_> {
@@ -45,9 +46,8 @@ impl Engine<'_> {
         let wanted = error.message.split_once(", not ").map_or(&*error.message, |(_, found)| found);
         let (ty, origin) =
             operands.into_iter().find(|(ty, _)| wanted.contains(&self.describe(*ty)))?;
-        let line = |place: &Location| (place.file.clone(), place.line);
         if let (Some(source), _) = self.trace(ty, origin)
-            && Some(line(&source)) != error.location.as_ref().map(line)
+            && !error.location.as_ref().is_some_and(|at| at.shares_line_with(&source))
         {
             error.labels.push((source, format!("{} comes from here", self.describe(ty))));
         }

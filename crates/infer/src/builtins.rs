@@ -1,6 +1,7 @@
 //! The builtins that depend on types in ways that the prelude cannot express.
 
 use keelback_diagnostics::Diagnostic;
+use keelback_flow::UnaryOp;
 use keelback_host::syntax::CompareOp;
 use keelback_host::{Name, Object, Value};
 use keelback_ir::Failure;
@@ -23,7 +24,8 @@ pub const NAMES: &[&str] = &[
     "hasattr",
 ];
 
-const BLURRED: &str = "this is a bool on some paths and an int on others, so its class is unknown";
+pub const BLURRED: &str =
+    "this is a bool on some paths and an int on others, so its class is unknown";
 
 impl Engine<'_> {
     pub fn builtin(&mut self, name: &str, args: Vec<Argument>) -> Typed {
@@ -34,12 +36,7 @@ impl Engine<'_> {
             ("len", [value]) => self.length(value.clone()),
             ("bool", []) => Ok(self.bool(false)),
             ("bool", [value]) => self.truth(value.clone()),
-            ("abs", [value]) => {
-                use keelback_flow::{Overflow, UnaryOp};
-                let overflow =
-                    if self.world.is_python3() { Overflow::Fails } else { Overflow::Wraps };
-                self.unary(UnaryOp::Abs, value.clone(), overflow)
-            }
+            ("abs", [value]) => self.unary(UnaryOp::Abs, value.clone(), self.world.overflow()),
             ("ord", [value]) => self.ord(value.clone()),
             ("type", [value]) => self.type_as_value(value.clone()),
             ("isinstance", [value, class]) => self.is_instance(value.clone(), class.clone()),
@@ -99,9 +96,7 @@ impl Engine<'_> {
                     this.ask_host("hasattr", vec![object, name])
                 }
                 _ => {
-                    let method = this
-                        .world
-                        .prelude(&this.prelude_module(object.ty), &format!("method_{name}"));
+                    let method = this.find_method(object.ty, name);
                     Ok(this.bool(method.is_some()))
                 }
             },
@@ -204,8 +199,13 @@ impl Engine<'_> {
         if let Shape::Tuple(tuple) = class.shape {
             return self.types.items(tuple).iter().any(|&class| self.admits_none(class));
         }
-        let name = self.types.constant(class).cloned().and_then(|x| self.world.builtin_name(&x));
+        let name = self.builtin_name(class);
         self.world.is_python3() && matches!(name.as_deref(), Some("NoneType" | "object"))
+    }
+
+    /// That of the built-in type or function which is the type's one value.
+    pub fn builtin_name(&mut self, ty: Type) -> Option<Name> {
+        self.world.builtin_name(self.types.constant(ty)?)
     }
 
     fn is_instance(&mut self, value: Term, class: Term) -> Typed {

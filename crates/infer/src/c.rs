@@ -4,7 +4,7 @@
 use keelback_host::{Handle, Name, Value};
 use rustc_hash::FxHashMap;
 
-use crate::constants::Prebuilt;
+use crate::constants::{Prebuilt, slot};
 use crate::engine::{Engine, Typed, refuse};
 use crate::intrinsics::misuse;
 use crate::*;
@@ -19,7 +19,7 @@ pub struct Interface {
 impl Engine<'_> {
     pub fn c_intrinsic(&mut self, name: &str, args: &[Term]) -> Typed {
         let Some((first, rest)) = args.split_first() else { return misuse(name) };
-        let constant = self.types.constant(first.ty).and_then(Value::handle);
+        let constant = self.types.handle(first.ty);
         match (name, first.ty.shape, constant, rest) {
             ("make_pointer", _, Some(ty), [address]) => {
                 let (shape, address) = (self.pointer_shape(ty), self.index(address.clone())?);
@@ -65,14 +65,13 @@ impl Engine<'_> {
 
     /// C may call the functions whose addresses the pointer leads to.
     pub fn prebuilt_pointer(&mut self, slots: &[(Name, Value)]) -> Typed<Shape> {
-        let slot = |name: &str| &slots.iter().find(|slot| &*slot.0 == name).expect(name).1;
-        if let Some(problem) = slot("_problem").to_text() {
+        if let Some(problem) = slot(slots, "_problem").to_text() {
             return refuse("unsupported", problem);
         }
-        let callbacks = self.world.items(slot("_callbacks")).unwrap_or_default();
+        let callbacks = self.world.items(slot(slots, "_callbacks")).unwrap_or_default();
         let callbacks = callbacks.iter().filter_map(Value::handle);
         self.prebuilt.extend(callbacks.map(|function| (Prebuilt::Callback(function), self.site)));
-        Ok(self.pointer_shape(slot("_type").handle().expect("a type is an object")))
+        Ok(self.pointer_shape(slot(slots, "_type").handle().expect("a type is an object")))
     }
 
     pub fn add_callback(&mut self, function: Handle) -> Typed<()> {

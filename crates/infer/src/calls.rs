@@ -1,7 +1,7 @@
 //! Calls, by what the callee is.
 
 use keelback_flow::Specialize;
-use keelback_host::{Handle, Name, Object, Raised, Value};
+use keelback_host::{Function, Handle, Name, Object, Raised, Value};
 
 use crate::binding::Argument;
 use crate::engine::{Engine, Typed, refuse};
@@ -22,11 +22,13 @@ pub enum Callable {
 
 /// Such a method often takes several types of operand, and tells them apart with `isinstance`.
 fn is_binary_operator(name: &str) -> bool {
-    const OPERATORS: &str =
-        "eq ne lt le gt ge add sub mul truediv floordiv mod radd rsub rmul iadd isub imul getitem";
-    name.strip_prefix("__")
-        .and_then(|name| name.strip_suffix("__"))
-        .is_some_and(|name| OPERATORS.split(' ').any(|operator| operator == name))
+    const ARITHMETIC: &str = "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor";
+    const OTHERS: &str = "eq ne lt le gt ge getitem";
+    let Some(name) = name.strip_prefix("__").and_then(|name| name.strip_suffix("__")) else {
+        return false;
+    };
+    let is_named = |operator| name == operator || name.strip_prefix(['r', 'i']) == Some(operator);
+    ARITHMETIC.split(' ').any(is_named) || OTHERS.split(' ').any(|other| other == name)
 }
 
 impl Engine<'_> {
@@ -50,8 +52,7 @@ impl Engine<'_> {
                 let (receiver, name) = self.types.method(method);
                 let terms = with(Term::prim(Prim::Reinterpret, receiver, [callee]), args);
                 if !matches!(receiver.shape, Shape::Instance(_)) {
-                    let module = self.prelude_module(receiver);
-                    let method = self.world.prelude(&module, &format!("method_{name}"));
+                    let method = self.find_method(receiver, &name);
                     return self.call_constant(&method.unwrap_or(Value::None), named(terms));
                 }
                 self.call_method(&name, named(terms))
@@ -62,7 +63,7 @@ impl Engine<'_> {
                 let ty = self.join_all([target, Type::NONE], "the target of a weak reference")?;
                 Ok(Term::prim(Prim::Dereference, ty, [callee]))
             }
-            _ => match self.world.prelude(&self.prelude_module(callee.ty), "op_call") {
+            _ => match self.find_operator(callee.ty, "call") {
                 Some(function) => self.call_constant(&function, named(with(callee, args))),
                 None => {
                     refuse("not-callable", format!("{} cannot be called", self.describe(callee.ty)))
@@ -72,9 +73,8 @@ impl Engine<'_> {
     }
 
     pub fn call_prelude(&mut self, module: &str, name: &str, args: Vec<Term>) -> Typed {
-        let function = self.world.prelude(module, name);
-        let function = function.unwrap_or_else(|| panic!("the prelude has no {module}.{name}"));
-        self.call_constant(&function, args.into_iter().map(Argument::from).collect())
+        let function = self.world.required(module, name);
+        self.apply(&function, args)
     }
 
     pub fn call_function(&mut self, function: Handle, args: Vec<Argument>) -> Typed {
@@ -136,16 +136,7 @@ impl Engine<'_> {
                 Callable::Replaced(replacement)
             }
             Object::Function(function) => match Specialize::of(function) {
-                Ok(Specialize::Never)
-                    if function.mark("_keelback_annotated_").is_some()
-                        && self.ask_contracts("is_generic", std::slice::from_ref(&value))
-                            == Value::Bool(true) =>
-                {
-                    Callable::Function(handle, Specialize::Polymorphic)
-                }
-                Ok(Specialize::Never)
-                    if self.world.is_python3() && is_binary_operator(&function.name) =>
-                {
+                Ok(Specialize::Never) if self.is_polymorphic(handle, function) => {
                     Callable::Function(handle, Specialize::Polymorphic)
                 }
                 Ok(specialize) => Callable::Function(handle, specialize),
@@ -166,9 +157,15 @@ impl Engine<'_> {
         Ok(callable)
     }
 
+    fn is_polymorphic(&mut self, handle: Handle, function: &Function) -> bool {
+        let is_annotated = function.mark("_keelback_annotated_").is_some();
+        self.world.is_python3() && is_binary_operator(&function.name)
+            || is_annotated
+                && self.ask_contracts("is_generic", &[Value::Object(handle)]) == Value::Bool(true)
+    }
+
     fn replacement(&mut self, callee: &Value) -> Option<Value> {
-        let lookup = self.world.prelude("", "replacement_for")?;
-        let found = self.world.host.call(&lookup, std::slice::from_ref(callee));
+        let found = self.world.ask_prelude("", "replacement_for", std::slice::from_ref(callee));
         let found = found.unwrap_or_else(|Raised(why)| panic!("the prelude failed: {why}"));
         (found != Value::None && found != *callee).then_some(found)
     }

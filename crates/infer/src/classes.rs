@@ -9,7 +9,7 @@ use keelback_host::{Handle, Name, Object, Value};
 use rustc_hash::FxHashMap;
 
 use crate::constants::Prebuilt;
-use crate::engine::{Engine, Stop, Typed, settled, watch};
+use crate::engine::{Engine, Typed, settled, watch};
 use crate::instances::Site;
 use crate::*;
 
@@ -46,6 +46,18 @@ pub struct Class {
     pub(crate) initialised: Option<BTreeSet<Name>>,
     pub(crate) prebuilt: Vec<Handle>,
     pub(crate) watchers: Vec<Site>,
+}
+
+impl Class {
+    /// Whether it has instances, and none is ever seen without this attribute.
+    pub(crate) fn always_has(&self, name: &Name) -> bool {
+        self.initialised.as_ref().is_some_and(|names| names.contains(name))
+    }
+
+    /// The class as the host knows it.
+    pub(crate) fn value(&self) -> Value {
+        self.handle.map_or(Value::None, Value::Object)
+    }
 }
 
 /// An instance attribute. It lives in the lowest class that all its uses allow.
@@ -160,6 +172,9 @@ impl Classes {
 
     /// The lowest class or union that all of these extend.
     pub(crate) fn common_base(&mut self, classes: &[ClassId]) -> ClassId {
+        if let [only] = *classes {
+            return only;
+        }
         let mut by_top = BTreeMap::new();
         let trees = classes.iter().flat_map(|class| match &self[*class].united[..] {
             [] => std::slice::from_ref(class),
@@ -203,10 +218,10 @@ impl Classes {
 
     /// Whether some instance of the class or of a subclass is known to get this attribute.
     pub fn is_assigned(&self, class: ClassId, name: &Name) -> bool {
-        self[class].population.iter().any(|&exact| {
-            self.attribute(exact, name).is_some()
-                || self[exact].initialised.as_ref().is_some_and(|names| names.contains(name))
-        })
+        self[class]
+            .population
+            .iter()
+            .any(|&exact| self.attribute(exact, name).is_some() || self[exact].always_has(name))
     }
 
     /// Whether the program can read this attribute of an instance of exactly this class.
@@ -239,16 +254,15 @@ impl Engine<'_> {
             }
         };
         let path = [&self.classes[base].path[..], &[self.classes.classes.next_key()]].concat();
-        let (name, base) = (info.name.clone(), Some(base));
         let id = self.classes.classes.push(Class {
-            name,
+            name: info.name.clone(),
             handle: Some(handle),
-            base,
+            base: Some(base),
             path,
             ..Class::default()
         });
         self.classes.ids.insert(handle, id);
-        base.into_iter().for_each(|base| self.classes[base].subclasses.push(id));
+        self.classes[base].subclasses.push(id);
         Ok(id)
     }
 
@@ -299,8 +313,7 @@ impl Engine<'_> {
             let this = Term { ty: Type::of(Shape::Instance(class)), form: Form::Param(0) };
             match settled(self.call_constant(&finalizer, vec![this.into()])) {
                 Ok(call) => self.classes[class].finalizer = Some(call),
-                Err(Stop::Refused(error)) => self.clashes.push((self.site, *error)),
-                Err(Stop::Diverges(_)) => unreachable!("it was settled"),
+                Err(error) => self.clashes.push((self.site, *error)),
             }
         }
     }

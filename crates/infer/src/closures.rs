@@ -35,8 +35,7 @@ impl Engine<'_> {
     }
 
     fn wrapper(&mut self, maker: &str, argument: Value) -> Option<Value> {
-        let maker = self.world.prelude("callables", maker)?;
-        self.world.host.call(&maker, &[argument]).ok()
+        self.world.ask_prelude("callables", maker, &[argument]).ok()
     }
 
     fn function_class(&mut self, function: Handle) -> Option<ClassId> {

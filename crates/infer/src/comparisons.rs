@@ -3,7 +3,7 @@
 use keelback_host::Value;
 use keelback_host::syntax::CompareOp;
 
-use crate::engine::{Engine, Typed};
+use crate::engine::{Engine, Typed, refuse};
 use crate::*;
 
 fn symbol(op: CompareOp) -> &'static str {
@@ -39,10 +39,10 @@ impl Engine<'_> {
                 return self.compare(keelback_flow::mirrored(op), right, left);
             }
             (_, _, Shape::Float) if self.may_round(&left, &right) => {
-                let args = vec![left, sequences::unchecked(&right)];
+                let args = vec![left, right.unchecked()];
                 let left =
                     right.clone().then(self.call_prelude("numbers", "as_float_beside", args)?);
-                return Ok(self.compare_scalars(op, left.alive()?, sequences::unchecked(&right)));
+                return Ok(self.compare_scalars(op, left.alive()?, right.unchecked()));
             }
             _ if left.ty.is_number() && right.ty.is_number() => {
                 return Ok(self.compare_scalars(op, left, right));
@@ -149,6 +149,9 @@ impl Engine<'_> {
             (Pointer(_), Pointer(_)) => true,
             _ if left.ty.constant.is_some() && right.ty.constant.is_some() => {
                 return Ok(self.bool(left.ty.constant == right.ty.constant));
+            }
+            (Bool, other) | (other, Bool) if other.is_blurred() => {
+                return refuse("operand", builtins::BLURRED);
             }
             (Never, _) => return Ok(self.is_none(right)),
             (_, Never) => return Ok(self.is_none(left)),

@@ -13,6 +13,11 @@ pub enum Prebuilt {
     Callback(Handle),
 }
 
+/// A slot that the prelude gives every prebuilt record of some kind.
+pub fn slot<'s>(slots: &'s [(Name, Value)], name: &str) -> &'s Value {
+    &slots.iter().find(|(found, _)| &**found == name).expect(name).1
+}
+
 impl Engine<'_> {
     pub fn constant(&mut self, value: &Value) -> Typed {
         self.type_of(value).map(Term::constant)
@@ -81,9 +86,9 @@ impl Engine<'_> {
                 Shape::List(items)
             }
             Object::Record { kind, slots } if &**kind == "erased" => {
-                let slot = |name: &str| &slots.iter().find(|slot| &*slot.0 == name).expect(name).1;
-                let cell = self.erasure(slot("_identity"))?;
-                self.prebuilt.push((Prebuilt::Held(cell, slot("_value").clone()), self.site));
+                let cell = self.erasure(slot(slots, "_identity"))?;
+                self.prebuilt
+                    .push((Prebuilt::Held(cell, slot(slots, "_value").clone()), self.site));
                 Shape::Erased
             }
             Object::Record { kind, slots } if &**kind == "pointers" => {

@@ -40,8 +40,7 @@ impl Engine<'_> {
     }
 
     pub fn ask_contracts(&mut self, question: &str, args: &[Value]) -> Value {
-        let function = self.world.prelude("contracts", question).unwrap_or(Value::None);
-        self.world.host.call(&function, args).unwrap_or(Value::None)
+        self.world.ask_prelude("contracts", question, args).unwrap_or(Value::None)
     }
 
     pub fn signature(&mut self, handle: Handle, function: &Function) -> Signature {
@@ -55,20 +54,19 @@ impl Engine<'_> {
                 let pair = self.world.items(pair)?;
                 Some((pair[0].to_text()?.into(), self.contract(&pair[1])?))
             };
-
             let signature = pairs.iter().filter_map(entry).collect();
             self.signatures.insert(handle, signature);
         }
         self.signatures[&handle].clone()
     }
 
-    /// Refuses a type that does not meet the contract.
+    /// Refuses a type that does not meet the contract. `what` names the value, for the error.
     pub fn expect(
         &mut self,
         ty: Type,
         contract: &Rc<Contract>,
-        what: &str,
-        stated: Option<Location>,
+        stated: Option<&Location>,
+        what: impl FnOnce(&Self) -> String,
     ) -> Typed<()> {
         let allows_none = |contract: &Contract| matches!(&*contract.kind, "none" | "any");
         let is_met = match ty {
@@ -76,9 +74,13 @@ impl Engine<'_> {
                 allows_none(contract)
                     || contract.kind == "union" && contract.parts.iter().any(|x| allows_none(x))
             }
-            _ => self.meets(ty, contract, &stated),
+            _ => self.meets(ty, contract, stated),
         };
-        if is_met { Ok(()) } else { Err(self.breach(ty, contract, what, stated).into()) }
+        if is_met {
+            Ok(())
+        } else {
+            Err(self.breach(ty, contract, &what(self), stated.cloned()).into())
+        }
     }
 
     pub fn breach(
@@ -99,7 +101,7 @@ impl Engine<'_> {
 
     /// Whether the values besides `None` can meet it. A type may hold `None`, or be a base of the
     /// class wanted, only because inference is coarser than the program.
-    pub fn meets(&mut self, ty: Type, contract: &Rc<Contract>, stated: &Option<Location>) -> bool {
+    pub fn meets(&mut self, ty: Type, contract: &Rc<Contract>, stated: Option<&Location>) -> bool {
         use Shape::*;
         let parts = &contract.parts[..];
         match (&*contract.kind, ty.shape) {
@@ -168,7 +170,7 @@ impl Engine<'_> {
         &mut self,
         cell: CellId,
         contract: &Rc<Contract>,
-        stated: &Option<Location>,
+        stated: Option<&Location>,
     ) -> bool {
         if self
             .types
@@ -181,7 +183,7 @@ impl Engine<'_> {
         }
         let is_met = self.meets(self.types.held_by(cell), contract, stated);
         if is_met {
-            self.types.cell_mut(cell).contract.get_or_insert((contract.clone(), stated.clone()));
+            self.types.cell_mut(cell).contract.get_or_insert((contract.clone(), stated.cloned()));
         }
         is_met
     }

@@ -4,7 +4,7 @@ use keelback_diagnostics::Location;
 use keelback_host::Name;
 
 use crate::engine::Engine;
-use crate::instances::Origin;
+use crate::instances::{Origin, Site};
 use crate::*;
 
 fn clash_help(a: Type, b: Type) -> Option<&'static str> {
@@ -17,6 +17,9 @@ fn clash_help(a: Type, b: Type) -> Option<&'static str> {
              `tuple[T, ...]`"
         }
         (Shape::Int(_), Shape::Int(_)) => "convert one of them with `intmask` or `r_uint`",
+        (x, y) if x.is_numeric() && y.is_numeric() => {
+            "a bool would print as a number: convert it with `int` or `float`"
+        }
         (Shape::Pointer(_), _) | (_, Shape::Pointer(_)) => "convert one of them with `rffi.cast`",
         (Shape::Poison, _) | (_, Shape::Poison) => return None,
         _ => "use one type on every path, or wrap each in a subclass of a common base",
@@ -181,14 +184,9 @@ impl Engine<'_> {
         Some(self.instances[origin.site.instance].location(origin.span))
     }
 
-    pub fn program_origin(&self, mut origin: Origin) -> Option<Origin> {
-        for _ in self.instances.keys() {
-            let instance = &self.instances[origin.site.instance];
-            if instance.is_the_programs() {
-                return Some(origin);
-            }
-            origin = self.origin_of(instance.caller?);
-        }
-        None
+    pub fn program_origin(&self, origin: Origin) -> Option<Origin> {
+        let is_the_programs = |site: &Site| self.instances[site.instance].is_the_programs();
+        let site = self.callers(Some(origin.site)).find(is_the_programs)?;
+        Some(if site == origin.site { origin } else { self.origin_of(site) })
     }
 }

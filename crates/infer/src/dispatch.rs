@@ -78,7 +78,7 @@ impl<'h> Engine<'h> {
         let ty = args[key].ty;
         let mut with = |this: &mut Self, value: &Value, mut args: Vec<Term>| {
             args[key] = this.constant(value)?;
-            settled(each(this, value, args))
+            Typed::Ok(settled(each(this, value, args))?)
         };
         if let Some(value) = self.types.constant(ty).cloned() {
             return Ok(args[key].clone().then(with(self, &value, args)?));
@@ -123,7 +123,7 @@ impl<'h> Engine<'h> {
             [] => return Ok(args.swap_remove(0).then(Term::constant(Type::NEVER))),
             [only] => {
                 let checks = args[0].clone();
-                args[0] = sequences::unchecked(&checks);
+                args[0] = checks.unchecked();
                 return Ok(checks.then(with(self, only, args)?));
             }
             _ => {}
@@ -140,7 +140,7 @@ impl<'h> Engine<'h> {
             let present = &groups[usize::from(is_failure(first))];
             let test = self.has_class_among(args[0].clone(), &present.0);
             let check = self.check(test, Failure::MissingAttribute);
-            args[0] = sequences::unchecked(&args[0]);
+            args[0] = args[0].unchecked();
             return Ok(check.then(with(self, present, args)?));
         }
         self.dispatch(args, targets)

@@ -44,7 +44,7 @@ impl Engine<'_> {
     }
 
     pub fn driver(&mut self, driver: &Term) -> Typed<usize> {
-        let Some(handle) = self.types.constant(driver.ty).and_then(Value::handle) else {
+        let Some(handle) = self.types.handle(driver.ty) else {
             return refuse("not-constant", "a `JitDriver` must be a constant where it is used");
         };
         if let Some(index) = self.drivers.iter().position(|known| known.handle == handle) {
@@ -81,7 +81,7 @@ impl Engine<'_> {
             return refuse("jit-hint", format!("`{hint}` needs a driver"));
         }
         let driver = args.remove(0).value;
-        let handle = self.types.constant(driver.ty).and_then(Value::handle);
+        let handle = self.types.handle(driver.ty);
         if handle.is_some_and(|handle| self.setting(handle, "active") == Value::Bool(false)) {
             return Ok(Term::NONE);
         }
@@ -127,7 +127,8 @@ impl Engine<'_> {
 
     fn predicate(&mut self, driver: usize, name: &str, params: &[Type]) -> Typed<Option<Term>> {
         let call = self.callback(driver, name, params)?;
-        call.map(|call| settled(call.alive().and_then(|result| self.truth(result)))).transpose()
+        let truth = |call: Term| settled(call.alive().and_then(|result| self.truth(result)));
+        Ok(call.map(truth).transpose()?)
     }
 
     /// Only a program with a JIT calls these, and only then need they be RPython.
@@ -137,7 +138,7 @@ impl Engine<'_> {
             return Ok(None);
         }
         let param = |(index, &ty)| Term { ty, form: Form::Param(index) }.into();
-        settled(self.call_constant(&function, params.iter().enumerate().map(param).collect()))
-            .map(Some)
+        let args = params.iter().enumerate().map(param).collect();
+        Ok(Some(settled(self.call_constant(&function, args))?))
     }
 }

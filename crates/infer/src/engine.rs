@@ -31,6 +31,12 @@ impl From<Diagnostic> for Stop {
     }
 }
 
+impl From<Box<Diagnostic>> for Stop {
+    fn from(error: Box<Diagnostic>) -> Stop {
+        Stop::Refused(error)
+    }
+}
+
 pub fn refuse<T>(code: &'static str, message: impl Into<String>) -> Typed<T> {
     Err(Diagnostic::error(code, message).into())
 }
@@ -42,10 +48,10 @@ impl Term {
 }
 
 /// Treats a rule that diverges as one that gave a term.
-pub fn settled(typed: Typed) -> Typed {
+pub fn settled(typed: Typed) -> Result<Term, Box<Diagnostic>> {
     match typed {
-        Err(Stop::Diverges(term)) => Ok(term),
-        other => other,
+        Ok(term) | Err(Stop::Diverges(term)) => Ok(term),
+        Err(Stop::Refused(error)) => Err(error),
     }
 }
 
@@ -219,6 +225,12 @@ impl<'h> Engine<'h> {
             span: self.instances[site.instance].graph().nodes[site.node].span,
             carried: None,
         }
+    }
+
+    /// The node, then a call of the function that it is in, and so on. Recursion may repeat some.
+    pub fn callers(&self, site: Option<Site>) -> impl Iterator<Item = Site> {
+        let callers = std::iter::successors(site, |site| self.instances[site.instance].caller);
+        callers.take(self.instances.len())
     }
 
     /// The place in the program of the current node.

@@ -79,8 +79,7 @@ impl Engine<'_> {
         let catch = self.instances[site.instance].graph().nodes[site.node].catch.clone()?;
         let subject = Value::Object(self.classes[class].handle?);
         let args = [self.world.string(code), subject, self.world.string(attribute)];
-        let function = self.world.prelude("exceptions", "expected_error")?;
-        let error = self.world.host.call(&function, &args).ok()?;
+        let error = self.world.ask_prelude("exceptions", "expected_error", &args).ok()?;
         let error = self.world.items(&error)?;
         let raised = self.class(error[0].handle()?).ok()?;
         let sees = |handler: &Catches| match *handler {

@@ -39,8 +39,7 @@ impl Engine<'_> {
         let what = format_args!("the attribute `{name}`");
         let mut may_be_unset = false;
         for &exact in classes {
-            let is_set = |names: &std::collections::BTreeSet<Name>| names.contains(name);
-            if self.classes[exact].initialised.as_ref().is_some_and(is_set) {
+            if self.classes[exact].always_has(name) {
                 continue;
             }
             let Some(default) = self.member(exact, name) else {
@@ -143,7 +142,18 @@ impl Engine<'_> {
     ) {
         if let Some(contract) = self.contract(contract) {
             let attribute = self.place_attribute(class, name);
-            self.impose(self.classes[attribute].cell, &contract, &stated);
+            self.impose(self.classes[attribute].cell, &contract, stated.as_ref());
+        }
+    }
+
+    /// Applies what the body of the class says of the attribute.
+    fn declare_as_annotated(&mut self, class: ClassId, name: &Name) {
+        let owner = self.classes[class].value();
+        if self.member(class, &"__annotations__".into()).is_some()
+            && let Some(Object::Class(info)) = self.world.object(&owner).as_deref()
+        {
+            let contract = self.ask_contracts("of_attribute", &[owner, self.world.string(name)]);
+            self.declare_attribute(class, name, &contract, info.location.clone());
         }
     }
 
@@ -163,18 +173,7 @@ impl Engine<'_> {
             };
             let watchers = related.iter().filter_map(forget).flatten().collect();
             self.wake(watchers);
-            if let (Some(handle), Some(_)) =
-                (self.classes[class].handle, self.member(class, &"__annotations__".into()))
-            {
-                let contract = self.ask_contracts(
-                    "of_attribute",
-                    &[Value::Object(handle), self.world.string(name)],
-                );
-                let Object::Class(info) = &*self.world.describe(handle) else {
-                    unreachable!("it is a class")
-                };
-                self.declare_attribute(class, name, &contract, info.location.clone());
-            }
+            self.declare_as_annotated(class, name);
         }
         self.write(cell, ty, &format_args!("the attribute `{name}`"));
     }
@@ -229,7 +228,7 @@ impl Engine<'_> {
                     this.set_attribute(cell, &"value".into(), args.remove(1))
                 })
             }
-            _ if self.world.prelude(&self.prelude_module(object.ty), "op_setattr").is_some() => {
+            _ if self.find_operator(object.ty, "setattr").is_some() => {
                 let name = self.string(name)?;
                 self.prelude_operator("setattr", vec![object, name, value])
             }

@@ -125,7 +125,7 @@ impl Engine<'_> {
     }
 
     fn new_copy(&mut self, class: ClassId, site: Site) -> Typed<ClassId> {
-        let original = self.classes[class].handle.map_or(Value::None, Value::Object);
+        let original = self.classes[class].value();
         // The host gives one answer to one question, so each has its own number.
         let args = [original, Value::Int(self.copies.origins.len() as i64)];
         let Some(Value::Object(copy)) = self.world.ask_agent("classes", "copy_of", &args) else {
@@ -143,7 +143,7 @@ impl Engine<'_> {
         match self.classes.id(base).map(|base| self.copies.original(base)) {
             Some(base) if !self.is_outside_tree(base) => self.classes.extends(class, base),
             _ => {
-                let class = self.classes[class].handle.map_or(Value::None, Value::Object);
+                let class = self.classes[class].value();
                 let args = [class, Value::Object(base)];
                 self.world.ask_agent("classes", "is_subclass", &args) == Some(Value::Bool(true))
             }

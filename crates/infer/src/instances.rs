@@ -8,6 +8,7 @@ use keelback_flow::{Graph, NodeId, Var};
 use keelback_host::syntax::Span;
 use keelback_host::{Function, Object};
 
+use crate::contracts::{Contract, Signature};
 use crate::{CellId, Term, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,7 +85,7 @@ pub struct Instance {
     pub(crate) caller: Option<Site>,
     /// How many specialisations in a row led to this one.
     pub(crate) depth: usize,
-    pub(crate) signature: crate::contracts::Signature,
+    pub(crate) signature: Signature,
 }
 
 impl Instance {
@@ -124,6 +125,12 @@ impl Instance {
 
     pub(crate) fn is_the_programs(&self) -> bool {
         !self.function().is_library && self.standard_module().is_none()
+    }
+
+    /// What its annotation says of its result.
+    pub(crate) fn promise(&self) -> Option<Rc<Contract>> {
+        let found = self.signature.iter().find(|(name, _)| &**name == "return");
+        found.map(|(_, contract)| contract.clone())
     }
 
     pub fn params(&self) -> &[Var] {

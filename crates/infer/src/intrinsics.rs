@@ -43,14 +43,14 @@ impl Engine<'_> {
                 Ok(self.bool(kinds.iter().any(|wanted| self.constant_text(wanted) == kind)))
             }
             ("is_constant", [value], ..) => Ok(self.bool(value.ty.constant.is_some())),
-            ("is_blurred", [value], ..) => {
-                Ok(self.bool(matches!(value.ty.shape, Shape::Int(Int { may_be_bool: true, .. }))))
-            }
+            ("is_blurred", [value], ..) => Ok(self.bool(value.ty.shape.is_blurred())),
             ("expect", [value, contract], ..) => {
                 if let Some(contract) =
                     self.types.constant(contract.ty).cloned().and_then(|x| self.contract(&x))
                 {
-                    self.expect(value.ty, &contract, "this value", self.location())?;
+                    self.expect(value.ty, &contract, self.location().as_ref(), |_| {
+                        "this value".into()
+                    })?;
                 }
                 Ok(value.clone())
             }

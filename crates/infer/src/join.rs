@@ -43,13 +43,10 @@ impl Engine<'_> {
             (Bool, Int(int)) | (Int(int), Bool) => {
                 Int(crate::Int { may_be_bool: is_python3, ..int })
             }
-            (x, y) if x.is_numeric() && y.is_numeric() => {
-                if is_python3 {
-                    Number
-                } else {
-                    Float
-                }
-            }
+            (x, y) if x.is_numeric() && y.is_numeric() && !is_python3 => Float,
+            // A `Number` could not tell `True` from 1.
+            (x, y) if x.may_be_bool() || y.may_be_bool() => return None,
+            (x, y) if x.is_numeric() && y.is_numeric() => Number,
             (Char(x) | Str(x), Char(y) | Str(y)) if x == y => Str(x),
             // Python 2 takes a byte among text for the character with its code.
             (Char(Alphabet::Bytes), text @ (Char(_) | Str(_)))
@@ -206,7 +203,7 @@ impl Engine<'_> {
 
     fn write_from(&mut self, cell: CellId, ty: Type, origin: Option<Origin>, what: &dyn Display) {
         if let Some((contract, stated)) = self.types.cell(cell).contract.clone()
-            && !self.meets(ty, &contract, &stated)
+            && !self.meets(ty, &contract, stated.as_ref())
         {
             return self
                 .clashes
@@ -240,8 +237,8 @@ impl Engine<'_> {
         let (indexed, origin) =
             (owner.indexed.clone(), origin.or_else(|| self.origin_of_operand(ty)));
         let what = std::fmt::from_fn(|out| match &indexed.graph.vars[param] {
-            Some(name) if !name.contains(' ') => write!(out, "`{name}`"),
-            _ => write!(out, "this value"),
+            Some(name) => write!(out, "`{name}`"),
+            None => write!(out, "this value"),
         });
         // The original tests a local before paths meet, so there one can be a number or `None`.
         let is_local = self.site.is_some_and(|site| {

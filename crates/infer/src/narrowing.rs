@@ -48,9 +48,7 @@ impl Engine<'_> {
     }
 
     fn narrow_number(&mut self, ty: Type, tested: Type, holds: bool) -> Type {
-        let name =
-            self.types.constant(tested).cloned().and_then(|class| self.world.builtin_name(&class));
-        let narrowed = match (name.as_deref(), holds) {
+        let narrowed = match (self.builtin_name(tested).as_deref(), holds) {
             (Some("int"), true) | (Some("float"), false) => Type::INT,
             (Some("float"), true) | (Some("int"), false) => Type::FLOAT,
             _ => ty,
@@ -59,7 +57,7 @@ impl Engine<'_> {
     }
 
     fn narrow_by_identity(&mut self, ty: Type, other: Type, holds: bool) -> Type {
-        let known = self.types.constant(other).and_then(Value::handle);
+        let known = self.types.handle(other);
         let mut filter = |shape: fn(SetId) -> Shape, set, known: Handle| {
             let mut members = self.types.members(set).to_vec();
             members.retain(|&member| (member == known) == holds);

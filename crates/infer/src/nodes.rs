@@ -1,11 +1,14 @@
 //! Evaluates one node, and passes control and types on.
 
+use std::rc::Rc;
+
 use keelback_diagnostics::Diagnostic;
 use keelback_flow::{Arg, BlockId, Graph, Node, Op, Passing, Var};
 use keelback_host::Value;
 use keelback_host::syntax::Span;
 
 use crate::binding::Argument;
+use crate::contracts::Contract;
 use crate::engine::{Engine, Stop, Typed, refuse, settled};
 use crate::instances::{Origin, Site};
 use crate::*;
@@ -20,11 +23,7 @@ impl Engine<'_> {
         }
         let outcome = match self.instances[instance].outcomes[id] {
             Outcome::Poisoned => Outcome::Poisoned,
-            _ => match settled(self.rule(instance, node)) {
-                Ok(term) => Outcome::Typed(term),
-                Err(Stop::Refused(error)) => Outcome::Refused(error),
-                Err(Stop::Diverges(_)) => unreachable!("it was settled"),
-            },
+            _ => settled(self.rule(instance, node)).map_or_else(Outcome::Refused, Outcome::Typed),
         };
         let ty = match &outcome {
             Outcome::Typed(term) => term.ty,
@@ -53,21 +52,7 @@ impl Engine<'_> {
     }
 
     fn rule(&mut self, instance: InstanceId, node: &Node) -> Typed {
-        let owner = &self.instances[instance];
-        if !matches!(node.op, Op::Jump(..))
-            && let Some(var) = node
-                .args
-                .iter()
-                .filter_map(Arg::var)
-                .find(|&var| owner.unbound.contains(var) || owner.types[var].is_never())
-        {
-            let name = owner.graph().vars[var].as_deref().unwrap_or("a local");
-            let error = Diagnostic::error(
-                "maybe-unbound",
-                format!("`{name}` is not assigned on every path"),
-            );
-            return Err(error.help("give it a value before the paths part").into());
-        }
+        self.require_bound(instance, node)?;
         let args = node.args.iter().map(|arg| self.operand(instance, arg));
         let mut args = args.collect::<Typed<Vec<_>>>()?;
         let passes_poison_on = match node.op {
@@ -111,22 +96,8 @@ impl Engine<'_> {
                 Ok(value.converted(ty))
             }
             Op::Invalid(error) => Err(Stop::Refused(error.clone())),
-            Op::Yield => {
-                let owner = &self.instances[instance];
-                let promise = owner.signature.iter().find(|(name, _)| &**name == "return");
-                if let Some(item) = promise.and_then(|(_, contract)| contract.of_each_item()) {
-                    let stated = Some(owner.function().location.clone());
-                    self.expect(args[0].ty, &item, "what this function yields", stated)?;
-                }
-                self.write(
-                    self.instances[instance].result,
-                    args[0].ty,
-                    &"what this function yields",
-                );
-                Ok(Term::prim(Prim::Yield, Type::NONE, args))
-            }
+            Op::Yield => self.yield_value(instance, next()),
             Op::Jump(_, spans) => self.jump(instance, node, spans, &args),
-
             Op::Branch { then, otherwise } => {
                 for (target, ruled_out_by) in [(otherwise, true), (then, false)] {
                     if self.types.constant(args[0].ty) != Some(&Value::Bool(ruled_out_by)) {
@@ -142,24 +113,52 @@ impl Engine<'_> {
         }
     }
 
+    /// Only a jump may pass on a local that some path has not assigned.
+    fn require_bound(&self, instance: InstanceId, node: &Node) -> Typed<()> {
+        let owner = &self.instances[instance];
+        let is_unbound = |&var: &Var| owner.unbound.contains(var) || owner.types[var].is_never();
+        match node.args.iter().filter_map(Arg::var).find(is_unbound) {
+            Some(var) if !matches!(node.op, Op::Jump(..)) => {
+                let name = owner.graph().vars[var].as_deref().unwrap_or("a local");
+                let message = format!("`{name}` is not assigned on every path");
+                let help = "give it a value before the paths part";
+                Err(Diagnostic::error("maybe-unbound", message).help(help).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn yield_value(&mut self, instance: InstanceId, value: Term) -> Typed {
+        let promise = self.instances[instance].promise().and_then(|all| all.of_each_item());
+        self.give(instance, value.ty, promise, "what this function yields")?;
+        Ok(Term::prim(Prim::Yield, Type::NONE, [value]))
+    }
+
     fn return_value(&mut self, instance: InstanceId, value: Term, is_explicit: bool) -> Typed {
         let owner = &self.instances[instance];
-        let (result, stated) = (owner.result, owner.function().location.clone());
-        if owner.function().is_generator {
-            return if value.ty == Type::NONE {
-                Ok(value)
-            } else {
-                refuse("unsupported", "a generator cannot return a value")
-            };
+        if !owner.function().is_generator {
+            // A `match` that covers an enum never reaches the end, though inference cannot see that.
+            let promise = owner.promise().filter(|_| is_explicit);
+            self.give(instance, value.ty, promise, "the result of this function")?;
+        } else if value.ty != Type::NONE {
+            return refuse("unsupported", "a generator cannot return a value");
         }
-        // A `match` that covers an enum never reaches the end, though inference cannot see that.
-        if let Some((_, contract)) =
-            owner.signature.iter().find(|(name, _)| is_explicit && &**name == "return").cloned()
-        {
-            self.expect(value.ty, &contract, "the result", Some(stated))?;
-        }
-        self.write(result, value.ty, &"the result of this function");
         Ok(value)
+    }
+
+    fn give(
+        &mut self,
+        instance: InstanceId,
+        ty: Type,
+        promise: Option<Rc<Contract>>,
+        what: &str,
+    ) -> Typed<()> {
+        if let Some(promise) = promise {
+            let stated = self.instances[instance].function().location.clone();
+            self.expect(ty, &promise, Some(&stated), |_| what.into())?;
+        }
+        self.write(self.instances[instance].result, ty, &what);
+        Ok(())
     }
 
     fn jump(&mut self, instance: InstanceId, node: &Node, spans: &[Span], args: &[Term]) -> Typed {

@@ -38,7 +38,7 @@ impl Engine<'_> {
         number: Term,
         each: &mut dyn FnMut(&mut Self, Term) -> Typed,
     ) -> Typed {
-        let value = sequences::unchecked(&number);
+        let value = number.unchecked();
         let as_int = settled(each(self, value.clone().converted(Type::INT)))?;
         let as_float = settled(each(self, value.converted(Type::FLOAT)))?;
         self.choose(Term::prim(Prim::HoldsInt, Type::BOOL, [number]), as_int, as_float)
@@ -64,10 +64,9 @@ impl Engine<'_> {
         let is_shift = matches!(op, LShift | RShift);
         let mut int = arithmetic_type(left.ty, if is_shift { left.ty } else { right.ty });
         let are_bools = left.ty.shape == Shape::Bool && right.ty.shape == Shape::Bool;
-        let may_be_bool =
-            |ty: Type| matches!(ty.shape, Shape::Bool | Shape::Int(Int { may_be_bool: true, .. }));
-        int.may_be_bool =
-            matches!(op, And | Or | Xor) && may_be_bool(left.ty) && may_be_bool(right.ty);
+        int.may_be_bool = matches!(op, And | Or | Xor)
+            && left.ty.shape.may_be_bool()
+            && right.ty.shape.may_be_bool();
         let (a, b) = (left.ty.is_natural(), right.ty.is_natural());
         int.natural |= match op {
             Add | Mul | FloorDiv | Or | Xor => a && b,

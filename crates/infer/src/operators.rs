@@ -24,9 +24,19 @@ fn symbol(op: BinaryOp) -> &'static str {
     }
 }
 
+/// Without its underscores.
+fn method_name(op: BinaryOp) -> &'static str {
+    keelback_flow::operator_name(op).trim_end_matches('_')
+}
+
 impl Engine<'_> {
     pub fn find_operator(&mut self, ty: Type, name: &str) -> Option<Value> {
         self.world.prelude(&self.prelude_module(ty), &format!("op_{name}"))
+    }
+
+    /// The method of a built-in type.
+    pub fn find_method(&mut self, ty: Type, name: &str) -> Option<Value> {
+        self.world.prelude(&self.prelude_module(ty), &format!("method_{name}"))
     }
 
     pub fn apply(&mut self, function: &Value, args: Vec<Term>) -> Typed {
@@ -58,7 +68,7 @@ impl Engine<'_> {
         in_place: bool,
         overflow: Overflow,
     ) -> Typed {
-        let name = keelback_flow::operator_name(op).trim_end_matches('_');
+        let name = method_name(op);
         let (left, right) = (self.not_none(left)?, self.not_none(right)?);
         let reflected = format!("__r{name}__");
         let is_own = self.has_method(left.ty, &format!("__{name}__"))
@@ -88,7 +98,8 @@ impl Engine<'_> {
                 this.binary(op, left.clone(), right, in_place, overflow)
             });
         }
-        if op == BinaryOp::Div && self.are_words_in_python3(&left, &right) {
+        if op == BinaryOp::Div && self.world.is_python3() && left.ty.is_word() && right.ty.is_word()
+        {
             return self.call_prelude("numbers", "divide_ints", vec![left, right]);
         }
         let are_numbers = left.ty.is_number() && right.ty.is_number();
@@ -102,6 +113,19 @@ impl Engine<'_> {
         if are_numbers && let Some(result) = self.arithmetic(op, &left, &right, overflow) {
             return Ok(result);
         }
+        self.binary_of_objects(op, left, right, in_place, overflow)
+    }
+
+    /// What is not plain arithmetic.
+    fn binary_of_objects(
+        &mut self,
+        op: BinaryOp,
+        mut left: Term,
+        mut right: Term,
+        in_place: bool,
+        overflow: Overflow,
+    ) -> Typed {
+        let are_numbers = left.ty.is_number() && right.ty.is_number();
         if op == BinaryOp::Mul && left.ty.is_integer() && !right.ty.is_number() {
             std::mem::swap(&mut left, &mut right);
         }
@@ -122,6 +146,7 @@ impl Engine<'_> {
             }
             _ => {}
         }
+        let name = method_name(op);
         let in_place = in_place.then(|| self.find_operator(left.ty, &format!("i{name}"))).flatten();
         let is_mismatch = overflow == Overflow::Raises
             || (left.ty.is_number() && !are_numbers)
@@ -130,10 +155,6 @@ impl Engine<'_> {
             Some(function) if !is_mismatch => self.apply(&function, vec![left, right]),
             _ => self.mismatch(symbol(op), &left, &right),
         }
-    }
-
-    fn are_words_in_python3(&self, left: &Term, right: &Term) -> bool {
-        self.world.is_python3() && left.ty.is_word() && right.ty.is_word()
     }
 
     pub fn mismatch(&self, symbol: &str, left: &Term, right: &Term) -> Typed {
@@ -150,6 +171,11 @@ impl Engine<'_> {
     pub fn operator(&mut self, name: &str, mut args: Vec<Term>) -> Typed {
         match name {
             "index" => self.index(args.remove(0)),
+            // What a class method is given, when it is called through this.
+            "class_for" => match args[0].ty.shape {
+                Shape::Instance(_) => self.get_attribute(args.remove(0), &"__class__".into()),
+                _ => Ok(args.remove(0)),
+            },
             "classic_div" => {
                 let are_ints = args.iter().all(|arg| arg.ty.is_integer());
                 let op = if are_ints { BinaryOp::FloorDiv } else { BinaryOp::Div };

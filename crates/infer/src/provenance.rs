@@ -1,7 +1,8 @@
 //! Where a type came from, and which name was probably meant. Only diagnostics ask.
 
 use keelback_diagnostics::Location;
-use keelback_flow::{Op, Var};
+use keelback_flow::{Arg, Op, Var};
+use keelback_host::{Name, Object};
 
 use crate::engine::Engine;
 use crate::instances::{Origin, Site};
@@ -14,28 +15,28 @@ impl Engine<'_> {
     /// The place in the program that made a value of this type, and the last call or assignment
     /// that passed it on to `origin`, if that is on another line.
     pub fn trace(&self, ty: Type, origin: Origin) -> (Option<Location>, Option<Location>) {
-        let hops = std::iter::successors(Some(origin), |&origin| self.previous(ty, origin));
-        let mut places = hops.take(HOPS).filter_map(|origin| self.program_location(origin));
+        let mut places = self.hops(ty, origin).filter_map(|origin| self.program_location(origin));
         let last_hop = places.next();
         let source = places.last().or(last_hop.clone());
-        let line = |place: &Location| (place.file.clone(), place.line);
-        (source.clone(), last_hop.filter(|hop| Some(line(hop)) != source.as_ref().map(line)))
+        let hop =
+            last_hop.filter(|hop| !source.as_ref().is_some_and(|at| at.shares_line_with(hop)));
+        (source, hop)
     }
 
     /// The attribute that the value was last read from, and the assignment that gave it its type.
-    pub fn attribute_store(
-        &self,
-        ty: Type,
-        origin: Origin,
-    ) -> Option<(keelback_host::Name, Origin)> {
-        let hops = std::iter::successors(Some(origin), |&origin| self.previous(ty, origin));
-        hops.take(HOPS).skip(1).find_map(|hop| {
+    pub fn attribute_store(&self, ty: Type, origin: Origin) -> Option<(Name, Origin)> {
+        self.hops(ty, origin).skip(1).find_map(|hop| {
             let instance = &self.instances[hop.site.instance];
             match &instance.graph().nodes[hop.site.node].op {
                 Op::SetAttr(name) => Some((name.clone(), hop)),
                 _ => None,
             }
         })
+    }
+
+    /// The places that a value has come through, from the last backwards.
+    fn hops(&self, ty: Type, origin: Origin) -> impl Iterator<Item = Origin> {
+        std::iter::successors(Some(origin), move |&origin| self.previous(ty, origin)).take(HOPS)
     }
 
     fn previous(&self, ty: Type, origin: Origin) -> Option<Origin> {
@@ -81,8 +82,7 @@ impl Engine<'_> {
     pub fn origin_of_operand(&self, ty: Type) -> Option<Origin> {
         let site = self.site?;
         let instance = &self.instances[site.instance];
-        let has_type =
-            |arg: &keelback_flow::Arg| arg.var().is_some_and(|var| instance.types[var] == ty);
+        let has_type = |arg: &Arg| arg.var().is_some_and(|var| instance.types[var] == ty);
         let position = instance.graph().nodes[site.node].args.iter().rposition(has_type);
         Some(Origin { carried: position.or(Some(usize::MAX)), ..self.origin_of(site) })
     }
@@ -92,7 +92,7 @@ impl Engine<'_> {
         let mut names = Vec::new();
         for class in self.classes.trees(class).into_iter().flat_map(|x| self.classes.lineage(x)) {
             names.extend(self.classes[class].initialised.iter().flatten().cloned());
-            if let Some(keelback_host::Object::Class(info)) =
+            if let Some(Object::Class(info)) =
                 self.classes[class].handle.map(|x| self.world.describe(x)).as_deref()
             {
                 names.extend(info.members.iter().map(|member| member.name.clone()));

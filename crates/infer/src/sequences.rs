@@ -42,6 +42,33 @@ impl Engine<'_> {
         Ok(self.types.items(id).iter().enumerate().map(item).collect())
     }
 
+    fn tuple_item(&mut self, tuple: Term, index: i64) -> Typed {
+        let mut items = self.tuple_items(tuple)?;
+        let length = items.len() as i64;
+        match if index < 0 { index + length } else { index } {
+            index if (0..length).contains(&index) => Ok(items.swap_remove(index as usize)),
+            _ => refuse("index", format!("a tuple of {length} items has no index {index}")),
+        }
+    }
+
+    /// Takes the tuple and its three bounds.
+    fn tuple_slice(&mut self, args: Vec<Term>) -> Typed {
+        let mut items = self.tuple_items(args[0].clone())?;
+        match [1, 2, 3].map(|bound| self.types.constant(args[bound].ty)) {
+            [Some(start), Some(stop), Some(Value::None)]
+                if let Some(range) = slice_range(start, stop, items.len()) =>
+            {
+                self.tuple(items[range].to_vec())
+            }
+            [Some(Value::None), Some(Value::None), Some(Value::Int(-1))] => {
+                items.reverse();
+                self.tuple(items)
+            }
+            _ if self.world.is_python3() => self.prelude_operator("getslice", args),
+            _ => refuse("not-constant", "a slice of a tuple needs constant bounds and no step"),
+        }
+    }
+
     pub fn sole_item(&mut self, value: Term) -> Typed {
         if self.types.is_long_tuple(value.ty) {
             let (tuple, first) = (self.unpack(value, 1, false)?, self.int(0));
@@ -77,7 +104,7 @@ impl Engine<'_> {
         if self.world.is_python3() && !matches!(sequence.ty.shape, Shape::Tuple(_)) {
             let args = vec![length, wanted, self.bool(or_more)];
             let check = self.call_prelude("unpacking", "check_count", args)?.alive()?;
-            return Ok(check.then(unchecked(&sequence)));
+            return Ok(check.then(sequence.unchecked()));
         }
         let found =
             self.constant_int(&length).filter(|_| matches!(sequence.ty.shape, Shape::Tuple(_)));
@@ -90,7 +117,7 @@ impl Engine<'_> {
             (Some(found), Some(0)) => {
                 refuse("unpack", format!("a tuple of {found} items is unpacked into {count}"))
             }
-            _ => Ok(self.check(fits, Failure::Unpack).then(unchecked(&sequence))),
+            _ => Ok(self.check(fits, Failure::Unpack).then(sequence.unchecked())),
         }
     }
 
@@ -115,11 +142,7 @@ impl Engine<'_> {
 
     /// What an operation on a container really works on. For an enum that is its members.
     pub fn container(&mut self, value: Term, operation: &str) -> Typed {
-        let class = self
-            .types
-            .constant(value.ty)
-            .and_then(Value::handle)
-            .and_then(|class| self.classes.id(class));
+        let class = self.types.handle(value.ty).and_then(|class| self.classes.id(class));
         let name = if operation == "getitem" { "_keelback_by_name_" } else { "_keelback_members_" };
         match class.and_then(|class| self.member(class, &name.into())) {
             Some(members) => self.constant(&members),
@@ -169,6 +192,13 @@ impl Engine<'_> {
         }
     }
 
+    fn yielded_by(&mut self, bodies: BodiesId) -> Typed<Type> {
+        let bodies = self.types.bodies(bodies);
+        let yielded: Vec<_> =
+            bodies.iter().map(|&body| self.read(self.instances[body].result)).collect();
+        self.join_all(yielded, "what these generators yield")
+    }
+
     /// An item at an index that is known to be in range.
     pub fn item(&mut self, sequence: Term, index: Term) -> Typed {
         if let Shape::Char(_) = sequence.ty.shape {
@@ -215,7 +245,7 @@ impl Engine<'_> {
     }
 
     fn checked_index(&mut self, sequence: &Term, index: Term) -> Typed {
-        let args = [self.length(unchecked(sequence))?, self.index(index)?];
+        let args = [self.length(sequence.unchecked())?, self.index(index)?];
         Ok(Term::prim(Prim::Index, Type::NATURAL, args))
     }
 
@@ -226,33 +256,9 @@ impl Engine<'_> {
         let is_sequence = matches!(container.ty.shape, Char(_) | Str(_) | List(_) | Tuple(_));
         match (name, container.ty.shape, &args[1..]) {
             ("getitem", Tuple(_), [index]) if let Some(index) = self.constant_int(index) => {
-                let mut items = self.tuple_items(container)?;
-                let length = items.len() as i64;
-                match if index < 0 { index + length } else { index } {
-                    index if (0..length).contains(&index) => Ok(items.swap_remove(index as usize)),
-                    _ => refuse("index", format!("a tuple of {length} items has no index {index}")),
-                }
+                self.tuple_item(container, index)
             }
-            ("getslice", Tuple(_), bounds) => {
-                let mut items = self.tuple_items(container)?;
-                let bound = |index: usize| self.types.constant(bounds[index].ty);
-                let range =
-                    bound(0).zip(bound(1)).and_then(|(a, b)| slice_range(a, b, items.len()));
-                let is_reversal = [bound(0), bound(1), bound(2)]
-                    == [Some(&Value::None), Some(&Value::None), Some(&Value::Int(-1))];
-                match range.filter(|_| bounds[2].ty == Type::NONE) {
-                    Some(range) => self.tuple(items[range].to_vec()),
-                    None if is_reversal => {
-                        items.reverse();
-                        self.tuple(items)
-                    }
-                    None if self.world.is_python3() => self.prelude_operator(name, args),
-                    None => refuse(
-                        "not-constant",
-                        "a slice of a tuple needs constant bounds and no step",
-                    ),
-                }
-            }
+            ("getslice", Tuple(_), _) => self.tuple_slice(args),
             ("getitem" | "setitem", _, [index, ..])
                 if is_sequence && &*self.types.kind(index.ty) == "slice_objects" =>
             {
@@ -281,14 +287,7 @@ impl Engine<'_> {
                 Ok(Term::prim(Prim::Resume(self.types.bodies(bodies)), Type::BOOL, [container]))
             }
             ("iter_item", Generator(bodies), _) => {
-                let bodies = self.types.bodies(bodies);
-                let yielded: Vec<_> =
-                    bodies.iter().map(|&body| self.read(self.instances[body].result)).collect();
-                Ok(Term::prim(
-                    Prim::Yielded,
-                    self.join_all(yielded, "what these generators yield")?,
-                    [container],
-                ))
+                Ok(Term::prim(Prim::Yielded, self.yielded_by(bodies)?, [container]))
             }
             ("iter_step", Generator(_), [cursor]) => Ok(cursor.clone()),
             ("iter_start", ..) if is_sequence => Ok(self.int(0).converted(Type::NATURAL)),
@@ -306,13 +305,5 @@ impl Engine<'_> {
             )),
             _ => self.prelude_operator(name, args),
         }
-    }
-}
-
-/// A value without the checks that come before it, for a second use.
-pub fn unchecked(term: &Term) -> Term {
-    match &term.form {
-        Form::Prim(Prim::Sequence, parts) => parts.last().map_or(Term::NONE, unchecked),
-        _ => term.clone(),
     }
 }

@@ -7,6 +7,7 @@ use keelback_flow::{Passing, Specialize};
 use keelback_host::{Function, Handle, Object, Raised, Value};
 
 use crate::binding::{Argument, Bound};
+use crate::contracts::Signature;
 use crate::engine::{Engine, Typed, refuse};
 use crate::instances::{IndexedGraph, Site};
 use crate::*;
@@ -90,23 +91,7 @@ impl Engine<'_> {
             return Err(error.label(function.location.clone(), "defined here").into());
         }
         let signature = self.signature(handle, function);
-        let named = function.params.iter().map(|param| Some((&param.name, &param.default)));
-        let starred = further.iter().map(|passing| {
-            function.star_args.as_ref().filter(|_| *passing == Passing::Positional).zip(Some(&None))
-        });
-        for (param, arg) in named.chain(starred).zip(&args) {
-            let Some((param, default)) = param else { continue };
-            let is_default = arg.ty == Type::NONE && *default == Some(Value::None);
-            if let Some((name, contract)) =
-                signature.iter().find(|(name, _)| name == param && !is_default)
-            {
-                let what = format!(
-                    "the argument `{name}` of {}",
-                    self.describe_callee(function, Some(args[0].ty))
-                );
-                self.expect(arg.ty, contract, &what, Some(function.location.clone()))?;
-            }
-        }
+        self.check_arguments(function, &signature, &args, &further)?;
         let key = (handle, Key { further, ..self.key(function, specialize, &args)? });
         let instance = match self.specialisations.get(&key) {
             Some(&instance) => instance,
@@ -136,11 +121,37 @@ impl Engine<'_> {
         Ok(Term { ty, form: Form::Call(instance, args) })
     }
 
+    /// Refuses an argument that does not meet its parameter's annotation.
+    fn check_arguments(
+        &mut self,
+        function: &Function,
+        signature: &Signature,
+        args: &[Term],
+        further: &[Passing],
+    ) -> Typed<()> {
+        let named = function.params.iter().map(|param| Some((&param.name, &param.default)));
+        let starred = further.iter().map(|passing| {
+            function.star_args.as_ref().filter(|_| *passing == Passing::Positional).zip(Some(&None))
+        });
+        for (param, arg) in named.chain(starred).zip(args) {
+            let Some((param, default)) = param else { continue };
+            let is_default = arg.ty == Type::NONE && *default == Some(Value::None);
+            if !is_default
+                && let Some((_, contract)) = signature.iter().find(|(name, _)| name == param)
+            {
+                self.expect(arg.ty, contract, Some(&function.location), |this| {
+                    let callee = this.describe_callee(function, Some(args[0].ty));
+                    format!("the argument `{param}` of {callee}")
+                })?;
+            }
+        }
+        Ok(())
+    }
+
     /// The copy of the function that led to this call of it, if it takes like arguments.
     fn enclosing_call(&self, (handle, key): (Handle, &Key), args: &[Term]) -> Option<InstanceId> {
         let graph = self.graphs.get(&(handle, key.values.clone(), key.further.clone()))?;
-        let callers = std::iter::successors(self.site, |site| self.instances[site.instance].caller);
-        callers.take(self.instances.len()).map(|site| site.instance).find(|&id| {
+        self.callers(self.site).map(|site| site.instance).find(|&id| {
             let instance = &self.instances[id];
             let mut pairs = instance.params().iter().zip(args);
             Rc::ptr_eq(&instance.indexed, graph)
@@ -264,14 +275,8 @@ impl Engine<'_> {
             Ok(body) => body,
             Err(Raised(why)) => {
                 let code = if why.starts_with("OverflowError") { "limit" } else { "no-source" };
-                return refuse(
-                    code,
-                    format!(
-                        "`{}`: {}",
-                        function.name,
-                        why.split_once(": ").map_or(&*why, |it| it.1)
-                    ),
-                );
+                let reason = why.split_once(": ").map_or(&*why, |(_, reason)| reason);
+                return refuse(code, format!("`{}`: {reason}", function.name));
             }
         };
         let graph =

@@ -116,6 +116,11 @@ pub enum Prim {
         name: Name,
         checked: bool,
     },
+    /// `(instance)`: whether that attribute has been assigned.
+    IsAssigned {
+        class: ClassId,
+        name: Name,
+    },
     /// `(instance, value)`
     SetAttribute {
         class: ClassId,
@@ -180,6 +185,14 @@ impl Term {
         match self.form {
             Form::Constant | Form::Var(_) | Form::Param(_) => next,
             _ => Term::prim(Prim::Sequence, next.ty, [self, next]),
+        }
+    }
+
+    /// The value without the checks that come before it, for a second use.
+    pub(crate) fn unchecked(&self) -> Term {
+        match &self.form {
+            Form::Prim(Prim::Sequence, parts) => parts.last().map_or(Term::NONE, Term::unchecked),
+            _ => self.clone(),
         }
     }
 

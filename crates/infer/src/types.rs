@@ -86,6 +86,15 @@ impl Shape {
     pub fn is_numeric(self) -> bool {
         matches!(self, Shape::Bool | Shape::Int(_) | Shape::Float | Shape::Number)
     }
+
+    pub fn may_be_bool(self) -> bool {
+        self == Shape::Bool || self.is_blurred()
+    }
+
+    /// In Python 3, a bool on some paths and an int on others.
+    pub fn is_blurred(self) -> bool {
+        matches!(self, Shape::Int(Int { may_be_bool: true, .. }))
+    }
 }
 
 impl Int {
@@ -213,6 +222,11 @@ impl Default for Types {
 impl Types {
     pub fn constant(&self, ty: Type) -> Option<&Value> {
         ty.constant.map(|id| &self.constants[id.index()])
+    }
+
+    /// The object that is the type's one value.
+    pub fn handle(&self, ty: Type) -> Option<Handle> {
+        self.constant(ty)?.handle()
     }
 
     pub fn items(&self, tuple: TupleId) -> Rc<[Type]> {

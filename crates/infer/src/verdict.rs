@@ -16,6 +16,19 @@ pub struct Verdict {
     explain: Option<InstanceId>,
 }
 
+/// In order, and each mistake once.
+fn independent(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    // Poison takes both ways at a branch, and so may seem to skip an assignment.
+    if errors.iter().any(|error| error.code != "maybe-unbound") {
+        errors.retain(|error| error.code != "maybe-unbound");
+    }
+    errors.sort_by(|a, b| (&a.location, a.code).cmp(&(&b.location, b.code)));
+    errors.dedup_by(|a, b| (&a.location, a.code) == (&b.location, b.code));
+    let mut missing = FxHashSet::default();
+    errors.retain(|error| error.code != "no-attribute" || missing.insert(error.message.clone()));
+    errors
+}
+
 impl Engine<'_> {
     pub fn run(&mut self) -> Result<Verdict, Vec<Diagnostic>> {
         let root = match self.start() {
@@ -31,21 +44,9 @@ impl Engine<'_> {
             if refused.is_empty() {
                 break reachable;
             }
-            // An attribute may be missing only because another error hides its assignment, or the
-            // class of a union that has it.
             let hidden = self.hidden_assignments(&reachable);
-            let is_doubtful = |(site, error): &(Site, Diagnostic)| {
-                let instance = &self.instances[site.instance];
-                let node = &instance.graph().nodes[site.node];
-                let is_union = |var| match instance.types[var].shape {
-                    Shape::Instance(class) => self.classes.trees(class).len() > 1,
-                    _ => false,
-                };
-                let Op::GetAttr(name) = &node.op else { return false };
-                error.code == "no-attribute"
-                    && (hidden.contains(name)
-                        || node.args[0].var().is_some_and(is_union) && !self.clashes.is_empty())
-            };
+            let is_doubtful =
+                |(site, error): &(Site, Diagnostic)| self.is_doubtful(*site, error, &hidden);
             let are_all_doubtful = refused.iter().all(is_doubtful);
             refused.retain(|error| are_all_doubtful || !is_doubtful(error));
             let are_consequences =
@@ -67,21 +68,25 @@ impl Engine<'_> {
         if errors.is_empty() {
             errors = self.changes_to_kept_arguments(&reachable);
         }
-        // Poison takes both ways at a branch, and so may seem to skip an assignment.
-        if errors.iter().any(|error| error.code != "maybe-unbound") {
-            errors.retain(|error| error.code != "maybe-unbound");
+        if errors.is_empty() {
+            Ok(Verdict { reachable, explain })
+        } else {
+            Err(independent(errors))
         }
-        if !errors.is_empty() {
-            errors.sort_by(|a, b| (&a.location, a.code).cmp(&(&b.location, b.code)));
-            errors.dedup_by(|a, b| (&a.location, a.code) == (&b.location, b.code));
-            // One missing attribute is one mistake, however often it is used.
-            let mut missing = FxHashSet::default();
-            errors.retain(|error| {
-                error.code != "no-attribute" || missing.insert(error.message.clone())
-            });
-            return Err(errors);
-        }
-        Ok(Verdict { reachable, explain })
+    }
+
+    /// An attribute may be missing only because another error hides its assignment, or the class of
+    /// a union that has it.
+    fn is_doubtful(&self, site: Site, error: &Diagnostic, hidden: &FxHashSet<Name>) -> bool {
+        let instance = &self.instances[site.instance];
+        let node = &instance.graph().nodes[site.node];
+        let is_union = |var| match instance.types[var].shape {
+            Shape::Instance(class) => self.classes.trees(class).len() > 1,
+            _ => false,
+        };
+        let Op::GetAttr(name) = &node.op else { return false };
+        let may_lack_a_class = node.args[0].var().is_some_and(is_union) && !self.clashes.is_empty();
+        error.code == "no-attribute" && (hidden.contains(name) || may_lack_a_class)
     }
 
     pub fn into_program(self, Verdict { reachable, explain }: Verdict) -> Program {
@@ -205,9 +210,7 @@ impl Engine<'_> {
     /// An error inside Python's own library means that the function which the program called is not
     /// one that compiles.
     fn blame_standard_library(&self, site: Option<Site>) -> Option<Diagnostic> {
-        let callers = std::iter::successors(site, |site| self.instances[site.instance].caller);
-        let instances =
-            callers.take(self.instances.len()).map(|site| &self.instances[site.instance]);
+        let instances = self.callers(site).map(|site| &self.instances[site.instance]);
         let called = instances.take_while(|instance| !instance.is_the_programs()).last()?;
         let (module, name) = (called.standard_module()?, &called.function().name);
         let message = format!("`{name}`, of Python's `{module}`, cannot be compiled");
@@ -227,7 +230,6 @@ impl Engine<'_> {
         let origin = site.map(|site| self.origin_of(site));
         let inside =
             origin.map(|origin| self.instances[origin.site.instance].location(origin.span));
-
         error.location = origin.and_then(|origin| self.program_location(origin));
         if error.location.is_none() {
             let entry_point = self.world.describe(self.world.host.entry_point());

@@ -24,6 +24,13 @@ impl Builder<'_, '_, '_> {
                 }
                 Some(self.get(object, layout.value))
             }
+            (Prim::IsAssigned { class, name }, [object], _) => {
+                let attribute =
+                    program.classes.attribute(*class, name).expect("inference placed it");
+                let object = self.value(object)?;
+                let flag = self.get(object, self.lowering.layouts.attributes[&attribute].flag);
+                Some(self.scalar(Scalar::IntNe, &[flag, Operand::Int(0)]))
+            }
             (Prim::SetAttribute { class, name }, [object, value], _) => {
                 let attribute =
                     program.classes.attribute(*class, name).expect("inference placed it");
