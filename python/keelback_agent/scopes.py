@@ -121,9 +121,9 @@ def _mark_generator_argument(call):
         return
     generator, callee = call.args[0], getattr(call.func, "id", "")
     if callee in _COLLECTORS or getattr(call.func, "attr", "") == "join":
-        generator.is_collected = True
+        vars(generator)["is_collected"] = True
     elif callee in _REDUCERS:
-        generator.is_reduced = True
+        vars(generator)["is_reduced"] = True
 
 
 class Scope(object):
