@@ -314,11 +314,6 @@ impl<'a, 'h> Builder<'a, 'h> {
         elements: &'a [Expr],
         clauses: &'a [Clause],
     ) {
-        let mut own = Assigned::new(self.world.dialect);
-        if !leaks_variables(kind, self.world.dialect) {
-            clauses.iter().for_each(|clause| own.target(&clause.target));
-        }
-        let shadowed: Vec<_> = own.names.iter().map(|name| (name, self.lookup(name))).collect();
         self.clauses(elements, clauses, &mut |builder| {
             let mut values = builder.expressions(elements);
             match kind {
