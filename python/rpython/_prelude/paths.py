@@ -93,7 +93,7 @@ def _mode(path, follow_links):
     """The file's mode, or 0 if it cannot be had."""
     try:
         return (os.stat(path) if follow_links else os.lstat(path)).st_mode
-    except OSError:
+    except (OSError, ValueError):
         return 0
 
 

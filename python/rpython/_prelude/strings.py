@@ -14,7 +14,6 @@ from rpython._prelude.intrinsics import (
     item,
     jit_hint,
     keywords_of,
-    mark,
     native,
     new_string,
     reject,

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 @out_of_line
 def _raise_errno(filename):
     # type: (str | None) -> NoReturn
+    if PY3 and filename is not None and "\0" in filename:
+        raise ValueError("embedded null byte")
     code = native("os_errno")
     raise OSError(code, call_strerror(code), filename)
 

@@ -126,6 +126,7 @@ def files(one):
         raw.write(b"a\rb\r\nc\n")
     show(lambda ending: open("wide.txt", newline=ending).readlines(), ["", "\n", "\r", "\r\n"])
     show(lambda ending: open("wide.txt", "rr", newline=ending).read(), [""])
+    show(lambda path: (os.path.exists(path), os.stat(path).st_size), ["wide.txt", "a\0"])
     os.remove("wide.txt")
 
 
