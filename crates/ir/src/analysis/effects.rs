@@ -98,7 +98,8 @@ impl Effects {
                 }
             }
         }
-        for table in self.function_count..self.summaries.len() {
+        // The JIT raises anyway, and nothing that a callback raises passes through C.
+        for table in self.function_count + 2..self.summaries.len() {
             for &callee in &calls.successors[table] {
                 passes_on_to[callee as usize].push(table as u32);
             }
