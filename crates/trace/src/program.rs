@@ -70,7 +70,7 @@ pub enum Purity {
     #[default]
     Impure,
     /// It changes nothing, and equal arguments give the same outcome until something that it reads
-    /// is written. A dictionary's probe is one.
+    /// is written. A dictionary's probe is one. It may stop the program.
     ReadOnly,
     /// One call serves a whole trace, with its loop and bridges.
     LoopInvariant,

@@ -41,7 +41,9 @@ impl Context<'_> {
         let mut used = vec![false; self.nodes.len()];
         // Each with whether its user follows the label.
         let mut wanted: Vec<(Val, bool)> = Vec::new();
-        let roots = self.schedule.iter().filter(|&&value| self.has_effect(self.node(value).op));
+        // A read-only call may still fail a check.
+        let stays = |op| self.has_effect(op) || self.purity(op) == Purity::ReadOnly;
+        let roots = self.schedule.iter().filter(|&&value| stays(self.node(value).op));
         wanted.extend(roots.map(|&value| (value, is_late(value))));
         for carried in peeled.iter().flat_map(|peeled| &peeled.carried) {
             wanted.extend(carried.is_precious.then_some((carried.value, true)));
