@@ -6,12 +6,13 @@ use keelback_abi::object::FLAGS_OFFSET;
 use crate::session::heap;
 use crate::{Ref, barrier, finalizers};
 
-/// The address of a helper, unless it is one of those that stop the program.
+/// The address of a helper for the JIT's code, unless it is one of those that stop the program.
+/// These run no finalizer, since a trace moves its allocations past its loads and stores.
 pub fn helper_address(helper: Helper) -> Option<usize> {
     let address = match helper {
-        Helper::Reserve => kb_reserve as *const (),
-        Helper::New => kb_new as *const (),
-        Helper::NewArray => kb_new_array as *const (),
+        Helper::Reserve => kb_reserve_in_trace as *const (),
+        Helper::New => new_in_trace as *const (),
+        Helper::NewArray => new_array_in_trace as *const (),
         Helper::FieldBarrier => kb_field_barrier as *const (),
         Helper::ItemBarrier => kb_item_barrier as *const (),
         Helper::CopyRefs => kb_copy_refs as *const (),
@@ -58,6 +59,7 @@ macro_rules! preserving {
 }
 
 preserving!(kb_reserve, reserve, []);
+preserving!(kb_reserve_in_trace, reserve_in_trace, []);
 preserving!(kb_field_barrier, field_barrier, []);
 preserving!(kb_item_barrier, item_barrier, [
     "test byte ptr [rdi + {flags}], {dirty}",
@@ -76,6 +78,18 @@ extern "C" fn reserve(size: usize) {
     if finalizers::run_pending() && !heap().nursery.is_ready_for(size) {
         heap().reserve(size);
     }
+}
+
+extern "C" fn reserve_in_trace(size: usize) {
+    heap().reserve(size);
+}
+
+extern "C" fn new_in_trace(type_id: usize) -> Ref {
+    crate::allocate(type_id as u32)
+}
+
+extern "C" fn new_array_in_trace(type_id: usize, length: usize) -> Ref {
+    crate::allocate_array(type_id as u32, length)
 }
 
 unsafe extern "C" fn field_barrier(object: Ref) {

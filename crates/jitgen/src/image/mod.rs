@@ -1,15 +1,18 @@
-//! Decides what traces look inside, and writes the blob for all that the portals reach that way.
+//! Writes the blob, for all that traces can reach from the portals.
+
+mod calls;
 
 use indexmap::IndexSet;
+
 use keelback_ir::analysis::{CallGraph, Effects, LocationSet};
 use keelback_ir::*;
-use keelback_jitcode::{self as jitcode, Call, Callee, Image, Literal, encode};
-use keelback_trace::{CallId, Locations, Purity};
+use keelback_jitcode::{self as jitcode, Callee, Image, Literal, encode};
+use keelback_trace::Locations;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::assemble::assemble;
 use crate::build::Builder;
-use crate::policy::{Policy, opaque_loop, policy};
+
 use crate::portal::Portal;
 use crate::tables::{describe_heap, stored_by};
 
@@ -18,12 +21,15 @@ type Set<T> = IndexSet<T, FxBuildHasher>;
 pub fn write(module: &mut Module, portals: &[Portal]) -> JitImage {
     let allocators = add_allocators(module);
     let graph = CallGraph::of(module);
+    let runs_portals = calls::portal_runners(&graph, portals);
+    let mut finalizers = module.types.values().filter_map(Type::finalizer);
     let mut writer = Writer {
         module,
         portals,
         allocators,
         effects: Effects::of(module, &graph),
-        runs_portals: portal_runners(&graph, portals),
+        finalizers_run_portals: finalizers.any(|it| runs_portals.contains(it)),
+        runs_portals,
         graph,
         image: Image::default(),
         exports: Set::default(),
@@ -63,18 +69,6 @@ fn add_allocators(module: &mut Module) -> FxHashMap<TypeId, FuncId> {
     allocators
 }
 
-fn portal_runners(graph: &CallGraph, portals: &[Portal]) -> EntitySet<FuncId> {
-    let mut runners = EntitySet::new();
-    portals.iter().for_each(|portal| _ = runners.insert(portal.function));
-    for group in graph.components() {
-        let reached = group.iter().flat_map(|&member| graph.callees(member).chain([member]));
-        if reached.into_iter().any(|function| runners.contains(function)) {
-            group.into_iter().for_each(|member| _ = runners.insert(member));
-        }
-    }
-    runners
-}
-
 /// Each set gives its members the indices by which the blob names them.
 pub struct Writer<'a> {
     pub module: &'a Module,
@@ -83,6 +77,7 @@ pub struct Writer<'a> {
     graph: CallGraph,
     effects: Effects,
     runs_portals: EntitySet<FuncId>,
+    finalizers_run_portals: bool,
     image: Image,
     exports: Set<Export>,
     calls: Set<Export>,
@@ -201,134 +196,5 @@ impl<'a> Writer<'a> {
             self.image.dispatch_tables.push(jitcode::Table { first: *first, entries });
         }
         index_in(&mut self.dispatch_tables, id)
-    }
-
-    pub fn callee(&mut self, id: FuncId) -> Callee {
-        if let Some(&callee) = self.callees.get(&id) {
-            return callee;
-        }
-        let function = &self.module.functions[id];
-        let callee = match (self.portal(id), function.attributes.role.as_deref()) {
-            (Some(portal), _) => Callee::Portal(portal.driver.as_u32()),
-            (_, Some("conditional_call")) if !function.params().is_empty() => {
-                let follows = matches!(policy(self.module, function), Policy::Follow);
-                let code = follows.then(|| index_in(&mut self.codes, id));
-                Callee::Conditional { code, compiled: self.call(id) }
-            }
-            (_, Some("conditional_call_elidable")) if self.can_return_first_param(function) => {
-                Callee::ConditionalValue(self.call(id))
-            }
-            (_, Some("not_in_trace")) if function.result.is_none() => {
-                Callee::Unrecorded(self.call(id))
-            }
-            _ => match policy(self.module, function) {
-                Policy::Follow => {
-                    // Anything else is too short to be worth keeping a compiled copy of.
-                    let compiled = self.graph.is_recursive(id).then(|| self.call(id));
-                    Callee::Inline { code: index_in(&mut self.codes, id), compiled }
-                }
-                Policy::FollowIfBounded(_) => {
-                    Callee::Bounded { code: index_in(&mut self.codes, id), compiled: self.call(id) }
-                }
-                Policy::Call => Callee::Residual(self.call(id)),
-            },
-        };
-        self.callees.insert(id, callee);
-        callee
-    }
-
-    fn can_return_first_param(&self, function: &Function) -> bool {
-        function.params().first().is_some_and(|&it| Some(function.values[it]) == function.result)
-    }
-
-    pub fn native(&mut self, native: Native) -> Callee {
-        Callee::Residual(self.add_call(Export::Native(native), |this| {
-            let (info, signature) =
-                (native.info(), Op::Native(native).signature(this.module, None));
-            Call {
-                name: info.name.into(),
-                role: info.name.into(),
-                params: signature.params.unwrap_or_default().to_vec(),
-                result: signature.result,
-                can_collect: info.effect.can_collect(),
-                ..this.describe_leaf(info.effect.is_pure())
-            }
-        }))
-    }
-
-    pub fn c_function(&mut self, id: CFuncId, params: Vec<Kind>, result: Option<Kind>) -> Callee {
-        let describe = |this: &mut Self| Call {
-            name: id.to_string(),
-            params,
-            result,
-            ..this.describe_leaf(false)
-        };
-        Callee::Residual(self.add_call(Export::C(id), describe))
-    }
-
-    fn call(&mut self, id: FuncId) -> CallId {
-        self.add_call(Export::Function(id), |this| this.describe_call(id))
-    }
-
-    fn add_call(&mut self, export: Export, describe: impl FnOnce(&mut Self) -> Call) -> CallId {
-        let (index, is_new) = self.calls.insert_full(export);
-        if is_new {
-            let call = Call { export: index_in(&mut self.exports, export), ..describe(self) };
-            self.image.calls.push(call);
-        }
-        CallId::new(index)
-    }
-
-    /// A function from outside the program, which at most uses raw memory.
-    fn describe_leaf(&mut self, is_pure: bool) -> Call {
-        let touched = LocationSet::union((!is_pure).then_some(Location::Raw), []);
-        let touched = index_in(&mut self.location_sets, touched);
-        let purity = if is_pure { Purity::Elidable } else { Purity::Impure };
-        Call { purity, folds: is_pure, reads: touched, writes: touched, ..Call::default() }
-    }
-
-    fn describe_call(&mut self, id: FuncId) -> Call {
-        let (function, summary) = (&self.module.functions[id], self.effects.function(id));
-        let only_reads = summary.writes.is_empty() && !summary.is_pinned && !summary.can_collect;
-        let purity = match function.attributes {
-            Attributes { elidable: true, .. } => Purity::Elidable,
-            Attributes { loop_invariant: true, .. } => Purity::LoopInvariant,
-            _ if only_reads => Purity::ReadOnly,
-            _ => Purity::Impure,
-        };
-        let Image { types, fields, .. } = &self.image;
-        let is_immutable = |location| match location {
-            Location::Raw => false,
-            Location::Field(field) => fields[field.index()].0.immutable,
-            Location::Items(ty) => {
-                matches!(
-                    types[ty.index()].shape,
-                    keelback_trace::Shape::Array { immutable: true, .. }
-                )
-            }
-        };
-        let is_quasi_immutable = |location| match location {
-            Location::Field(field) => fields[field.index()].1.quasi_immutable,
-            _ => false,
-        };
-        Call {
-            name: function.name.clone(),
-            role: function.attributes.role.clone().unwrap_or_default(),
-
-            params: function.params().iter().map(|&param| function.values[param]).collect(),
-            result: function.result,
-            purity,
-            folds: purity == Purity::Elidable
-                || only_reads && summary.reads.iter().all(is_immutable),
-            loops_at: opaque_loop(self.module, function)
-                .filter(|_| self.portal(id).is_none())
-                .map_or(0, PosId::as_u32),
-
-            can_invalidate: summary.writes.iter().any(is_quasi_immutable),
-            runs_portals: self.runs_portals.contains(id),
-            reads: index_in(&mut self.location_sets, summary.reads.clone()),
-            writes: index_in(&mut self.location_sets, summary.writes.clone()),
-            ..Call::default()
-        }
     }
 }
