@@ -55,7 +55,7 @@ impl Machine {
                 return self.enter(self.loaded.function(code), args);
             }
             Callee::Portal(driver) => return self.call_portal(driver, args),
-            Callee::Unrecorded(id) => self.execute(id, args),
+            Callee::Unrecorded(id) => self.execute_aside(id, args),
             Callee::Residual(id) | Callee::Bounded { compiled: id, .. } => self.residual(id, args),
             Callee::Conditional { code: Some(code), .. } if args[0].is_constant() => {
                 return self.enter(self.loaded.function(code), args);
@@ -149,15 +149,24 @@ impl Machine {
         Some(Step::Done(Outcome { result, exception }))
     }
 
-    /// Makes a call without recording it.
     #[inline]
-    pub(super) fn execute(&mut self, id: CallId, args: &[Slot]) -> Returned {
+    fn execute(&mut self, id: CallId, args: &[Slot]) -> Returned {
         let (info, args) = (&self.loaded.program.calls[id], bits_of(args));
         let outcome = match info.effects.runs_portals {
             true => self.run_program(|| call(info, &args)),
             false => self.protect(|| call(info, &args)),
         };
         constants(outcome, info.result)
+    }
+
+    /// Makes a call that the trace will not make. What it writes must still be read afresh, or the
+    /// rest of the recording would store values that are out of date.
+    pub(super) fn execute_aside(&mut self, id: CallId, args: &[Slot]) -> Returned {
+        if let Some(recorder) = &mut self.recorder {
+            recorder
+                .note_call(Some(&self.loaded.program.calls[id].effects.writes), Span::default());
+        }
+        self.execute(id, args)
     }
 
     /// Does something that can collect and may take long, which does not count as tracing.
@@ -177,7 +186,7 @@ impl Machine {
         }
         let (operands, constants) = (recorder.trace.operands.len(), recorder.trace.constants.len());
         let span = recorder.span(args.iter().map(|arg| arg.as_constant()));
-        let returned = self.execute(id, args);
+        let returned = self.execute_aside(id, args);
         if returned.1.bits != 0 {
             return self.record_outcome(Op::Call(id), span, true, returned);
         }

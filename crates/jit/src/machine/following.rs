@@ -109,7 +109,8 @@ impl Machine {
     fn ask(&mut self, callback: Option<CallId>) -> bool {
         callback.is_some_and(|id| {
             let (driver, variables) = (self.portal().0, self.variables());
-            let (result, exception) = self.execute(id, self.engine.greens(driver, &variables));
+            let (result, exception) =
+                self.execute_aside(id, self.engine.greens(driver, &variables));
             exception.bits == 0 && result.is_some_and(|result| result.bits != 0)
         })
     }
