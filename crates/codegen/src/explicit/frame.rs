@@ -8,23 +8,38 @@
 use super::plan::LoopUsage;
 use super::*;
 
-/// Where a value with a slot is. It is always somewhere.
+/// A value with a slot that is also, or only, in a register.
 #[derive(Clone, Copy)]
-struct Whereabouts {
-    register: Option<Operand>,
-    saved: bool,
+struct Loaded {
+    register: Operand,
+    is_saved: bool,
 }
 
 /// What holds at one point of the output.
 #[derive(Clone, Default)]
 pub struct Path {
-    /// The live values that have slots.
-    values: FxHashMap<Value, Whereabouts>,
+    /// Every other live value that has a slot is there alone.
+    loaded: FxHashMap<Value, Loaded>,
     /// Whether the frame is on the shadow stack.
     pub is_pushed: bool,
     /// What the frame's masks hold; empty if that is not known.
     masks: Vec<(usize, i64)>,
     pub stack_is_checked: bool,
+}
+
+impl Path {
+    fn register(&self, value: Value) -> Option<Operand> {
+        self.loaded.get(&value).map(|it| it.register)
+    }
+
+    fn is_saved(&self, value: Value) -> bool {
+        self.loaded.get(&value).is_none_or(|it| it.is_saved)
+    }
+
+    /// Forgets the values that are not among these, which are sorted.
+    fn keep(&mut self, live: &[Value]) {
+        self.loaded.retain(|value, _| live.binary_search(value).is_ok());
+    }
 }
 
 /// An unfinished block that is to jump to a join.
@@ -38,8 +53,9 @@ pub struct Arrival {
 /// A block that several paths lead to, and what it expects of them.
 pub struct Join {
     block: BlockId,
-    /// Each live value that has a slot, and whether it is passed as an argument.
-    values: Vec<(Value, Whereabouts, bool)>,
+    /// The values that its last parameters take, and those that must be in their slots.
+    passed: Vec<Value>,
+    saved: Vec<Value>,
     is_pushed: bool,
 }
 
@@ -50,11 +66,11 @@ fn all_equal<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
 
 /// Whether a value is saved at a join, and whether it is in a register.
 fn expected_at_join(value: Value, hot: &[&Path], in_loop: Option<&LoopUsage>) -> (bool, bool) {
-    let saved = hot.iter().all(|path| path.values[&value].saved)
+    let saved = hot.iter().all(|path| path.is_saved(value))
         || in_loop.is_some_and(|usage| usage.displaced.contains(&value));
     let is_wanted = match in_loop {
         Some(usage) => usage.wanted.contains(&value),
-        None => hot.iter().all(|path| path.values[&value].register.is_some()),
+        None => hot.iter().all(|path| path.register(value).is_some()),
     };
     (saved, !saved || is_wanted)
 }
@@ -72,7 +88,7 @@ pub fn unlink(out: &mut Builder) {
 impl Lowering<'_> {
     pub fn define(&mut self, value: Value, operand: Operand) {
         if self.plan.slots.has_slot(value) {
-            self.path.values.insert(value, Whereabouts { register: Some(operand), saved: false });
+            self.path.loaded.insert(value, Loaded { register: operand, is_saved: false });
         } else {
             self.values[value] = operand;
         }
@@ -97,19 +113,17 @@ impl Lowering<'_> {
     }
 
     fn in_register(&mut self, value: Value) -> Operand {
-        self.path.values[&value].register.unwrap_or_else(|| {
-            let slot = self.slot(value);
-            let loaded = self.out.load(slot);
-            self.path.values.insert(value, Whereabouts { register: Some(loaded), saved: true });
-            loaded
+        self.path.register(value).unwrap_or_else(|| {
+            let register = self.out.load(self.slot(value));
+            self.path.loaded.insert(value, Loaded { register, is_saved: true });
+            register
         })
     }
 
     fn save(&mut self, value: Value) {
-        if let Whereabouts { register: Some(operand), saved: false } = self.path.values[&value] {
-            let slot = self.slot(value);
-            self.out.store(slot, operand);
-            self.path.values.insert(value, Whereabouts { register: Some(operand), saved: true });
+        if let Some(&Loaded { register, is_saved: false }) = self.path.loaded.get(&value) {
+            self.out.store(self.slot(value), register);
+            self.path.loaded.insert(value, Loaded { register, is_saved: true });
         }
     }
 
@@ -132,16 +146,15 @@ impl Lowering<'_> {
         let (site, slots) = ((self.block, self.index), &self.plan.slots);
         let step = self.plan.steps[self.block][self.index];
         let displaced = slots.displaced(self.function, site, step);
-        let is_root = |value: &Value| self.function.values[*value] == ir::Kind::Ref;
-        let roots: Vec<Value> = displaced.iter().copied().filter(is_root).collect();
-        displaced.iter().for_each(|&value| self.save(value));
-        if step.can_collect() {
-            self.show_roots(&roots);
+        self.path.keep(slots.live_across(site));
+        for &value in &displaced {
+            self.save(value);
+            self.path.loaded.remove(&value);
         }
-        let live = slots.live_across(site).iter().map(|value| (*value, self.path.values[value]));
-        self.path.values = live.collect();
-        let saved = Whereabouts { register: None, saved: true };
-        self.path.values.extend(displaced.into_iter().map(|value| (value, saved)));
+        if step.can_collect() {
+            let is_root = |&value: &Value| self.function.values[value] == ir::Kind::Ref;
+            self.show_roots(&Vec::from_iter(displaced.into_iter().filter(is_root)));
+        }
     }
 
     /// Lets the collector see just these slots.
@@ -179,10 +192,8 @@ impl Lowering<'_> {
 
     /// Leaves the current block unfinished, to be resumed or joined with others.
     pub fn arrival(&self, args: Vec<Operand>, live: &[Value]) -> Arrival {
-        let values = live.iter().filter_map(|value| Some((*value, *self.path.values.get(value)?)));
-        let Path { is_pushed, ref masks, stack_is_checked, .. } = self.path;
-        let path =
-            Path { values: values.collect(), is_pushed, masks: masks.clone(), stack_is_checked };
+        let mut path = self.path.clone();
+        path.keep(live);
         Arrival { block: self.out.current, path, args }
     }
 
@@ -210,28 +221,33 @@ impl Lowering<'_> {
             arrivals[0].args.iter().map(|&it| self.out.function.type_of(it)).collect();
         let params = types.into_iter().map(|ty| self.out.add_param(block, ty)).collect();
 
-        let mut values = Vec::new();
+        let (mut loaded, mut passed, mut saved) = (FxHashMap::default(), Vec::new(), Vec::new());
+        let mut has_roots = false;
         for &value in live.iter().filter(|&&value| self.plan.slots.has_slot(value)) {
-            let (saved, loaded) = expected_at_join(value, &hot, in_loop);
-            // A value that all paths have in the same register needs no parameter.
-            let common = all_equal(all().map(|path| path.values[&value].register)).flatten();
-            let common = common.filter(|_| in_loop.is_none_or(|it| it.is_undisturbed));
-            let ty = self.function.values[value].into();
-            let register = loaded.then(|| common.unwrap_or_else(|| self.out.add_param(block, ty)));
-            values.push((value, Whereabouts { register, saved }, loaded && common.is_none()));
+            let kind = self.function.values[value];
+            let (is_saved, is_loaded) = expected_at_join(value, &hot, in_loop);
+            has_roots |= kind == ir::Kind::Ref;
+            saved.extend(is_saved.then_some(value));
+            if is_loaded {
+                // A value that all paths have in the same register needs no parameter.
+                let common = all_equal(all().map(|path| path.register(value))).flatten();
+                let common = common.filter(|_| in_loop.is_none_or(|it| it.is_undisturbed));
+                passed.extend(common.is_none().then_some(value));
+                let register = common.unwrap_or_else(|| self.out.add_param(block, kind.into()));
+                loaded.insert(value, Loaded { register, is_saved });
+            }
         }
-        let has_roots = values.iter().any(|it| self.function.values[it.0] == ir::Kind::Ref);
         let saves_for_loop = in_loop.is_some_and(|usage| usage.collects) && has_roots;
         let is_pushed = saves_for_loop || hot.iter().all(|path| path.is_pushed);
         let masks = all_equal(all().map(|path| &path.masks));
         let path = Path {
-            values: values.iter().map(|&(value, place, _)| (value, place)).collect(),
+            loaded,
             is_pushed,
             masks: masks.filter(|_| in_loop.is_none()).cloned().unwrap_or_default(),
             stack_is_checked: all().all(|path| path.stack_is_checked)
                 && in_loop.is_none_or(|it| !it.is_irreducible),
         };
-        let join = Join { block, values, is_pushed };
+        let join = Join { block, passed, saved, is_pushed };
         for arrival in arrivals {
             let args = self.resume(arrival);
             self.enter(&join, args);
@@ -242,14 +258,8 @@ impl Lowering<'_> {
 
     /// Puts the values where a join expects them, and jumps to it.
     pub fn enter(&mut self, join: &Join, mut args: Vec<Operand>) {
-        for &(value, expected, passed) in &join.values {
-            if passed {
-                args.push(self.in_register(value));
-            }
-            if expected.saved {
-                self.save(value);
-            }
-        }
+        join.saved.iter().for_each(|&value| self.save(value));
+        args.extend(join.passed.iter().map(|&value| self.in_register(value)));
         if join.is_pushed {
             self.push_frame();
         } else {

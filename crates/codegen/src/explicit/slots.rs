@@ -1,10 +1,12 @@
 //! Which values are live across each call and collection, and their slots in the frame.
 
+use std::collections::BTreeSet;
+
 use keelback_abi::object::WORD;
 use keelback_abi::state::shadow::{MORE, SLOTS_PER_MASK, mask_offset, slot_offset};
 use keelback_ir::analysis::{Cfg, Liveness};
 use keelback_ir::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::plan::{Step, Steps};
 
@@ -60,14 +62,12 @@ impl Slots {
     ) {
         let is_tracked =
             |value: &Value| self.spilled.contains(*value) || function.values[*value] == Kind::Ref;
-        let mut live: FxHashSet<Value> = at_exit.into_iter().filter(is_tracked).collect();
+        let mut live: BTreeSet<Value> = at_exit.into_iter().filter(is_tracked).collect();
         for (index, inst) in function.blocks[block].insts.iter().enumerate().rev() {
             inst.result.map(|result| live.remove(&result));
             let step = steps[block][index];
             if step.can_call() {
-                let mut sorted: Vec<Value> = live.iter().copied().collect();
-                sorted.sort_unstable();
-                self.live_across.insert((block, index), sorted);
+                self.live_across.insert((block, index), live.iter().copied().collect());
             }
             live.extend(inst.args.iter().filter_map(|arg| arg.var()).filter(is_tracked));
         }
@@ -87,8 +87,11 @@ impl Slots {
         if live.iter().all(|&value| self.has_slot(value)) {
             return;
         }
-        let taken: FxHashSet<usize> = live.iter().filter_map(|&value| self.slots[value]).collect();
-        let mut free = (0..).filter(|slot| !taken.contains(slot));
+        let mut is_taken = vec![false; self.count];
+        for slot in live.iter().filter_map(|&value| self.slots[value]) {
+            is_taken[slot] = true;
+        }
+        let mut free = (0..).filter(|&slot| is_taken.get(slot) != Some(&true));
         for &value in live {
             if !self.has_slot(value) {
                 self.slots[value] = free.next();

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use keelback_ir::Kind;
+
 use keelback_testkit::parts;
 
 use crate::{Backend, check_prints, parse};
@@ -32,6 +32,7 @@ const SUPPORT: &str = "
 struct Node { next: ref, value: i64 }
 array Refs of ref
 object $end = Node { next: $end, value: 1 }
+object $refs = Refs [$end, $end]
 object $fuel = Node { value: 0 }
 object $sum = Node { value: 0 }
 fn @note(node: ref) {
@@ -60,7 +61,16 @@ fine:
 }
 ";
 
-type Variable = (String, Kind);
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    Node,
+    /// Of two or three nodes.
+    Array,
+    Int,
+    Float,
+}
+
+type Variable = (String, Sort);
 
 #[derive(Default)]
 struct Generator {
@@ -80,47 +90,52 @@ impl Generator {
         format!("x{}", self.names)
     }
 
-    fn pick(&mut self, kind: Kind) -> String {
-        let suitable: Vec<_> = self.visible.iter().filter(|it| it.1 == kind).collect();
-        self.rng.choice(suitable).map_or("0.5".into(), |it| it.0.clone())
+    fn pick(&mut self, sort: Sort) -> String {
+        let suitable: Vec<_> = self.visible.iter().filter(|it| it.1 == sort).collect();
+        let constant = if sort == Sort::Array { "$refs" } else { "0.5" };
+        self.rng.choice(suitable).map_or(constant.into(), |it| it.0.clone())
     }
 
     fn statement(&mut self) {
-        use Kind::*;
-        let [a, b, int, float] = [Ref, Ref, Int, Float].map(|kind| self.pick(kind));
+        use Sort::*;
+        let [a, b, int, float] = [Node, Node, Int, Float].map(|sort| self.pick(sort));
+        let ([array, other], index) = ([Array; 2].map(|sort| self.pick(sort)), self.rng.u8(..2));
         let new = self.fresh();
-        let (lines, defines) = match self.rng.u8(..48) {
-            0..5 => (format!("{new} = call @make {a}"), Some(Ref)),
+        let (lines, defines) = match self.rng.u8(..60) {
+            0..5 => (format!("{new} = call @make {a}"), Some(Node)),
             5..13 => (
                 format!(
                     "{new} = new Node\nset_field Node.next {new}, {a}\n\
                      set_field Node.value {new}, {int}"
                 ),
-                Some(Ref),
+                Some(Node),
             ),
             13..16 => (
                 format!(
                     "{new}l = int_and {int}, 1\n{new}s = int_add {new}l, 2\n\
-                     {new}a = new_array Refs {new}s\nfill_items Refs {new}a, 0, {new}s, {b}\n\
-                     set_item Refs {new}a, 1, {a}\n{new} = get_item Refs {new}a, {new}l"
+                     {new} = new_array Refs {new}s\nfill_items Refs {new}, 0, {new}s, {a}"
                 ),
-                Some(Ref),
+                Some(Array),
             ),
-            16..21 => (format!("{new} = get_field Node.next {a}"), Some(Ref)),
-            21 => (format!("{new} = call @risk {a}"), Some(Ref)),
+            16..21 => (format!("{new} = get_field Node.next {a}"), Some(Node)),
+            21 => (format!("{new} = call @risk {a}"), Some(Node)),
             22..29 => (format!("set_field Node.next {a}, {b}"), None),
             29..33 => (format!("{new} = get_field Node.value {a}"), Some(Int)),
             33..35 => (format!("{new} = int_to_float {int}"), Some(Float)),
             35..37 => (format!("{new} = float_to_bits {float}"), Some(Int)),
             37..39 => (format!("set_field Node.value {a}, {int}"), None),
+            39..43 => (format!("set_item Refs {array}, {index}, {a}"), None),
+            43..47 => (format!("{new} = get_item Refs {array}, {index}"), Some(Node)),
+            47 => (format!("fill_items Refs {array}, {index}, 1, {a}"), None),
+            48 => (format!("copy_items Refs Refs {other}, 0, {array}, {index}, 1"), None),
             _ => (format!("call @note {a}"), None),
         };
         writeln!(self.text, "{lines}").unwrap();
-        self.visible.extend(defines.map(|kind| (new, kind)));
+        self.visible.extend(defines.map(|sort| (new, sort)));
     }
 
     fn exit(&mut self, next: usize, other: usize) -> String {
-        let [a, b, int] = [Kind::Ref, Kind::Ref, Kind::Int].map(|kind| self.pick(kind));
+        let [a, b, int] = [Sort::Node, Sort::Node, Sort::Int].map(|sort| self.pick(sort));
         let new = self.fresh();
         let branch = format!("branch {new}heads, b{other}({a}, {int}), b{next}({b}, {int})");
         match self.rng.u8(..4) {
@@ -154,12 +169,12 @@ impl Generator {
             self.visible = above.flat_map(|above| defined[above].clone()).collect();
             let inherited = self.visible.len();
             self.visible
-                .extend([(format!("p{block}"), Kind::Ref), (format!("n{block}"), Kind::Int)]);
+                .extend([(format!("p{block}"), Sort::Node), (format!("n{block}"), Sort::Int)]);
             let count = self.rng.usize(..5);
             parts(self, |it| &mut it.rng, count, Generator::statement);
             let exit = match others.get(block) {
                 Some(&other) => self.exit(block + 1, other),
-                None => format!("return {}\n}}", self.pick(Kind::Ref)),
+                None => format!("return {}\n}}", self.pick(Sort::Node)),
             };
             writeln!(self.text, "{exit}").unwrap();
             defined.push(self.visible.split_off(inherited));
@@ -201,7 +216,7 @@ fn program(seed: u64) -> String {
 }
 
 fn random_graphs_keep_their_roots(backend: Backend) {
-    keelback_testkit::for_each_seed(2, |seed| {
+    keelback_testkit::for_each_seed(if backend == Backend::Llvm { 2 } else { 12 }, |seed| {
         let text = program(seed);
         keelback_testkit::show_case(&text);
         let reference = keelback_interp::run(&parse(&text), &Default::default());
