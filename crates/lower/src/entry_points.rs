@@ -9,7 +9,7 @@ use crate::Lowering;
 use crate::builder::Builder;
 
 impl Lowering<'_, '_> {
-    pub fn add_roots(&mut self) {
+    pub fn add_entry_points(&mut self) {
         let program = self.program;
         let main = program.reachable[0];
         let args = self.param_types(main).into_iter().map(|ty| Term { ty, form: Form::Constant });

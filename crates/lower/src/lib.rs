@@ -9,6 +9,7 @@ mod builder;
 mod c;
 mod conversions;
 mod dispatch;
+mod entry_points;
 mod exposure;
 mod functions;
 mod generators;
@@ -17,7 +18,6 @@ mod layouts;
 mod messages;
 mod objects;
 mod prebuilt;
-mod roots;
 mod sequences;
 mod terms;
 
@@ -77,7 +77,7 @@ pub fn lower(program: &Program, host: &mut dyn Host) -> Output {
     program.reachable.iter().for_each(|&instance| lowering.declare(instance));
     program.reachable.iter().for_each(|&instance| lowering.define(instance));
 
-    lowering.add_roots();
+    lowering.add_entry_points();
     lowering.fill_prebuilt_objects();
     let error = lowering.add_c_code().err();
     lowering.diagnostics.extend(error);

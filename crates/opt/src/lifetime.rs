@@ -37,6 +37,18 @@ pub fn is_escape(inst: &Inst, object: Value, slots: &Slots) -> bool {
     })
 }
 
+/// A value's own block and each at whose start it is live, all marked as not escaped.
+fn live_blocks(cfg: &Cfg, home: BlockId, users: &[BlockId]) -> FxHashMap<BlockId, bool> {
+    let mut blocks = FxHashMap::from_iter([(home, false)]);
+    let mut pending = users.to_vec();
+    while let Some(id) = pending.pop() {
+        if blocks.insert(id, false).is_none() {
+            pending.extend(cfg.predecessors(id));
+        }
+    }
+    blocks
+}
+
 pub struct Lifetime {
     /// For its own block and each at whose start it is live: whether it may have escaped by then.
     blocks: FxHashMap<BlockId, bool>,
@@ -62,13 +74,7 @@ impl Lifetime {
         slots: &Slots,
         is_joined: impl Fn(Value) -> bool,
     ) -> Lifetime {
-        let mut blocks = FxHashMap::from_iter([(home, false)]);
-        let mut pending = users.get(object).to_vec();
-        while let Some(id) = pending.pop() {
-            if blocks.insert(id, false).is_none() {
-                pending.extend(cfg.predecessors(id));
-            }
-        }
+        let mut blocks = live_blocks(cfg, home, users.get(object));
         let passes = |edge: &Edge| {
             let mut pairs = edge.args.iter().zip(&function.blocks[edge.target].params);
             pairs.any(|(&arg, &param)| arg == object.into() && !is_joined(param))
@@ -77,6 +83,7 @@ impl Lifetime {
             |id: &BlockId| function.blocks[*id].insts.iter().any(|it| is_escape(it, object, slots));
         let mut early_escapes: Vec<BlockId> =
             users.get(object).iter().copied().filter(escapes_in).collect();
+        let mut pending = Vec::new();
         for &id in users.get(object) {
             let edges = function.blocks[id].exit.edges().into_iter();
             let escaped = early_escapes.binary_search(&id).is_ok();

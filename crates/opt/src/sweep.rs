@@ -13,14 +13,14 @@ enum Mention<'a> {
 }
 
 /// The live entities of one sort.
-struct Live<K: EntityRef> {
+struct Marks<K: EntityRef> {
     marked: EntitySet<K>,
     pending: Vec<K>,
 }
 
-impl<K: EntityRef> Live<K> {
+impl<K: EntityRef> Marks<K> {
     fn new() -> Self {
-        Live { marked: EntitySet::new(), pending: Vec::new() }
+        Marks { marked: EntitySet::new(), pending: Vec::new() }
     }
 
     fn mark(&mut self, id: K) {
@@ -37,43 +37,62 @@ impl<K: EntityRef> Live<K> {
     }
 }
 
-/// A module with no entry is a library, and keeps every function.
-pub fn sweep(module: &mut Module) {
-    let mut live = (Live::new(), Live::new(), Live::new(), Live::new());
-    type All = (Live<FuncId>, Live<ObjectId>, Live<TableId>, Live<PosId>);
-    let mark = |live: &mut All, mention: Mention| match mention {
-        Mention::Function(id) => live.0.mark(*id),
-        Mention::Object(id) => live.1.mark(*id),
-        Mention::Table(id) => live.2.mark(*id),
-        Mention::Position(id) => live.3.mark(*id),
-    };
-    in_roots(module, &mut |it| mark(&mut live, it));
-    live.3.mark(PosId::UNKNOWN);
-    let in_blob = module.jit.as_ref().map_or(0, |jit| jit.positions);
-    module.positions.keys().take(in_blob).for_each(|id| live.3.mark(id));
-    if module.entry.is_none() {
-        module.functions.keys().for_each(|id| live.0.mark(id));
-    }
-    loop {
-        if let Some(id) = live.0.pending.pop() {
-            in_function(&mut module.functions[id], &mut |it| mark(&mut live, it));
-        } else if let Some(id) = live.1.pending.pop() {
-            in_operands(prebuilt::operands_mut(&mut module.objects[id]), &mut |it| {
-                mark(&mut live, it)
-            });
-        } else if let Some(id) = live.2.pending.pop() {
-            in_table(&mut module.tables[id], &mut |it| mark(&mut live, it));
-        } else if let Some(id) = live.3.pending.pop() {
-            module.positions[id].inlined_at.into_iter().for_each(|outer| live.3.mark(outer));
-        } else {
-            break;
+struct Live {
+    functions: Marks<FuncId>,
+    objects: Marks<ObjectId>,
+    tables: Marks<TableId>,
+    positions: Marks<PosId>,
+}
+
+impl Live {
+    /// A module with no entry is a library, and keeps every function.
+    fn of(module: &mut Module) -> Live {
+        let mut live = Live {
+            functions: Marks::new(),
+            objects: Marks::new(),
+            tables: Marks::new(),
+            positions: Marks::new(),
+        };
+        in_roots(module, &mut |it| live.mark(it));
+        let in_blob = module.jit.as_ref().map_or(0, |jit| jit.positions);
+        live.positions.mark(PosId::UNKNOWN);
+        module.positions.keys().take(in_blob).for_each(|id| live.positions.mark(id));
+        if module.entry.is_none() {
+            module.functions.keys().for_each(|id| live.functions.mark(id));
+        }
+        loop {
+            if let Some(id) = live.functions.pending.pop() {
+                in_function(&mut module.functions[id], &mut |it| live.mark(it));
+            } else if let Some(id) = live.objects.pending.pop() {
+                in_operands(prebuilt::operands_mut(&mut module.objects[id]), &mut |it| {
+                    live.mark(it)
+                });
+            } else if let Some(id) = live.tables.pending.pop() {
+                in_table(&mut module.tables[id], &mut |it| live.mark(it));
+            } else if let Some(id) = live.positions.pending.pop() {
+                module.positions[id].inlined_at.into_iter().for_each(|it| live.positions.mark(it));
+            } else {
+                return live;
+            }
         }
     }
 
-    let functions = live.0.retain(&mut module.functions);
-    let objects = live.1.retain(&mut module.objects);
-    let tables = live.2.retain(&mut module.tables);
-    let positions = live.3.retain(&mut module.positions);
+    fn mark(&mut self, mention: Mention) {
+        match mention {
+            Mention::Function(id) => self.functions.mark(*id),
+            Mention::Object(id) => self.objects.mark(*id),
+            Mention::Table(id) => self.tables.mark(*id),
+            Mention::Position(id) => self.positions.mark(*id),
+        }
+    }
+}
+
+pub fn sweep(module: &mut Module) {
+    let live = Live::of(module);
+    let functions = live.functions.retain(&mut module.functions);
+    let objects = live.objects.retain(&mut module.objects);
+    let tables = live.tables.retain(&mut module.tables);
+    let positions = live.positions.retain(&mut module.positions);
     let renumber = &mut |mention: Mention| match mention {
         Mention::Function(id) => *id = functions[id.index()],
         Mention::Object(id) => *id = objects[id.index()],

@@ -4,12 +4,10 @@
 use keelback_ir::*;
 
 use super::algebra::{Definitions, Rewrite};
+use super::bulk;
 use crate::context::Context;
 use crate::edit::{Aliases, Emitter, inst, jump, take_exit};
 use crate::prebuilt;
-
-/// Bulk operations on at most this many items become loads and stores.
-const MAX_UNROLLED: i64 = 8;
 
 pub fn run(function: &mut Function, cx: &mut Context) -> bool {
     // The JIT's variables must be all that is live across a merge point.
@@ -20,7 +18,7 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
         if is_portal {
             folder.definitions.forget();
         }
-        folder.changed |= unroll_bulk(function, id, cx.module);
+        folder.changed |= bulk::unroll(function, id, cx.module);
         folder.block(&mut function.blocks[id]);
         folder.exit(function, id);
     }
@@ -181,20 +179,17 @@ impl Folder<'_> {
         let pairs = || then.args.iter().zip(&otherwise.args);
         let is_condition =
             |(a, b): (&Operand, &Operand)| (*a, *b) == (Operand::Int(1), Operand::Int(0));
+        let passing = |choice| {
+            jump(then.target, pairs().map(move |(&a, &b)| if a == b { a } else { choice }))
+        };
         if then.target == otherwise.target && pairs().all(|it| it.0 == it.1 || is_condition(it)) {
-            return Some(jump(
-                then.target,
-                pairs().map(|it| if is_condition(it) { condition } else { *it.0 }),
-            ));
+            return Some(passing(condition));
         }
         if then.target == otherwise.target && pairs().all(|(a, b)| a == b || is_condition((b, a))) {
             let pos = function.blocks[id].exit_pos;
             let negation = Emitter::at_end(function, id, pos)
                 .scalar(Scalar::IntXor, &[condition, Operand::Int(1)]);
-            return Some(jump(
-                then.target,
-                pairs().map(|(&a, &b)| if a == b { a } else { negation }),
-            ));
+            return Some(passing(negation));
         }
         // A branch to a bare trap is a check, which does not end its block.
         let (index, failure, pos) = edges.iter().enumerate().rev().find_map(|(index, edge)| {
@@ -215,46 +210,4 @@ impl Folder<'_> {
         emit.effect(Op::Check(failure), &[holds]);
         Some(Exit::Jump(edges[1 - index].clone()))
     }
-}
-
-fn unroll_bulk(function: &mut Function, id: BlockId, module: &Module) -> bool {
-    let count_of = |inst: &Inst| match (inst.op, &inst.args[..]) {
-        (Op::FillItems(_), &[_, Operand::Int(_), Operand::Int(count @ 0..=MAX_UNROLLED), _])
-        | (Op::CopyItems { .. }, &[.., Operand::Int(count @ 0..=1)])
-        | (
-            Op::CopyItems { .. },
-            &[_, Operand::Int(_), _, Operand::Int(_), Operand::Int(count @ 0..=MAX_UNROLLED)],
-        ) => Some(count),
-        _ => None,
-    };
-    if function.blocks[id].insts.iter().all(|inst| count_of(inst).is_none()) {
-        return false;
-    }
-    let at = |start, offset| match start {
-        Operand::Int(start) => Operand::Int(i64::wrapping_add(start, offset)),
-        _ => start,
-    };
-    for inst in std::mem::take(&mut function.blocks[id].insts) {
-        let mut emit = Emitter::at_end(function, id, inst.pos);
-        match (inst.op, &inst.args[..], count_of(&inst)) {
-            (Op::FillItems(ty), &[array, start, _, value], Some(count)) => {
-                (0..count)
-                    .for_each(|it| emit.effect(Op::SetItem(ty), &[array, at(start, it), value]));
-            }
-            (
-                Op::CopyItems { source, target },
-                &[from, from_start, to, to_start, _],
-                Some(count),
-            ) => {
-                let kind = module.item_storage(source).kind();
-                let load = |it| emit.value(Op::GetItem(source), &[from, at(from_start, it)], kind);
-                let items: Vec<_> = (0..count).map(load).collect();
-                for (it, item) in (0..).zip(items) {
-                    emit.effect(Op::SetItem(target), &[to, at(to_start, it), item]);
-                }
-            }
-            _ => emit.insts.push(inst),
-        }
-    }
-    true
 }

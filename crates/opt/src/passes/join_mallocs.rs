@@ -35,54 +35,85 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
     !webs.is_empty()
 }
 
-fn find_webs(function: &Function, module: &Module) -> Vec<Web> {
-    let (definitions, incoming) = (definitions(function), incoming(function));
-    let mut homes = SecondaryMap::with_default(function.entry());
-    let mut sources: SecondaryMap<Value, Vec<Operand>> = SecondaryMap::new();
-    let mut targets: SecondaryMap<Value, Vec<Value>> = SecondaryMap::new();
-    for (id, block) in &function.blocks {
-        block.definitions().for_each(|value| homes[value] = id);
-        for (index, &param) in
-            block.params.iter().enumerate().filter(|it| function.values[*it.1] == Kind::Ref)
-        {
-            sources[param] = incoming[id.index()].iter().map(|args| args[index]).collect();
-            sources[param]
-                .iter()
-                .filter_map(|it| it.var())
-                .for_each(|arg| targets[arg].push(param));
+/// How references flow along edges.
+#[derive(Default)]
+struct Flows {
+    /// What each parameter is given.
+    sources: SecondaryMap<Value, Vec<Operand>>,
+    /// The parameters that each value is given to.
+    targets: SecondaryMap<Value, Vec<Value>>,
+}
+
+impl Flows {
+    fn of(function: &Function) -> Flows {
+        let mut flows = Flows::default();
+        for (block, edges) in function.blocks.values().zip(incoming(function)) {
+            let params = block.params.iter().copied().enumerate();
+            for (index, param) in params.filter(|&(_, it)| function.values[it] == Kind::Ref) {
+                for arg in edges.iter().map(|args| args[index]) {
+                    flows.sources[param].push(arg);
+                    arg.var().into_iter().for_each(|arg| flows.targets[arg].push(param));
+                }
+            }
         }
+        flows
     }
-    // A parameter is spoilt by any argument that is not an allocation or an unspoilt parameter.
-    let slots_of = |value: Value| Slots::of(module, definitions[value.index()]?);
-    let mut joined = EntitySet::new();
-    joined.extend(function.values.keys().filter(|&value| !sources[value].is_empty()));
-    let mut pending: Vec<Value> = joined.iter().collect();
-    while let Some(param) = pending.pop() {
-        let is_clean = |arg: &Operand| {
-            arg.var().is_some_and(|it| joined.contains(it) || slots_of(it).is_some())
+
+    fn variables_into(&self, param: Value) -> impl Iterator<Item = Value> {
+        self.sources[param].iter().filter_map(|it| it.var())
+    }
+
+    /// The parameters that get nothing but allocations and each other.
+    fn joins_of(&self, is_allocation: impl Fn(Value) -> bool) -> EntitySet<Value> {
+        let mut joined = EntitySet::new();
+        joined.extend(self.sources.keys().filter(|&value| !self.sources[value].is_empty()));
+        let mut pending: Vec<Value> = joined.iter().collect();
+        while let Some(param) = pending.pop() {
+            let is_clean = |arg: &Operand| {
+                arg.var().is_some_and(|it| joined.contains(it) || is_allocation(it))
+            };
+            if !self.sources[param].iter().all(is_clean) && joined.remove(param) {
+                pending.extend(&self.targets[param]);
+            }
+        }
+        joined
+    }
+
+    /// The values that such parameters connect, in groups.
+    fn groups(&self, joined: &EntitySet<Value>) -> Vec<Vec<Value>> {
+        let mut seen = EntitySet::new();
+        let group = |start| {
+            let (mut members, mut pending) = (Vec::new(), vec![start]);
+            while let Some(value) = pending.pop() {
+                if seen.insert(value) {
+                    members.push(value);
+                    pending.extend(self.variables_into(value));
+                    pending.extend(self.targets[value].iter().filter(|&&it| joined.contains(it)));
+                }
+            }
+            members
         };
-        if !sources[param].iter().all(is_clean) && joined.remove(param) {
-            pending.extend(&targets[param]);
-        }
+        joined.iter().map(group).filter(|members| !members.is_empty()).collect()
     }
+}
+
+fn find_webs(function: &Function, module: &Module) -> Vec<Web> {
+    let (definitions, flows) = (definitions(function), Flows::of(function));
+    let slots_of = |value: Value| Slots::of(module, definitions[value.index()]?);
+    let joined = flows.joins_of(|value| slots_of(value).is_some());
     if joined.is_empty() {
         return Vec::new();
     }
+    let mut homes = SecondaryMap::with_default(function.entry());
+    for (id, block) in &function.blocks {
+        block.definitions().for_each(|value| homes[value] = id);
+    }
     let mut wanted = joined.clone();
-    wanted.extend(joined.iter().flat_map(|param| sources[param].iter().filter_map(|it| it.var())));
+    wanted.extend(joined.iter().flat_map(|param| flows.variables_into(param)));
     let (cfg, users) = (Cfg::of(function), Users::of(function, &wanted));
 
-    let mut seen = EntitySet::new();
     let mut webs = Vec::new();
-    for start in joined.iter() {
-        let (mut members, mut pending) = (Vec::new(), vec![start]);
-        while let Some(value) = pending.pop() {
-            if seen.insert(value) {
-                members.push(value);
-                pending.extend(sources[value].iter().filter_map(|it| it.var()));
-                pending.extend(targets[value].iter().filter(|&&it| joined.contains(it)));
-            }
-        }
+    for mut members in flows.groups(&joined) {
         let mut allocations = members.iter().filter_map(|member| definitions[member.index()]);
         let Some(first) = allocations.next() else { continue };
         let Some(slots) = Slots::of(module, first).filter(|slots| slots.count() <= MAX_SLOTS)

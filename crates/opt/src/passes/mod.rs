@@ -2,6 +2,7 @@
 
 mod algebra;
 mod bounds_checks;
+mod bulk;
 pub mod dead_fields;
 pub mod dead_params;
 pub mod devirtualize;

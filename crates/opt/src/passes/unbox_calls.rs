@@ -88,32 +88,46 @@ fn choose(module: &Module, known: &Knowledge) -> Chosen {
     chosen
 }
 
-fn survey(id: FuncId, function: &Function, demands: &mut FxHashMap<Port, Demands>) {
-    let definitions = definitions(function);
-    let is_ref = |operand: Operand| function.kind_of(operand) == Kind::Ref;
-    // The values that are used other than by looking inside them, and how.
-    let (mut kept, mut passed, mut returned) =
-        (EntitySet::new(), EntitySet::new(), EntitySet::new());
-    for block in function.blocks.values() {
-        for inst in &block.insts {
-            for (index, value) in
-                inst.args.iter().enumerate().filter_map(|(at, it)| Some((at, it.var()?)))
-            {
-                let is_compared =
-                    matches!(inst.op, Op::Scalar(_)) && !inst.args.contains(&Operand::Null);
-                match inst.op {
-                    Op::Call(_) => _ = passed.insert(value),
-                    _ if Slots::only_accesses(inst, index)
-                        && !is_compared
-                        && inst.op != Op::KeepAlive => {}
-                    _ => _ = kept.insert(value),
-                }
-            }
+/// The values that a function uses other than by looking inside them.
+#[derive(Default)]
+struct Uses {
+    passed: EntitySet<Value>,
+    returned: EntitySet<Value>,
+    /// In any other way.
+    kept: EntitySet<Value>,
+}
+
+impl Uses {
+    fn of(function: &Function) -> Uses {
+        let mut uses = Uses::default();
+        for block in function.blocks.values() {
+            block.insts.iter().for_each(|inst| uses.add(inst));
+            let returns = matches!(block.exit, Exit::Return(_));
+            let by_exit = if returns { &mut uses.returned } else { &mut uses.kept };
+            by_exit.extend(block.exit.operands().filter_map(|operand| operand.var()));
         }
-        let uses = if matches!(block.exit, Exit::Return(_)) { &mut returned } else { &mut kept };
-        uses.extend(block.exit.operands().filter_map(|operand| operand.var()));
+        uses
     }
 
+    fn add(&mut self, inst: &Inst) {
+        let needs_identity = match inst.op {
+            Op::Scalar(_) => !inst.args.contains(&Operand::Null),
+            op => op == Op::KeepAlive,
+        };
+        for (index, arg) in inst.args.iter().enumerate() {
+            if matches!(inst.op, Op::Call(_)) {
+                self.passed.extend(arg.var());
+            } else if needs_identity || !Slots::only_accesses(inst, index) {
+                self.kept.extend(arg.var());
+            }
+        }
+    }
+}
+
+fn survey(id: FuncId, function: &Function, demands: &mut FxHashMap<Port, Demands>) {
+    let (definitions, Uses { passed, returned, kept }) =
+        (definitions(function), Uses::of(function));
+    let is_ref = |operand: Operand| function.kind_of(operand) == Kind::Ref;
     let param_of =
         |operand: Operand| function.params().iter().position(|&it| Some(it) == operand.var());
     let mut feed = |port: Port, operand: Operand, peer: Option<Port>| {
