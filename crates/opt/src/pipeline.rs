@@ -69,7 +69,8 @@ pub fn optimize(module: &mut Module, enabled: PassSet) {
     run_on_module(module, enabled, DeadParams);
     Driver::new(module, enabled).each(|function, cx| {
         tidy(function, cx);
-        if cx.run(function, &[PromoteFields]) {
+        // An object may have escaped only into a field or a parameter that is now gone.
+        if cx.run(function, &[RemoveMallocs, PromoteFields]) {
             reduce(function, cx);
         }
         let expanded = cx.apply(function, NegativeIndices, negative_indices::expand);

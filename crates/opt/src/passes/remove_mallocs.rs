@@ -51,7 +51,12 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
             held.extend(inst.args.last().and_then(|value| value.var()));
         }
     }
-    chosen.retain(|(object, _)| !held.contains(*object));
+    if chosen.iter().all(|(object, _)| held.contains(*object)) {
+        // They hold each other, so one must go first.
+        chosen.truncate(1);
+    } else {
+        chosen.retain(|(object, _)| !held.contains(*object));
+    }
     if chosen.is_empty() {
         return false;
     }

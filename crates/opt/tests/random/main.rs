@@ -34,7 +34,7 @@ fn optimizing_keeps_behaviour() {
             if before.end != End::OutOfFuel {
                 let is_same = (&before.end, &before.output) == (&after.end, &after.output);
                 assert!(is_same, "{module}\n{:?}, then {:?}", before.end, after.end);
-                assert!(after.allocations <= before.allocations, "seed {seed} allocates more");
+                assert!(after.allocations <= before.allocations, "{module}\nallocates more");
             }
         }
     });
