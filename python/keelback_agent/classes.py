@@ -126,7 +126,7 @@ def is_subclass(cls, base):
     # type: (Any, Any) -> bool
     """Python can tell only of an instance whether it has the attributes of a protocol."""
     try:
-        return issubclass(cls, base)
+        return issubclass(getattr(cls, "_keelback_box_", cls), base)
     except TypeError:
         if not getattr(base, "_is_runtime_protocol", False):
             raise

@@ -93,7 +93,8 @@ def function(outer, node):
     made.positional_only += 1
     made.positional += 1
     fields = [name for name, _ in held]
-    closure = synthetic.new_class(made.name, fields, __call__=made, _immutable_fields_=fields)
+    members = {"__call__": made, "__name__": made.name, "_immutable_fields_": fields}
+    closure = synthetic.new_class(made.name, fields, **members)
     return call(constant(closure, span), *[value for _, value in held])
 
 

@@ -14,6 +14,7 @@ from keelback_agent import (
     protocol,
     sources,
     synthetic,
+    visitors,
 )
 from keelback_agent.handles import FunctionType, Long, MethodType, Text, encode, handle_of
 from rpython import _prelude
@@ -203,7 +204,11 @@ def _function(function):
     if getattr(function, "__annotations__", None) or "overload" in function.__globals__:
         marks["_keelback_annotated_"] = True
     if _is_standard(code):
-        marks["_keelback_standard_"] = function.__module__
+        # A wrapper, such as that of `singledispatch`, has taken the program's `__module__`.
+        marks["_keelback_standard_"] = function.__globals__["__name__"]
+    visited = visitors.visited_parameter(code, source)
+    if visited is not None:
+        marks["_keelback_by_class_"] = visited
     if not (source and source.is_library) and protocol.hides_from_traces(function):
         marks.setdefault("_jit_look_inside_", False)
     documentation = function.__doc__ if isinstance(function.__doc__, str) else ""

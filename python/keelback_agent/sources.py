@@ -140,6 +140,13 @@ def of_file(path):
     return _by_path[path]
 
 
+def of_program():
+    # type: () -> list[tuple[str, Source]]
+    """The files of its own that it has imported, each with its path."""
+    found = [(path, of_file(path)) for path in list(importer.loaded)]
+    return [(path, source) for path, source in found if source and not source.is_library]
+
+
 def _read_file(path):
     # type: (str) -> Source | None
     if path.startswith("<frozen "):

@@ -82,7 +82,11 @@ def FunctionDef(converter, node):
 
 def Delete(converter, node):
     # type: (Converter, Node) -> Wire
-    return ("Delete", converter.exprs(node.targets))
+    targets = converter.exprs(node.targets)
+    for name, target in zip(node.targets, targets):
+        if type(name) is _ast.Name and kind_of(target)[0] != "Name":
+            return ("Unsupported", "deleting a variable that other functions share")
+    return ("Delete", targets)
 
 
 def Return(converter, node):

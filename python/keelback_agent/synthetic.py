@@ -20,7 +20,7 @@ class Function(object):
 
     def __init__(self, name, file, line, params):
         # type: (str, str, int, list[tuple[str, list[object]]]) -> None
-        self.name = name
+        self.name = self.__name__ = name
         self.file = file
         self.line = line
         # Each with a list of its encoded default, if it has one.

@@ -71,13 +71,6 @@ def _new_cell(name, namespace):
     return made
 
 
-def _program_texts():
-    # type: () -> list[tuple[str, str]]
-    found = [(path, sources.of_file(path)) for path in list(importer.loaded)]
-    own = [path for path, source in found if source and not source.is_library]
-    return [(path, importer.loaded[path][0].decode("utf-8", "replace")) for path in own]
-
-
 def put_in_cells(cls, members):
     # type: (Any, dict[str, Any]) -> None
     """Replaces each plain attribute that the program seems to assign through the class."""
@@ -89,20 +82,12 @@ def put_in_cells(cls, members):
     if not _stores:
         import re
 
-        for path, text in _program_texts():
-            _stores[path] = {it for it in re.findall(_STORE, text) if it[0] != "self"}
+        for path, source in sources.of_program():
+            found = re.findall(_STORE, source.text() or "")
+            _stores[path] = {it for it in found if it[0] != "self"}
     for path, stores in _stores.items():
         for owner, name in stores:
             is_own_class = owner == "cls" or owner.endswith((")", ".__class__"))
             is_named = owner == cls.__name__ or (is_own_class and path == home)
             if is_named and name in plain:
                 members[name] = cell(members, name)
-
-
-def long_tuple_mention():
-    # type: () -> str | None
-    """A file of the program's that speaks of tuples whose length varies."""
-    import re
-
-    pattern = re.compile(r"[tT]uple\[.*, *\.\.\.\]|\btuple\(")
-    return next((path for path, text in _program_texts() if pattern.search(text)), None)

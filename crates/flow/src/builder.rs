@@ -12,14 +12,29 @@ use crate::assigned::Assigned;
 use crate::handlers::Frame;
 use crate::*;
 
-/// Builds a function's graph. `bound` has an entry for each parameter and each further argument;
-/// those with a value are that constant. `further` says how those arguments are passed.
+/// What tells the graphs of one function apart.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// An entry for each parameter and each further argument. Those with a value are that constant.
+    pub constants: Vec<Option<Value>>,
+    /// How the further arguments are passed.
+    pub further: Vec<Passing>,
+    /// The number of a parameter, and exactly its class, or `None` if that is its value.
+    pub class: Option<(usize, Value)>,
+}
+
+impl Variant {
+    /// For calls with so many arguments, of which nothing is known.
+    pub fn plain(count: usize) -> Variant {
+        Variant { constants: vec![None; count], ..Variant::default() }
+    }
+}
+
 pub fn build(
     world: &mut World,
     (handle, function): (Handle, &Function),
     body: &Body,
-    bound: &[Option<Value>],
-    further: &[Passing],
+    variant: &Variant,
 ) -> Graph {
     let mut assigned = Assigned::default();
     assigned.statements(&body.statements);
@@ -31,6 +46,7 @@ pub fn build(
         star_kwargs: function.star_kwargs.clone(),
         keywords: Vec::new(),
         attribute_facts: Vec::new(),
+        known_class: None,
         true_division: body.true_division,
         outer: body.outer.iter().map(|(name, value)| (&**name, value)).collect(),
         locals: locals.collect(),
@@ -53,14 +69,16 @@ pub fn build(
     let entry = builder.graph.blocks.push(Block::default());
     builder.here = Some(Path { block: entry, bindings: Rc::default() });
     let mut values = Vec::new();
-    for (index, constant) in bound.iter().enumerate() {
+    for (index, constant) in variant.constants.iter().enumerate() {
         let name =
             function.params.get(index).map(|param| &param.name).or(function.star_args.as_ref());
         let param = builder.add_param(entry, name.cloned());
         values.push(constant.clone().map_or(param, Arg::Const));
     }
+    builder.known_class =
+        variant.class.clone().map(|(index, class)| (values[index].clone(), class));
     let rest = values.split_off(function.params.len());
-    let star_args = builder.gather(further, rest);
+    let star_args = builder.gather(&variant.further, rest);
     values.extend(function.star_args.is_some().then_some(star_args));
     let names = function.params.iter().map(|param| &param.name).chain(&function.star_args);
     for (name, value) in names.zip(values) {
@@ -117,6 +135,8 @@ pub struct Builder<'a, 'h> {
     pub keywords: Vec<(Passing, Arg)>,
     /// The object, the attribute, and the slot of what is known about it.
     pub attribute_facts: Vec<(Arg, Name, Slot)>,
+    /// A parameter and its class, as [`Variant::class`] gives them.
+    known_class: Option<(Arg, Value)>,
     pub true_division: bool,
     pub outer: FxHashMap<&'a str, &'a Value>,
     pub locals: FxHashSet<Name>,
@@ -165,6 +185,26 @@ impl Builder<'_, '_> {
 
     pub fn definition(&self, arg: &Arg) -> Option<NodeId> {
         self.definitions[arg.var()?]
+    }
+
+    /// The value as it was before any test narrowed it.
+    pub fn before_narrowing<'s>(&'s self, mut value: &'s Arg) -> &'s Arg {
+        while let Some(node) = self.definition(value).map(|node| &self.graph.nodes[node])
+            && let Op::Narrow { .. } = node.op
+        {
+            value = &node.args[0];
+        }
+        value
+    }
+
+    /// The class of a value, if this graph is for only one.
+    pub fn fold_class(&mut self, value: &Arg) -> Option<Arg> {
+        let (param, class) = self.known_class.clone()?;
+        (*self.before_narrowing(value) == param).then(|| match class {
+            // A type often allows `None` where the run has none, so that is left to fail then.
+            Value::None => self.emit(Op::GetAttr("__class__".into()), vec![Arg::NONE]),
+            class => Arg::Const(class),
+        })
     }
 
     pub fn add_param(&mut self, block: BlockId, name: Option<Name>) -> Arg {

@@ -165,7 +165,8 @@ impl<'a> Builder<'a, '_> {
                 Argument::DoubleStar(_) => {
                     let message = "`**` can only pass on a `**` parameter that has no other use";
                     let help = "name each argument";
-                    self.invalid(Diagnostic::error("unsupported", message).help(help));
+                    let poison = self.invalid(Diagnostic::error("unsupported", message).help(help));
+                    all.push((Passing::Star, poison));
                 }
             }
         }
@@ -219,6 +220,7 @@ impl<'a> Builder<'a, '_> {
     fn call_known_builtin(&mut self, name: &str, args: &[Arg]) -> Option<Arg> {
         Some(match (name, args) {
             ("abs", [operand]) => self.unary(UnaryOp::Abs, operand.clone()),
+            ("type", [operand]) => self.fold_class(operand)?,
             ("bool", [operand]) => self.truth(operand.clone()),
             // These are the operators themselves, so that `ovfcheck` can be around them.
             ("operator.neg" | "_operator.neg", [operand]) => {

@@ -179,11 +179,7 @@ impl<'a> Builder<'a, '_> {
 
     /// The `x` of `type(x)` or `x.__class__`.
     fn class_was_taken_of(&mut self, class: &Arg) -> Option<Arg> {
-        let mut node = &self.graph.nodes[self.definition(class)?];
-        // An earlier test of the same class has narrowed it.
-        while let Op::Narrow { .. } = node.op {
-            node = &self.graph.nodes[self.definition(&node.args[0])?];
-        }
+        let node = &self.graph.nodes[self.definition(self.before_narrowing(class))?];
         match (&node.op, &node.args.clone()[..]) {
             (Op::GetAttr(name), [instance]) if &**name == "__class__" => Some(instance.clone()),
             (Op::Call(_), [callee, instance]) => {

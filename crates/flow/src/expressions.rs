@@ -165,6 +165,11 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn get_attribute(&mut self, object: Arg, name: &Name) -> Arg {
+        if &**name == "__class__"
+            && let Some(class) = self.fold_class(&object)
+        {
+            return class;
+        }
         match object.constant().and_then(|object| self.fold_attribute(object, name)) {
             Some(Ok(cell)) if self.world.is_global_cell(&cell) => {
                 self.emit(Op::GetAttr("value".into()), vec![Arg::Const(cell)])

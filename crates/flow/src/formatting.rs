@@ -2,7 +2,7 @@
 
 use keelback_diagnostics::Diagnostic;
 use keelback_host::Value;
-use keelback_host::syntax::Expr;
+use keelback_host::syntax::{BinaryOp, Expr};
 
 use crate::builder::Builder;
 use crate::{Arg, Op, Passing};
@@ -142,9 +142,12 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn concatenate(&mut self, mut parts: Vec<Arg>, empty: Value) -> Arg {
-        match parts.len() {
-            0 | 1 => parts.pop().unwrap_or(Arg::Const(empty)),
-            _ => self.call_prelude("strings", "concat", parts),
+        let are_constants = parts.iter().all(|part| part.constant().is_some());
+        let add = |all, part| self.fold_binary(BinaryOp::Add, &Arg::Const(all), part);
+        match are_constants.then(|| parts.iter().try_fold(empty, add)).flatten() {
+            Some(all) => Arg::Const(all),
+            None if parts.len() == 1 => parts.remove(0),
+            None => self.call_prelude("strings", "concat", parts),
         }
     }
 
@@ -155,6 +158,9 @@ impl<'a> Builder<'a, '_> {
         spec: Option<&'a Expr>,
     ) -> Arg {
         let value = self.expression(value);
+        if let (Arg::Const(Value::Text(_)), None, None) = (&value, conversion, spec) {
+            return value;
+        }
         let conversion = Arg::Const(self.world.string(&String::from_iter(conversion)));
         let spec = spec.map_or(Arg::Const(self.world.string("")), |spec| self.expression(spec));
         self.call_prelude("formatting", "field", vec![value, conversion, spec])

@@ -26,7 +26,7 @@ mod unpacking;
 mod world;
 mod wrapping;
 
-pub use builder::build;
+pub use builder::{Variant, build};
 pub use conditions::mirrored;
 pub use fold::{operator_name, slice_range};
 pub use graph::*;

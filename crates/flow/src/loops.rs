@@ -173,9 +173,13 @@ impl<'a, 'h> Builder<'a, 'h> {
                 let inner = Box::new(self.source(arguments[0], state));
                 let start = arguments.get(1).map_or(Arg::int(0), |start| self.expression(start));
                 return match (*inner, start) {
-                    (Source::Unrolled(items), Arg::Const(Value::Int(start))) => {
-                        let pair = |(n, item)| self.tuple(vec![Arg::int(n), item]);
-                        Source::Unrolled((start..).zip(items).map(pair).collect())
+                    (Source::Unrolled(items), start) => {
+                        let pair = |(n, item)| {
+                            let count =
+                                self.binary(BinaryOp::Add, start.clone(), Arg::int(n), false);
+                            self.tuple(vec![count, item])
+                        };
+                        Source::Unrolled((0..).zip(items).map(pair).collect())
                     }
                     (inner, start) => {
                         let counter = self.state_slot(start, state);
@@ -239,7 +243,7 @@ impl<'a, 'h> Builder<'a, 'h> {
                 let (finished, item) = self.next_item(inner);
                 (finished, self.tuple(vec![self.read(*counter), item]))
             }
-            Source::Unrolled(_) => (Vec::new(), self.unsupported("this unrolled `enumerate`")),
+            Source::Unrolled(_) => unreachable!("such a loop is not repeated"),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Python in, flow graphs out.
 
 use expect_test::{Expect, expect};
-use keelback_flow::World;
+use keelback_flow::{Variant, World};
 use keelback_host::{Object, Python};
 
 /// Checks the graph of `main(argv)`.
@@ -15,7 +15,7 @@ fn check(source: &str, expected: Expect) {
     let main = world.host.entry_point();
     let (object, body) = (world.describe(main), world.host.body(main).unwrap());
     let Object::Function(function) = &*object else { panic!("`main` is {object:?}") };
-    let graph = keelback_flow::build(&mut world, (main, function), &body, &[None], &[]);
+    let graph = keelback_flow::build(&mut world, (main, function), &body, &Variant::plain(1));
     expected.assert_eq(&graph.to_string());
 }
 

@@ -18,6 +18,8 @@ pub enum Meaning {
     Callable(Value),
     Constant(Value),
     Property(Option<Handle>),
+    /// A method of the value in this box.
+    Boxed(ClassId),
     Missing,
 }
 
@@ -31,6 +33,9 @@ enum Presence {
 
 impl Engine<'_> {
     pub fn get_attribute(&mut self, object: Term, name: &Name) -> Typed {
+        if &**name == "__class__" && self.is_mixed(object.ty) {
+            return self.class_of_boxed(object);
+        }
         let object = self.present(object, Failure::NoneAttribute)?;
         match object.ty.shape {
             Shape::Instance(_) if &**name == "__class__" => self.class_of(object),
@@ -83,6 +88,12 @@ impl Engine<'_> {
                     this.call_constant(function, args.skip(1).collect())
                 }
                 Meaning::Method(method) => this.call_function(*method, args.collect()),
+                Meaning::Boxed(_) => {
+                    let mut args: Vec<_> = args.collect();
+                    let value = this.unboxed(args.remove(0).value);
+                    let method = this.get_attribute(value, name)?;
+                    this.call(method, args)
+                }
                 _ => Ok(this.fail(Failure::MissingAttribute)),
             }
         })
@@ -175,7 +186,7 @@ impl Engine<'_> {
             return Err(self.no_attribute(object.ty, name).help(help).into());
         }
         let has = |wanted: fn(&Meaning) -> bool| groups.iter().any(|(_, meaning)| wanted(meaning));
-        if has(|x| matches!(x, Meaning::Method(_)))
+        if has(|x| matches!(x, Meaning::Method(_) | Meaning::Boxed(_)))
             && !has(|x| {
                 matches!(x, Meaning::Field(_) | Meaning::Property(_) | Meaning::Constant(_))
             })
@@ -186,7 +197,7 @@ impl Engine<'_> {
             let object = args.remove(0);
             match meaning {
                 Meaning::Field(_) => this.get_field(object, classes, name),
-                Meaning::Method(_) => Ok(this.bind_method(object, name)),
+                Meaning::Method(_) | Meaning::Boxed(_) => Ok(this.bind_method(object, name)),
                 Meaning::Constant(value) | Meaning::Callable(value) => this.shared_attribute(value),
                 Meaning::Property(Some(getter)) => this.call_function(*getter, vec![object.into()]),
                 Meaning::Property(None) | Meaning::Missing => {
@@ -216,6 +227,13 @@ impl Engine<'_> {
 
     fn presence(&mut self, class: ClassId, name: &Name, meaning: &Meaning) -> Presence {
         match (meaning, self.classes.attribute(class, name)) {
+            // A box has every special method, and the library relies on that.
+            _ if !self.in_library()
+                && let Some(builtin) = self.builtin_in(class) =>
+            {
+                let is_found = self.world.host.attribute(&builtin, name).is_ok();
+                if is_found { Presence::Always } else { Presence::Never }
+            }
             (Meaning::Missing, _) => Presence::Never,
             (Meaning::Field(_), Some(attribute))
                 if self.world.is_python3()
@@ -285,7 +303,10 @@ impl Engine<'_> {
         });
         match (member, object.as_deref()) {
             _ if is_assigned => Meaning::Field(self.classes.top(class)),
-            (None, _) => Meaning::Missing,
+            (None, _) => match self.boxed_type(class).and_then(|ty| self.find_method(ty, name)) {
+                Some(_) => Meaning::Boxed(class),
+                None => Meaning::Missing,
+            },
             (Some(Value::Object(method)), Some(Object::Function(_))) => Meaning::Method(method),
             (_, Some(Object::StaticMethod(function))) => Meaning::Callable(function.clone()),
             (_, Some(Object::ClassMethod(_))) => {

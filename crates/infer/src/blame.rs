@@ -36,6 +36,11 @@ impl Engine<'_> {
     pub fn suspect(&self, site: Site, error: &mut Diagnostic) -> Option<Suspect> {
         matches!(error.code, "operand" | "rejected" | "annotation" | "unpack").then_some(())?;
         let operands = self.operands_at(site);
+        if error.help.is_none() && operands.iter().any(|&(ty, _)| self.is_mixed(ty)) {
+            error.help = Some(
+                "where a value may have several types, test it with `isinstance` first".into(),
+            );
+        }
         for &(ty, origin) in &operands {
             if let Shape::Method(method) = ty.shape
                 && let (Some(source), _) = self.trace(ty, origin)

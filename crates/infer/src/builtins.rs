@@ -70,7 +70,7 @@ impl Engine<'_> {
         })
     }
 
-    fn none_or_else(
+    pub fn none_or_else(
         &mut self,
         value: Term,
         for_none: impl FnOnce(&mut Self) -> Typed,
@@ -78,6 +78,9 @@ impl Engine<'_> {
     ) -> Typed {
         if value.ty == Type::NONE {
             return for_none(self);
+        }
+        if !value.ty.nullable {
+            return otherwise(self, value);
         }
         let present = value.clone().converted(self.types.not_none(value.ty));
         let (is_none, first, second) =
@@ -166,7 +169,10 @@ impl Engine<'_> {
         }
     }
 
-    fn type_as_value(&mut self, value: Term) -> Typed {
+    pub fn type_as_value(&mut self, value: Term) -> Typed {
+        if self.is_mixed(value.ty) {
+            return self.class_of_boxed(value);
+        }
         if value.ty.nullable && !matches!(value.ty.shape, Shape::Instance(_)) {
             return self.none_or_else(value, Self::none_type, Self::type_as_value);
         }
@@ -190,17 +196,22 @@ impl Engine<'_> {
         self.find_operator(record, "type").filter(|_| self.world.is_python3())
     }
 
-    fn none_type(&mut self) -> Typed {
+    pub fn none_type(&mut self) -> Typed {
         self.ask_host("type", vec![Term::NONE])
     }
 
-    /// Whether `None` is an instance of the class, or of one in a tuple of them.
+    /// Whether `None` may be an instance of the class, or of one in a tuple of them.
     pub fn admits_none(&mut self, class: Type) -> bool {
-        if let Shape::Tuple(tuple) = class.shape {
-            return self.types.items(tuple).iter().any(|&class| self.admits_none(class));
+        match class.shape {
+            Shape::Tuple(tuple) => self.types.items(tuple).iter().any(|&it| self.admits_none(it)),
+            Shape::Constants(set) => self.types.members(set).iter().any(|&member| {
+                match self.world.builtin_name(&Value::Object(member)).as_deref() {
+                    Some("NoneType") => true,
+                    name => name == Some("object") && self.world.is_python3(),
+                }
+            }),
+            _ => false,
         }
-        let name = self.builtin_name(class);
-        self.world.is_python3() && matches!(name.as_deref(), Some("NoneType" | "object"))
     }
 
     /// That of the built-in type or function which is the type's one value.
@@ -255,7 +266,8 @@ impl Engine<'_> {
             }
             (Shape::Instance(_), name, base)
                 if base.is_none_or(|base| self.is_outside_tree(base))
-                    || self.copy_in(value.ty).is_some() =>
+                    || self.copy_in(value.ty).is_some()
+                    || self.is_mixed(value.ty) =>
             {
                 let (is_askable, population) =
                     (name.is_none() || self.world.is_python3(), self.population(value.ty));

@@ -13,6 +13,8 @@ pub struct Wrappers {
     pub functions: FxHashMap<Handle, Value>,
     /// The class that holds the `receiver` of each method.
     pub methods: FxHashMap<Name, ClassId>,
+    /// The class that holds each kind of built-in value.
+    pub(crate) boxes: FxHashMap<&'static str, ClassId>,
 }
 
 impl Engine<'_> {
@@ -30,6 +32,7 @@ impl Engine<'_> {
                 Some(self.classes.common_base(&classes))
             }
             Shape::Method(method) => self.method_class(method),
+            Shape::Record(_) if self.find_operator(ty, "call").is_some() => self.box_class(ty),
             _ => None,
         }
     }

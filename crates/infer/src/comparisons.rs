@@ -30,6 +30,9 @@ impl Engine<'_> {
                 let container = self.container(right, "contains")?;
                 return self.prelude_operator("contains", vec![container, left]);
             }
+            (Eq | Ne, ..) if self.are_unlike(left.ty, right.ty) => {
+                return self.compare_identities(op, left, right);
+            }
             _ if let Some(result) = self.compare_wrapped(op, &left, &right)? => return Ok(result),
             _ if let Some([a, b]) = self.constant_strings(&left, &right) => {
                 return Ok(self.bool(numbers::holds(op, a.cmp(&b))));
@@ -52,13 +55,15 @@ impl Engine<'_> {
                 && !self.has_own_equality(left.ty)
                 && !self.has_own_equality(right.ty) =>
             {
-                let same = self.is(left, right)?;
-                return Ok(if op == Eq { same } else { self.not(same) });
+                return self.compare_identities(op, left, right);
             }
             (Eq | Ne, _, Shape::Instance(_)) if !matches!(left.ty.shape, Shape::Instance(_)) => {
                 return self.compare(op, right, left);
             }
-            (Lt | Le | Gt | Ge, _, Shape::Instance(_)) if left.ty.is_number() => {
+            (Lt | Le | Gt | Ge, _, Shape::Instance(_))
+                if left.ty.is_number()
+                    || self.is_mixed(right.ty) && self.types.box_kind(left.ty).is_some() =>
+            {
                 return self.compare(keelback_flow::mirrored(op), right, left);
             }
             (Eq | Ne, ..)
@@ -86,6 +91,11 @@ impl Engine<'_> {
             (None, Ge) => self.compare(Le, right, left),
             (None, _) => self.mismatch(symbol(op), &left, &right),
         }
+    }
+
+    fn compare_identities(&mut self, op: CompareOp, left: Term, right: Term) -> Typed {
+        let same = self.is(left, right)?;
+        Ok(if op == CompareOp::Eq { same } else { self.not(same) })
     }
 
     /// Whether turning an int into a float could change how it compares with that one.
@@ -155,10 +165,21 @@ impl Engine<'_> {
             }
             (Never, _) => return Ok(self.is_none(right)),
             (_, Never) => return Ok(self.is_none(left)),
+            _ if self.is_mixed(left.ty) => return self.is_boxed(left, right),
+            _ if self.is_mixed(right.ty) => return self.is_boxed(right, left),
+            (Classes(_), Constants(_)) => return self.is(right, left),
+            // What `type` gives for a mixed value.
+            (Constants(set), Classes(_))
+                if self.types.members(set).iter().any(|&it| self.classes.id(it).is_some()) =>
+            {
+                return self.split(vec![left, right], 0, &mut |this, _, mut args| {
+                    this.is(args.remove(0), args.remove(0))
+                });
+            }
             (Bool, Bool) | (Int(_), Int(_)) | (Float | Number, Float | Number) => {
                 return self.compare(CompareOp::Eq, left, right);
             }
-            (Instance(_), Constants(_)) | (Constants(_), Instance(_))
+            (Instance(_), Classes(_) | Constants(_)) | (Classes(_) | Constants(_), Instance(_))
                 if self.closure_class(left.ty).is_some()
                     && self.closure_class(right.ty).is_some() =>
             {

@@ -11,6 +11,7 @@ pub enum Prebuilt {
     Held(CellId, Value),
     Attribute(ClassId, Name, Value),
     Callback(Handle),
+    Boxed(ClassId, Type),
 }
 
 /// A slot that the prelude gives every prebuilt record of some kind.
@@ -214,6 +215,7 @@ impl Engine<'_> {
                 let ty = self.types.not_constant(ty);
                 self.write(cell, ty, &"the contents of this prebuilt object");
             }
+            Prebuilt::Boxed(class, ty) => self.put_in_box(class, ty),
             Prebuilt::Callback(function) => self.add_callback(function)?,
             Prebuilt::Attribute(class, name, value) => {
                 let ty = self.type_of(&value)?;

@@ -106,6 +106,7 @@ impl Engine<'_> {
         let parts = &contract.parts[..];
         match (&*contract.kind, ty.shape) {
             ("any", _) | (_, Never | Poison) => true,
+            _ if self.is_mixed(ty) => true,
             ("union", _) => parts.iter().any(|part| self.meets(ty, part, stated)),
             ("bool", Bool) | ("int" | "float", Bool | Int(_) | Number) | ("float", Float) => true,
             ("bool", Int(int)) => int.may_be_bool,

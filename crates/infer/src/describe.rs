@@ -7,6 +7,8 @@ use crate::engine::Engine;
 use crate::instances::{Origin, Site};
 use crate::*;
 
+const ONE_TYPE: &str = "use one type on every path, or wrap each in a subclass of a common base";
+
 fn clash_help(a: Type, b: Type) -> Option<&'static str> {
     Some(match (a.shape, b.shape) {
         (Shape::Never, _) | (_, Shape::Never) => {
@@ -22,7 +24,7 @@ fn clash_help(a: Type, b: Type) -> Option<&'static str> {
         }
         (Shape::Pointer(_), _) | (_, Shape::Pointer(_)) => "convert one of them with `rffi.cast`",
         (Shape::Poison, _) | (_, Shape::Poison) => return None,
-        _ => "use one type on every path, or wrap each in a subclass of a common base",
+        _ => ONE_TYPE,
     })
 }
 
@@ -148,7 +150,16 @@ impl Engine<'_> {
                 _ => {}
             }
         }
-        clash_help(a, b)
+        let can_be_boxed =
+            |ty| self.types.box_kind(ty).is_some() || matches!(ty.shape, Shape::Instance(_));
+        match clash_help(a, b) {
+            Some(ONE_TYPE) if self.world.is_python3() && can_be_boxed(a) && can_be_boxed(b) => {
+                Some(
+                    "use one type on every path, or annotate the place with a union such as `int | str`",
+                )
+            }
+            help => help,
+        }
     }
 
     /// How to let a function take two types that have met in this parameter.

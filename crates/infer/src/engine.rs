@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use keelback_diagnostics::Diagnostic;
-use keelback_flow::{BlockId, Catches, NodeId, Passing, Var, World};
-use keelback_host::{Handle, Value};
+use keelback_flow::{BlockId, Catches, NodeId, Var, Variant, World};
+use keelback_host::Handle;
 use keelback_ir::Failure;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,9 +55,6 @@ pub fn settled(typed: Typed) -> Result<Term, Box<Diagnostic>> {
     }
 }
 
-/// A function, its constant arguments, and how those beyond its parameters are passed.
-type GraphKey = (Handle, Vec<Option<Value>>, Vec<Passing>);
-
 pub struct Engine<'h> {
     pub world: World<'h>,
     pub has_jit: bool,
@@ -75,7 +72,7 @@ pub struct Engine<'h> {
     pub c: crate::c::Interface,
 
     pub copies: crate::generics::Copies,
-    pub graphs: FxHashMap<GraphKey, Rc<IndexedGraph>>,
+    pub graphs: FxHashMap<(Handle, Variant), Rc<IndexedGraph>>,
     /// The items of the tuple of varying length that two tuples make where they meet.
     pub merged_tuples: FxHashMap<(Option<Site>, TupleId, TupleId), CellId>,
     pub specialisations: FxHashMap<(Handle, Key), InstanceId>,

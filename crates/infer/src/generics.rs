@@ -25,6 +25,8 @@ pub struct Copies {
     suspected: FxHashSet<Handle>,
     /// Whether a second attempt could succeed where the first fails.
     pub are_possible: bool,
+    /// The attempts start over with these, once all have failed without.
+    pub has_boxes: bool,
     by_site: FxHashMap<(Site, ClassId), ClassId>,
     by_original: FxHashMap<ClassId, Vec<ClassId>>,
     /// The original of each copy, and the place that it was made for.
@@ -37,7 +39,12 @@ impl Copies {
     }
 
     pub fn same_attempt(&self) -> Copies {
-        Copies { attempt: self.attempt, guessed: self.guessed.clone(), ..Copies::default() }
+        let Copies { attempt, has_boxes, .. } = *self;
+        Copies { attempt, has_boxes, guessed: self.guessed.clone(), ..Copies::default() }
+    }
+
+    pub fn with_boxes() -> Copies {
+        Copies { has_boxes: true, ..Copies::default() }
     }
 
     /// How to try again after a failure, if anything would be different.
@@ -49,7 +56,12 @@ impl Copies {
             }
             _ => return None,
         };
-        Some(Copies { attempt: self.attempt + 1, guessed, ..Copies::default() })
+        Some(Copies {
+            attempt: self.attempt + 1,
+            guessed,
+            has_boxes: self.has_boxes,
+            ..Copies::default()
+        })
     }
 
     pub fn original(&self, class: ClassId) -> ClassId {
@@ -141,7 +153,9 @@ impl Engine<'_> {
     pub fn is_subclass(&mut self, class: ClassId, base: Handle) -> bool {
         let class = self.copies.original(class);
         match self.classes.id(base).map(|base| self.copies.original(base)) {
-            Some(base) if !self.is_outside_tree(base) => self.classes.extends(class, base),
+            Some(base) if !self.is_outside_tree(base) && !self.is_box(class) => {
+                self.classes.extends(class, base)
+            }
             _ => {
                 let class = self.classes[class].value();
                 let args = [class, Value::Object(base)];

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use keelback_flow::{Arg, BlockId, Node, Op, Passing, Var};
+use keelback_flow::{Arg, BlockId, Node, Op, Passing, Var, Variant};
 use keelback_host::{Handle, Name, Object, Value};
 use rustc_hash::FxHashMap;
 
@@ -72,7 +72,7 @@ impl Engine<'_> {
         let depth = depth.checked_sub(1)?;
         // With the items of `*args` unknown, a test of their number must not be folded.
         (info.star_args.is_none() || info.is_library).then_some(())?;
-        let indexed = self.graph(function, &vec![None; info.params.len()], &[]).ok()?;
+        let indexed = self.graph(function, &Variant::plain(info.params.len())).ok()?;
         let graph = &indexed.graph;
         let mut aliases = EntitySet::new();
         aliases.insert(graph.blocks[graph.entry()].params[param]);

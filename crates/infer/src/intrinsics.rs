@@ -43,6 +43,7 @@ impl Engine<'_> {
                 Ok(self.bool(kinds.iter().any(|wanted| self.constant_text(wanted) == kind)))
             }
             ("is_constant", [value], ..) => Ok(self.bool(value.ty.constant.is_some())),
+            ("is_mixed", [value], ..) => Ok(self.bool(self.is_mixed(value.ty))),
             ("is_blurred", [value], ..) => Ok(self.bool(value.ty.shape.is_blurred())),
             ("expect", [value, contract], ..) => {
                 if let Some(contract) =

@@ -25,22 +25,30 @@ impl Engine<'_> {
     /// The narrowest type that holds both, if any does. Lists and records that meet become one.
     /// The result is exactly `a` if `b` adds nothing to it.
     pub fn join(&mut self, a: Type, b: Type) -> Option<Type> {
-        use Shape::*;
         if a == b || b.is_never() {
             return Some(a);
         }
         if a.is_never() {
             return Some(b);
         }
+        if a.shape == Shape::Poison || b.shape == Shape::Poison {
+            return Some(Type::POISON);
+        }
+        let shape = self.join_shapes(a, b).or_else(|| self.join_boxed(a, b))?;
+        let constant = a.constant.filter(|_| a.constant == b.constant);
+        Some(Type { shape, nullable: a.nullable || b.nullable, constant })
+    }
+
+    fn join_shapes(&mut self, a: Type, b: Type) -> Option<Shape> {
+        use Shape::*;
         let is_python3 = self.world.is_python3();
-        let shape = match (a.shape, b.shape) {
-            (Poison, _) | (_, Poison) => return Some(Type::POISON),
+        Some(match (a.shape, b.shape) {
             (Never, shape) | (shape, Never) if shape.is_numeric() && !is_python3 => return None,
             (Never, Char(alphabet)) | (Char(alphabet), Never) => Str(alphabet),
             (Never, shape) | (shape, Never) => shape,
             (x, y) if x == y => x,
             (Int(x), Int(y)) => Int(join_ints(x, y)?),
-            (Bool, Int(int)) | (Int(int), Bool) => {
+            (Bool, Int(int)) | (Int(int), Bool) if !self.copies.has_boxes => {
                 Int(crate::Int { may_be_bool: is_python3, ..int })
             }
             (x, y) if x.is_numeric() && y.is_numeric() && !is_python3 => Float,
@@ -97,16 +105,14 @@ impl Engine<'_> {
                 self.types.bound_method(receiver, name)
             }
             (
-                Instance(_) | Classes(_) | Constants(_) | Method(_),
-                Instance(_) | Classes(_) | Constants(_) | Method(_),
+                Instance(_) | Classes(_) | Constants(_) | Method(_) | Record(_),
+                Instance(_) | Classes(_) | Constants(_) | Method(_) | Record(_),
             ) => {
                 let classes = [self.closure_class(a)?, self.closure_class(b)?];
                 Instance(self.classes.common_base(&classes))
             }
             _ => return None,
-        };
-        let constant = a.constant.filter(|_| a.constant == b.constant);
-        Some(Type { shape, nullable: a.nullable || b.nullable, constant })
+        })
     }
 
     /// The items of a tuple that can have either length. Two lengths are more often a mistake, so
@@ -119,7 +125,8 @@ impl Engine<'_> {
         let is_meant = self.world.is_python3()
             && (first.is_empty()
                 || second.is_empty()
-                || self.world.ask_agent("variables", "long_tuple_mention", &[]).is_some());
+                || self.copies.has_boxes
+                || self.world.ask_agent("mentions", "long_tuple", &[]).is_some());
         is_meant.then_some(())?;
         let mut items = first.iter().chain(second.iter());
         let item = items.try_fold(Type::NEVER, |all, &item| self.join(all, item))?;

@@ -15,6 +15,7 @@
 mod attributes;
 mod binding;
 mod blame;
+mod boxes;
 mod builtins;
 mod c;
 mod calls;
@@ -98,7 +99,8 @@ pub fn infer(host: &mut dyn Host, has_jit: bool) -> Result<Program, Vec<Diagnost
                 Err(found) if !engine.copies.has_guesses() => errors = found,
                 Err(_) => {}
             }
-            let Some(next) = engine.copies.next_attempt() else { return Err(errors) };
+            let next = engine.copies.next_attempt().or_else(|| engine.attempt_with_boxes());
+            let Some(next) = next else { return Err(errors) };
             (copies, engine.world.tries_harder) = (next, engine.world.is_python3());
         }
         engine = engine::Engine::new(engine.world, has_jit);

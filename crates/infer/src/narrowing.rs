@@ -39,7 +39,7 @@ impl Engine<'_> {
                 other.is_natural() || self.types.constant(other) == Some(&Value::Int(-1)),
             ),
             (Test::Compare(_), _) => ty,
-            (Test::IsInstance, true) if self.admits_none(other) => ty,
+            (Test::IsInstance | Test::HasClass, true) if self.admits_none(other) => ty,
             (Test::IsInstance, _) if ty.shape == Shape::Number => {
                 self.narrow_number(ty, other, holds)
             }
@@ -81,7 +81,9 @@ impl Engine<'_> {
     }
 
     fn narrow_by_class(&mut self, ty: Type, tested: Type, holds: bool) -> Type {
-        let (Shape::Instance(_), Some(bases)) = (ty.shape, self.classes_in(tested)) else {
+        let (Shape::Instance(_), Some(bases)) =
+            (ty.shape, self.classes_in(tested, self.is_mixed(ty)))
+        else {
             return if holds { self.types.not_none(ty) } else { ty };
         };
         if !holds && tested.constant.is_none() {
@@ -92,20 +94,25 @@ impl Engine<'_> {
         if possible.is_empty() {
             return if holds { Type::NEVER } else { only_none(ty) };
         }
-        Type {
-            shape: Shape::Instance(self.classes.common_base(&possible)),
-            nullable: ty.nullable && !holds,
-            ..ty
-        }
+        let class = self.classes.common_base(&possible);
+        let narrowed =
+            self.boxed_type(class).unwrap_or(Type { shape: Shape::Instance(class), ..ty });
+        Type { nullable: ty.nullable && !holds, ..narrowed }
     }
 
-    /// The classes that the second argument of `isinstance` can name, if all are the program's.
-    fn classes_in(&mut self, tested: Type) -> Option<Vec<Handle>> {
+    /// The classes that the second argument of `isinstance` can name, if all are the program's or
+    /// the value may be in a box.
+    fn classes_in(&self, tested: Type, is_mixed: bool) -> Option<Vec<Handle>> {
         match tested.shape {
             Shape::Classes(set) => Some(self.types.members(set).to_vec()),
+            Shape::Constants(set) if is_mixed => Some(self.types.members(set).to_vec()),
             Shape::Tuple(tuple) => {
-                let each: Option<Vec<_>> =
-                    self.types.items(tuple).iter().map(|&item| self.classes_in(item)).collect();
+                let each: Option<Vec<_>> = self
+                    .types
+                    .items(tuple)
+                    .iter()
+                    .map(|&item| self.classes_in(item, is_mixed))
+                    .collect();
                 Some(each?.concat())
             }
             _ => None,

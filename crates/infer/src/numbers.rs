@@ -208,6 +208,10 @@ impl Engine<'_> {
             Shape::Bool | Shape::Int(_) | Shape::Char(_) => {
                 Ok(Term::prim(Prim::Truncate, ty, [value]))
             }
+            Shape::Instance(_) if self.is_mixed(value.ty) => {
+                let index = self.index(value)?;
+                self.truncate(index, int)
+            }
             _ => refuse("operand", format!("{} is not a number", self.describe(value.ty))),
         }
     }

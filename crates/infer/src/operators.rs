@@ -73,7 +73,11 @@ impl Engine<'_> {
         let reflected = format!("__r{name}__");
         let is_own = self.has_method(left.ty, &format!("__{name}__"))
             || in_place && self.has_method(left.ty, &format!("__i{name}__"));
-        if !is_own && self.has_method(right.ty, &reflected) {
+        let extends_list = in_place
+            && self.is_mixed(right.ty)
+            && matches!(left.ty.shape, Shape::List(_))
+            && op == BinaryOp::Add;
+        if !is_own && !extends_list && self.has_method(right.ty, &reflected) {
             return self.call_method(&reflected.into(), vec![right.into(), left.into()]);
         }
         let (mut left, mut right) = match is_own {

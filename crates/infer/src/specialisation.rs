@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use keelback_diagnostics::Diagnostic;
-use keelback_flow::{Passing, Specialize};
+use keelback_flow::{Passing, Specialize, Variant};
 use keelback_host::{Function, Handle, Object, Raised, Value};
 
 use crate::binding::{Argument, Bound};
@@ -25,9 +25,7 @@ const OPEN_GENERATOR: Type = Type { nullable: true, ..Type::POISON };
 /// What tells the copies of one function apart.
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Key {
-    /// An entry for each argument.
-    values: Vec<Option<Value>>,
-    further: Vec<Passing>,
+    variant: Variant,
     types: Vec<Type>,
     site: Option<Site>,
 }
@@ -53,7 +51,45 @@ impl Engine<'_> {
             Specialize::Never if is_on_copy => &Specialize::Polymorphic,
             specialize => specialize,
         };
-        self.invoke_bound((handle, function), specialize, bound)
+        match function.mark("_keelback_by_class_") {
+            Some(&Value::Int(param))
+                if matches!(specialize, Specialize::Never | Specialize::Polymorphic)
+                    && matches!(
+                        bound.args[param as usize].ty.shape,
+                        Shape::Instance(_) | Shape::Never
+                    ) =>
+            {
+                self.invoke_by_class((handle, function), param as usize, bound)
+            }
+            _ => self.invoke_bound((handle, function), specialize, bound, None),
+        }
+    }
+
+    /// Calls a copy for the class of one argument, from which the function makes an attribute's name.
+    fn invoke_by_class(
+        &mut self,
+        callee: (Handle, &Function),
+        param: usize,
+        Bound { mut args, further }: Bound,
+    ) -> Typed {
+        // A dispatch has its key first.
+        let key = args.remove(param);
+        let invoke = |this: &mut Self, key: Term, mut args: Vec<Term>, class: Value| {
+            args.insert(param, key);
+            let bound = Bound { args, further: further.clone() };
+            this.invoke_bound(callee, &Specialize::Polymorphic, bound, Some((param, class)))
+        };
+        let for_none = |this: &mut Self| invoke(this, Term::NONE, args.clone(), Value::None);
+        self.none_or_else(key, for_none, |this, key| {
+            let groups = dispatch::group(this.population(key.ty).into_iter().map(|it| (it, it)));
+            this.by_class([&[key], &args[..]].concat(), groups, &mut |this, _, &class, mut args| {
+                let key = this.unboxed(args.remove(0));
+                let class = this
+                    .builtin_in(class)
+                    .unwrap_or(this.classes[this.copies.original(class)].value());
+                invoke(this, key, args, class)
+            })
+        })
     }
 
     fn invoke_bound(
@@ -61,6 +97,7 @@ impl Engine<'_> {
         (handle, function): (Handle, &Function),
         specialize: &Specialize,
         Bound { args, further }: Bound,
+        class: Option<(usize, Value)>,
     ) -> Typed {
         let is_open_bool = |arg: &Term| arg.ty.shape == Shape::Bool && arg.ty.constant.is_none();
         if let Specialize::Values(numbers) = specialize
@@ -68,7 +105,7 @@ impl Engine<'_> {
         {
             return self.split(args, open, &mut |this, _, args| {
                 let bound = Bound { args, further: further.clone() };
-                this.invoke_bound((handle, function), specialize, bound)
+                this.invoke_bound((handle, function), specialize, bound, None)
             });
         }
         let is_special = *specialize != Specialize::Never || function.is_library;
@@ -92,7 +129,8 @@ impl Engine<'_> {
         }
         let signature = self.signature(handle, function);
         self.check_arguments(function, &signature, &args, &further)?;
-        let key = (handle, Key { further, ..self.key(function, specialize, &args)? });
+        let mut key = (handle, self.key(function, specialize, &args)?);
+        (key.1.variant.further, key.1.variant.class) = (further, class);
         let instance = match self.specialisations.get(&key) {
             Some(&instance) => instance,
             None if *specialize == Specialize::Polymorphic
@@ -150,7 +188,7 @@ impl Engine<'_> {
 
     /// The copy of the function that led to this call of it, if it takes like arguments.
     fn enclosing_call(&self, (handle, key): (Handle, &Key), args: &[Term]) -> Option<InstanceId> {
-        let graph = self.graphs.get(&(handle, key.values.clone(), key.further.clone()))?;
+        let graph = self.graphs.get(&(handle, key.variant.clone()))?;
         self.callers(self.site).map(|site| site.instance).find(|&id| {
             let instance = &self.instances[id];
             let mut pairs = instance.params().iter().zip(args);
@@ -174,7 +212,7 @@ impl Engine<'_> {
     }
 
     fn key(&mut self, function: &Function, specialize: &Specialize, args: &[Term]) -> Typed<Key> {
-        let mut key = Key { values: vec![None; args.len()], ..Key::default() };
+        let mut key = Key { variant: Variant::plain(args.len()), ..Key::default() };
         let chosen = |numbers: &[usize]| {
             numbers.iter().filter_map(|&n| Some((n, args.get(n)?.ty))).collect::<Vec<_>>()
         };
@@ -183,7 +221,7 @@ impl Engine<'_> {
             | Specialize::ValuesIfConstant(numbers)
             | Specialize::AllTypes(numbers) => {
                 for (number, ty) in chosen(numbers) {
-                    key.values[number] = self.types.constant(ty).cloned();
+                    key.variant.constants[number] = self.types.constant(ty).cloned();
                     // A bound method is constant but for its receiver.
                     if let (Shape::Method(_), None) = (ty.shape, ty.constant) {
                         key.types.push(self.key_type(ty));
@@ -254,17 +292,13 @@ impl Engine<'_> {
     fn site_type(&mut self, ty: Type) -> Type {
         match ty.shape.is_numeric() || matches!(ty.shape, Shape::Char(_) | Shape::Pointer(_)) {
             true => self.key_type(ty),
+            false if self.is_mixed(ty) => Type::POISON,
             false => Type::NEVER,
         }
     }
 
-    pub fn graph(
-        &mut self,
-        handle: Handle,
-        bound: &[Option<Value>],
-        further: &[Passing],
-    ) -> Typed<Rc<IndexedGraph>> {
-        let key = (handle, bound.to_vec(), further.to_vec());
+    pub fn graph(&mut self, handle: Handle, variant: &Variant) -> Typed<Rc<IndexedGraph>> {
+        let key = (handle, variant.clone());
         if let Some(graph) = self.graphs.get(&key) {
             return Ok(graph.clone());
         }
@@ -279,13 +313,12 @@ impl Engine<'_> {
                 return refuse(code, format!("`{}`: {reason}", function.name));
             }
         };
-        let graph =
-            keelback_flow::build(&mut self.world, (handle, function), &body, bound, further);
+        let graph = keelback_flow::build(&mut self.world, (handle, function), &body, variant);
         Ok(self.graphs.entry(key).or_insert(Rc::new(IndexedGraph::new(graph))).clone())
     }
 
     fn new_instance(&mut self, handle: Handle, key: &Key, is_copy: bool) -> Typed<InstanceId> {
-        let graph = self.graph(handle, &key.values, &key.further)?;
+        let graph = self.graph(handle, &key.variant)?;
         let mut instance = Instance::new(self.world.describe(handle), graph, self.types.new_cell());
         instance.caller = self.site;
         let caller_depth = self.site.map_or(0, |site| self.instances[site.instance].depth);

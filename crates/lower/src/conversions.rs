@@ -1,7 +1,7 @@
 //! Changes of representation, where a value goes to a place of another type.
 
 use keelback_host::Value;
-use keelback_infer::{MethodId, Shape, Type};
+use keelback_infer::{AttributeId, ClassId, MethodId, Shape, Type};
 use keelback_ir::{Failure, Kind, Op, Operand, Scalar};
 
 use crate::builder::Builder;
@@ -16,7 +16,8 @@ pub const HIDDEN_TAG: i64 = -7 << HIDDEN_BITS;
 impl Builder<'_, '_, '_> {
     /// `value` is ignored if `from` is a constant.
     pub fn convert(&mut self, value: Operand, from: Type, to: Type) -> Operand {
-        let types = &self.lowering.program.types;
+        let program = self.lowering.program;
+        let types = &program.types;
         let Some(kind) = self.lowering.kind(to) else { return VOID };
         if let Some(constant) = types.constant(from).or(types.constant(to)) {
             return self.lowering.constant(constant, to);
@@ -59,6 +60,22 @@ impl Builder<'_, '_, '_> {
                     .map(|&member| (member, Value::Object(member)))
                     .collect();
                 self.lookup(&entries, value, from, to)
+            }
+            (Shape::Number, Shape::Instance(_)) => {
+                let is_int = self.holds_int(value);
+                let boxed_int = |this: &mut Self| {
+                    let int = this.hidden_int(value);
+                    Some(this.convert(int, Type::INT, to))
+                };
+                let boxed_float = |this: &mut Self| Some(this.convert(value, Type::FLOAT, to));
+                self.choose(is_int, Some(kind), boxed_int, boxed_float).unwrap_or(VOID)
+            }
+            (_, Shape::Instance(_)) if let Some((class, attribute)) = program.box_for(from) => {
+                self.wrap(value, from, class, attribute)
+            }
+            (Shape::Instance(_), _) if let Some((_, attribute)) = program.box_for(to) => {
+                let held = self.get(value, self.lowering.layouts.attributes[&attribute].value);
+                self.convert(held, types.held_by(program.classes[attribute].cell), to)
             }
             (Shape::Bool | Shape::Int(_), Shape::Number) => self.hide_int(value),
             (Shape::Number, Shape::Int(_)) => self.hidden_int(value),
@@ -116,13 +133,21 @@ impl Builder<'_, '_, '_> {
         let class = program.wrappers.methods[&name];
         let attribute =
             program.classes.attribute(class, &"receiver".into()).expect("inference assigns it");
-        let receiver = self.convert(
-            receiver,
-            receiver_type,
-            program.types.held_by(program.classes[attribute].cell),
-        );
+        self.wrap(receiver, receiver_type, class, attribute)
+    }
+
+    /// A new instance that has the value as its one attribute.
+    fn wrap(
+        &mut self,
+        value: Operand,
+        ty: Type,
+        class: ClassId,
+        attribute: AttributeId,
+    ) -> Operand {
+        let program = self.lowering.program;
+        let value = self.convert(value, ty, program.types.held_by(program.classes[attribute].cell));
         let wrapper = self.allocate(self.lowering.layouts.classes[&class]);
-        self.set(wrapper, self.lowering.layouts.attributes[&attribute].value, receiver);
+        self.set(wrapper, self.lowering.layouts.attributes[&attribute].value, value);
         wrapper
     }
 

@@ -102,7 +102,14 @@ impl Lowering<'_, '_> {
         if let (Shape::Method(_), Shape::Instance(_)) = (a.shape, b.shape) {
             return false;
         }
+        let is_boxed_in = |value, other: Type| {
+            matches!(other.shape, Shape::Instance(_))
+                && self.program.types.box_kind(value).is_some()
+        };
         let (a, b) = (self.underlying(a), self.underlying(b));
+        if is_boxed_in(a, b) || is_boxed_in(b, a) {
+            return false;
+        }
         match (a.shape, b.shape) {
             (x, y) if a.is_optional_number() && b.is_optional_number() => {
                 self.same_representation(Type::of(x), Type::of(y))

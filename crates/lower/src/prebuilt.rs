@@ -56,6 +56,7 @@ impl Lowering<'_, '_> {
             {
                 self.constant(wrapper, ty)
             }
+            (_, Shape::Instance(_)) if let Some(boxed) = self.boxed(value) => boxed,
             (&Value::Bool(value), _) => self.integer(value.into(), ty),
             (&Value::Sized { value, bits: 64, signed: false }, _) => {
                 self.integer(value.cast_unsigned().into(), ty)
@@ -102,6 +103,16 @@ impl Lowering<'_, '_> {
             Shape::Float => Operand::float(value as f64),
             _ => Operand::Int(value as i64),
         }
+    }
+
+    /// The box of a built-in value.
+    fn boxed(&mut self, value: &Value) -> Option<Operand> {
+        let program = self.program;
+        let object = self.world.object(value);
+        let (class, attribute) = program.box_for_constant(value, object.as_deref())?;
+        let held = self.constant(value, program.types.held_by(program.classes[attribute].cell));
+        let fields = Vec::from_iter(self.layouts.attributes[&attribute].value.map(|it| (it, held)));
+        Some(self.shared_object(self.layouts.classes[&class], fields))
     }
 
     fn string(

@@ -10,6 +10,7 @@ from rpython._prelude.intrinsics import (
     has_method,
     inline,
     is_kind,
+    is_mixed,
     native,
     per_site,
     reject,
@@ -138,6 +139,8 @@ def call_bytearray(source=0, encoding=None, errors="strict"):
     # type: (Any, str | None, str) -> Any
     from rpython._prelude.bytearrays import new
 
+    if is_mixed(source):
+        reject("bytes cannot be made of a value that may have several types")
     return new(source if encoding is None else source.encode(encoding, errors))
 
 
@@ -151,6 +154,10 @@ def call_int(value=0, base=None):
         return _parse_int(whole(value), 10 if base is None else base)
     if is_kind(value, "float"):
         return numbers.truncate(float(value))
+    if is_mixed(value) and isinstance(value, str):
+        return call_int(value, base)
+    if is_mixed(value) and isinstance(value, bytes):
+        return call_int(value, base)
     if is_kind(value, "instance"):
         return value.__int__() if has_method(value, "__int__") else value.__index__()
     if not is_kind(value, "bool", "int", "uint"):
@@ -182,6 +189,8 @@ def call_float(value=0.0):
     # type: (Any) -> float
     if is_kind(value, "byte", "char", "bytes", "text"):
         return _parse_float(whole(value))
+    if is_mixed(value) and isinstance(value, str):
+        return call_float(value)
     if is_kind(value, "instance"):
         return value.__float__()
     if not is_kind(value, "bool", "int", "uint", "float"):
@@ -324,4 +333,6 @@ def call_hash(value):
 @generic
 def call_id(value):
     # type: (Any) -> int
+    if is_mixed(value):
+        reject("`id` does not work on a value that may have several types")
     return native("unique_id", value)

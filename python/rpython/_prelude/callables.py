@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 def wrap_function(function):
     # type: (Any) -> object
     """The one instance of a new class, which stands for the function."""
-    return type("function", (object,), {"__call__": staticmethod(function)})()
+    members = {"__call__": staticmethod(function)}  # type: dict[str, Any]
+    members.update({"__name__": function.__name__} if hasattr(function, "__name__") else {})
+    if not isinstance(function, type):
+        return type("function", (object,), members)()
+    members.update(__repr__=lambda self: repr(function), _keelback_box_=type)
+    return type("type", (object,), members)()
 
 
 def method_class(name):

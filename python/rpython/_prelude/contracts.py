@@ -19,21 +19,27 @@ _ITERABLES = "Collection Generator Iterable Iterator MutableSequence Sequence".s
 _BUILTINS = (bool, int, float, str, bytes, list, dict, set, tuple)
 
 
-def _contract(annotation, scope):
-    # type: (Any, dict[str, Any]) -> Contract
+def _contract(annotation, scope, around=()):
+    # type: (Any, dict[str, Any], tuple[object, ...]) -> Contract
+    """`around` has the aliases that are being expanded. One asks nothing more inside itself."""
     annotation = getattr(annotation, "__forward_arg__", annotation)
-    if isinstance(annotation, str) or type(annotation).__name__ == "code":
+    is_alias = type(annotation).__name__ == "TypeAliasType"
+    if is_alias or isinstance(annotation, str) or type(annotation).__name__ == "code":
+        if annotation in around:
+            return _ANY
         try:
-            return _contract(eval(annotation, scope), scope)
+            meaning = annotation.__value__ if is_alias else eval(annotation, scope)
         except Exception:
             return _ANY
+        return _contract(meaning, scope, around + (annotation,))
     if annotation is None or annotation is type(None):
         return ("None", "none")
     origin = getattr(annotation, "__origin__", annotation)
     if str(origin) == "typing.Literal":
         return _ANY
     arguments = getattr(annotation, "__args__", ())
-    parts = tuple(_contract(it, scope) for it in arguments) if type(arguments) is tuple else ()
+    arguments = arguments if type(arguments) is tuple else ()
+    parts = tuple(_contract(it, scope, around) for it in arguments)
     if _is_union(annotation):
         return (" | ".join(part[0] for part in parts), "union") + parts
     if str(origin) in ("typing.Final", "typing.ClassVar") and parts:

@@ -14,6 +14,7 @@ from rpython._prelude.intrinsics import (
     generic,
     inline,
     is_kind,
+    is_mixed,
     item,
     items_have,
     keywords_of,
@@ -268,6 +269,8 @@ def _store_all(table, pairs):
             reserve(table, len(pairs))
         for key, value in _view(pairs, _pair_at):
             op_setitem(table, key, value)
+    elif is_mixed(pairs) and isinstance(pairs, dict):
+        _store_all(table, pairs)
     else:
         for key, value in pairs:
             op_setitem(table, key, value)

@@ -80,6 +80,8 @@ is_constant = _translated_only("is_constant")
 # is_blurred(value): a constant; whether an int may really be a bool. Always false in Python 2. (A
 # Python 3 `float` may really be an int: `isinstance` tells, at run time.)
 is_blurred = _translated_only("is_blurred")
+# is_mixed(value): a constant; whether an `instance` may really be a built-in value. See `boxes`.
+is_mixed = _translated_only("is_mixed")
 # expect(value, contract) gives the value, and is a build error unless it meets the contract (see
 # `contracts`). declare(instance, "name", contract) asks the same of all that the attribute gets.
 expect = _translated_only("expect")

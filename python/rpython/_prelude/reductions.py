@@ -15,6 +15,7 @@ from rpython._prelude.intrinsics import (
     has_method,
     inline,
     is_kind,
+    is_mixed,
     items_have,
     keyword_only,
     new_record,
@@ -115,7 +116,7 @@ def total(values, start=0):
     if len(values) > 0:
         return _add_up(start + values[0], values, True)
     settle()
-    if items_have(values, "__radd__"):
+    if items_have(values, "__radd__") and not items_have(values, "_keelback_box_"):
         raise TypeError(_NO_INSTANCES)
     return start
 
@@ -160,7 +161,7 @@ def method_append(reduction, value):
         if reduction._is_empty or reduction._prefers(value, reduction._value):
             reduction._value = value
     elif reduction._is_empty:
-        if has_method(value, "__radd__"):
+        if has_method(value, "__radd__") and not is_mixed(value):
             reduction._instance = value
         reduction._value = 0 + value
     else:
