@@ -237,6 +237,17 @@ impl Builder<'_, '_> {
                 }
                 false
             }
+            // The host would name the target's own module, or an address.
+            Object::Builtin { name }
+                if matches!(&**name, "str" | "repr") && self.world.is_python3() =>
+            {
+                values.iter().all(|value| {
+                    !matches!(
+                        self.world.object(value).as_deref(),
+                        Some(Object::Class(_) | Object::Function(_))
+                    )
+                })
+            }
             Object::Builtin { name } if PURE_BUILTINS.contains(&&**name) => true,
             _ => values.len() == 1 && self.world.sized_int_class(callee).is_some(),
         };

@@ -39,7 +39,7 @@ PREBUILT.value = 9
 def main(argv):
     for lazy in [Lazy(), PREBUILT]:
         print(hasattr(lazy, "value"), getattr(lazy, "value", -1), lazy.get(), lazy.get())
-    print(getattr(Lazy, "made", -1), Lazier().describe(), Lazy.__module__)
+    print(getattr(Lazy, "made", -1), Lazier().describe(), Lazy.__module__, repr(Lazy))
     print(len(argv) in {1, 2}, len(argv) not in {2, 3, 4, 5, 6, 7, 8, 9, 10})
     try:
         maybe = Undecided() if argv else None
