@@ -8,14 +8,16 @@ const ARRAY: usize = INTS + NODES;
 const FUNCTIONS: usize = 7;
 
 const DECLARATIONS: &str = r#"
-    struct Node { next: ref, value: i64, small: i8, fixed: i64 }
+    struct Node { next: ref, value: i64, small: i8, fixed: i64, array: ref }
     struct Left: Node { flag: u8 }
     struct Inner: Left {}
     struct Right: Node {}
     array Ints of i64
+    array Nodes of ref
     object $first = Left { next: $second, value: 3, fixed: 9 }
     object $second = Right { value: -4 }
     object $table = Ints [5, -1, 2]
+    object $nodes = Nodes [$first, null]
     object $space = bytes " "
     table #method from &Node = [@f0, @f1, @f1, @f2]
     entry @main
@@ -285,7 +287,11 @@ impl Generator {
             16 => self.with_index(|it, array, index| {
                 line!(it, "set_item Ints {array}, {index}, {}", it.int())
             }),
-            17 => self.new_array(),
+            17 => match self.below(3) {
+                0 => self.new_array(),
+                1 => self.keep_array(),
+                _ => self.keep_nodes(),
+            },
             18..=20 => self.call(depth),
             21..=23 => {
                 let condition = self.condition();
@@ -307,6 +313,7 @@ impl Generator {
                 let tested = self.int();
                 self.chain(&tested, 4);
             }
+            _ if self.function < FUNCTIONS && self.below(3) == 0 => self.recurse(),
             _ if self.function < FUNCTIONS => {
                 let (condition, [leave, stay]) = (self.condition(), [(); 2].map(|()| self.name()));
                 line!(self, "branch {condition}, {leave}, {stay}\n{leave}:");
@@ -331,6 +338,59 @@ impl Generator {
             line!(self, "copy_items Ints Ints $table, 0, {array}, 0, {length}");
         }
         self.variables[ARRAY] = self.pick(&format!("{array} {array} $table"));
+    }
+
+    /// Moves the array to or from a field.
+    fn keep_array(&mut self) {
+        self.with_node(|it, node| {
+            if it.below(2) == 0 {
+                return line!(it, "set_field Node.array {node}, {}", it.variables[ARRAY]);
+            }
+            let array = value!(it, "get_field Node.array {node}");
+            let exists = value!(it, "ref_ne {array}, null");
+            it.guard(&exists, |it| it.variables[ARRAY] = array);
+        });
+    }
+
+    /// Passes nodes through an array.
+    fn keep_nodes(&mut self) {
+        let fresh = value!(self, "new_array Nodes 2");
+        let array = self.pick(&format!("{fresh} {fresh} $nodes"));
+        let varying = value!(self, "int_and {}, 1", self.int());
+        let indices = format!("0 1 {varying}");
+        for _ in 0..self.below(3) {
+            match self.below(5) {
+                0 => line!(self, "fill_items Nodes {array}, 0, 2, {}", self.node()),
+                1 => line!(self, "copy_items Nodes Nodes $nodes, 0, {array}, 0, 2"),
+                _ => {
+                    line!(self, "set_item Nodes {array}, {}, {}", self.pick(&indices), self.node())
+                }
+            }
+        }
+        let node = value!(self, "get_item Nodes {array}, {}", self.pick(&indices));
+        self.set_node(node);
+    }
+
+    /// Calls the function itself with a smaller `x`, half of the time in a tail call.
+    fn recurse(&mut self) {
+        let smaller = value!(self, "int_sub x, 1");
+        let is_shallow = value!(self, "uint_lt {smaller}, 3");
+        self.choose(
+            &is_shallow,
+            |it| {
+                let (callee, array) = (it.function, it.variables[ARRAY].clone());
+                let result =
+                    value!(it, "call @f{callee} {}, {smaller}, {}, {array}", it.node(), it.int());
+                if it.below(2) == 0 {
+                    line!(it, "return {result}\n{}:", it.name());
+                } else if it.returns_node {
+                    it.set_node(result);
+                } else {
+                    it.set_int(result);
+                }
+            },
+            |_| {},
+        );
     }
 
     fn chain(&mut self, tested: &str, links: usize) {
