@@ -163,6 +163,17 @@ impl<'l, 'p, 'h> Builder<'l, 'p, 'h> {
         result
     }
 
+    /// Goes on where the call just emitted has raised. Gives the exception, and the block where it
+    /// has returned.
+    pub fn catch_call(&mut self) -> (Operand, BlockId) {
+        let exception = self.function.values.push(Kind::Ref);
+        let [returned, raised] = [self.new_block(), self.new_block()];
+        let exit =
+            Exit::Catch { exception, returned: Edge::to(returned), raised: Edge::to(raised) };
+        self.exit_to(exit, raised);
+        (exception.into(), returned)
+    }
+
     pub fn throw<T>(&mut self, exception: Operand) -> Lowered<T> {
         self.leave_with(exception, true, true)
     }

@@ -82,14 +82,8 @@ impl Lowering<'_, '_> {
         let args: Vec<_> = function.params().iter().map(|&param| param.into()).collect();
         let mut builder = Builder::new(self, function, Rc::default());
         let value = builder.emit(ir::Op::Call(inner), &args, result);
-        let (exception, done, failed) =
-            (builder.function.values.push(Kind::Ref), builder.new_block(), builder.new_block());
-        builder.exit_to(
-            Exit::Catch { exception, returned: ir::Edge::to(done), raised: ir::Edge::to(failed) },
-            failed,
-        );
-        let exit =
-            if stops { builder.uncaught(exception.into()) } else { Exit::Jump(ir::Edge::to(done)) };
+        let (exception, done) = builder.catch_call();
+        let exit = if stops { builder.uncaught(exception) } else { Exit::Jump(ir::Edge::to(done)) };
         builder.exit_to(exit, done);
         builder.exit::<()>(Exit::Return(result.map(|_| value)));
         let function = builder.finish();

@@ -3,7 +3,8 @@
 //! The body is lowered like any other, with each `yield` as a jump. Then the values that live
 //! across those jumps go through the frame, and the entry switches on where to go on.
 
-use keelback_infer::{InstanceId, Prim, Shape, Term, Type};
+use keelback_host::Value;
+use keelback_infer::{Alphabet, InstanceId, Prim, Shape, Term, Type};
 use keelback_ir::analysis::{Cfg, Liveness};
 use keelback_ir::*;
 use rustc_hash::FxHashMap;
@@ -13,8 +14,9 @@ use crate::builder::{Builder, Lowered};
 use crate::layouts::{Slot, word_storage};
 use crate::prebuilt::VOID;
 
-/// The state while the body runs, and so once it has returned or raised. Zero is the start.
+/// The states other than the start, which is zero, and the yields, which count from one.
 const FINISHED: i64 = -1;
+const RUNNING: i64 = -2;
 
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -68,9 +70,9 @@ impl Lowering<'_, '_> {
 
         let function = Function { attributes, ..self.module.functions[frame.resume].clone() };
         let mut builder = Builder::new(self, function, handlers);
-        let (object, start) = (builder.frame_object(), builder.new_block());
+        let start = builder.new_block();
         builder.exit_to(Exit::Jump(Edge::to(start)), start);
-        let args: Vec<_> = slots.iter().map(|&slot| builder.get(object, slot)).collect();
+        let args: Vec<_> = slots.iter().map(|&slot| builder.take(slot)).collect();
         builder.body(id, &args);
         builder.suspend_at_yields(frame, start);
         self.module.functions[frame.resume] = builder.finish();
@@ -80,6 +82,25 @@ impl Lowering<'_, '_> {
 impl Builder<'_, '_, '_> {
     fn frame_object(&self) -> Operand {
         self.function.params()[0].into()
+    }
+
+    /// Reads a slot of the frame, which then keeps nothing alive.
+    fn take(&mut self, slot: Slot) -> Operand {
+        let value = self.get(self.frame_object(), slot);
+        if self.function.kind_of(value) == Kind::Ref {
+            self.set(self.frame_object(), slot, Operand::Null);
+        }
+        value
+    }
+
+    /// An exception that comes out of a generator finishes it.
+    fn resume(&mut self, frame: Frame, object: Operand) -> Operand {
+        let has_yielded = self.emit(Op::Call(frame.resume), &[object], Some(Kind::Int));
+        let (exception, returned) = self.catch_call();
+        self.set(object, frame.state, Operand::Int(FINISHED));
+        self.leave_with::<()>(exception, false, true);
+        self.block = returned;
+        has_yielded
     }
 
     pub fn generator_prim(&mut self, prim: &Prim, operand: &Term, ty: Type) -> Lowered {
@@ -102,7 +123,7 @@ impl Builder<'_, '_, '_> {
                 self.branch(is_this)
             });
             let value = match prim {
-                Prim::Resume(_) => self.call(Op::Call(frame.resume), &[object], Some(Kind::Int)),
+                Prim::Resume(_) => self.resume(frame, object),
                 _ => {
                     let yielded = self.get(object, frame.yielded);
                     self.convert(yielded, program.types.held_by(program.instances[body].result), ty)
@@ -117,35 +138,49 @@ impl Builder<'_, '_, '_> {
     fn suspend_at_yields(&mut self, frame: Frame, start: BlockId) {
         pass_live_values_as_params(&mut self.function);
         let object = self.frame_object();
+        for block in self.function.blocks.keys() {
+            if let Exit::Return(_) = self.function.blocks[block].exit {
+                self.block = block;
+                self.set(object, frame.state, Operand::Int(FINISHED));
+            }
+        }
         let mut cases = vec![(0, Edge::to(start))];
         for (state, block) in (1..).zip(std::mem::take(&mut self.yields)) {
-            let Exit::Jump(edge) = self.function.blocks[block].exit.clone() else {
-                unreachable!("a yield jumps")
-            };
             self.block = block;
-            let mut slots = Vec::new();
-            for &value in &edge.args {
-                let storage = word_storage(self.function.kind_of(value));
-                slots.push(Some(self.lowering.add_field(
-                    frame.ty,
-                    "saved",
-                    storage,
-                    FieldHints::default(),
-                )));
-                self.set(object, slots[slots.len() - 1], value);
-            }
-            self.set(object, frame.state, Operand::Int(state));
-            let restore = self.new_block();
-            self.exit_to(Exit::Return(Some(Operand::Int(1))), restore);
-            let args = slots.into_iter().map(|slot| self.get(object, slot)).collect();
-            self.exit::<()>(Exit::Jump(Edge { target: edge.target, args }));
-            cases.push((state, Edge::to(restore)));
+            cases.push((state, Edge::to(self.suspend(frame, state))));
         }
-        self.block = self.function.entry();
-        let (value, finished) = (self.get(object, frame.state), self.new_block());
+
+        (self.block, self.pos) = (self.function.entry(), PosId::UNKNOWN);
+        let (value, idle) = (self.get(object, frame.state), self.new_block());
+        self.set(object, frame.state, Operand::Int(RUNNING));
+        self.exit_to(Exit::Switch { value, cases, default: Edge::to(idle) }, idle);
+        let is_finished = self.scalar(Scalar::IntEq, &[value, Operand::Int(FINISHED)]);
+        let message = Value::Bytes(b"generator already executing"[..].into());
+        let message = self.lowering.constant(&message, Type::of(Shape::Str(Alphabet::Bytes)));
+        self.unless(is_finished, |this| this.exit(Exit::Trap(Failure::BadValue, message)));
         self.set(object, frame.state, Operand::Int(FINISHED));
-        self.exit_to(Exit::Switch { value, cases, default: Edge::to(finished) }, finished);
         self.exit::<()>(Exit::Return(Some(Operand::Int(0))));
+    }
+
+    /// Makes the current block save what its jump passes, and return. Gives the block that goes on.
+    fn suspend(&mut self, frame: Frame, state: i64) -> BlockId {
+        let Exit::Jump(Edge { target, args }) = self.function.blocks[self.block].exit.clone()
+        else {
+            unreachable!("a yield jumps")
+        };
+        let mut slots = Vec::new();
+        for value in args {
+            let storage = word_storage(self.function.kind_of(value));
+            let field = self.lowering.add_field(frame.ty, "saved", storage, FieldHints::default());
+            self.set(self.frame_object(), Some(field), value);
+            slots.push(Some(field));
+        }
+        self.set(self.frame_object(), frame.state, Operand::Int(state));
+        let restore = self.new_block();
+        self.exit_to(Exit::Return(Some(Operand::Int(1))), restore);
+        let args = slots.into_iter().map(|slot| self.take(slot)).collect();
+        self.exit::<()>(Exit::Jump(Edge { target, args }));
+        restore
     }
 }
 
