@@ -6,26 +6,59 @@ use rustc_hash::FxHashMap;
 
 use crate::slots::Slots;
 
-/// The blocks that use each of some values.
-pub struct Users(SecondaryMap<Value, Vec<BlockId>>);
+/// Following objects may visit each block so many times on average. After that only short lives are
+/// followed, so a long display of objects, all of them live at its end, takes linear time.
+const VISITS_PER_BLOCK: usize = 64;
+const SHORT_LIFE: usize = 64;
 
-impl Users {
-    pub fn of(function: &Function, wanted: &EntitySet<Value>) -> Users {
+/// Finds the lifetimes of some of a function's values.
+pub struct Lifetimes<'a> {
+    function: &'a Function,
+    cfg: Cfg,
+    users: SecondaryMap<Value, Vec<BlockId>>,
+    visits_left: usize,
+}
+
+impl<'a> Lifetimes<'a> {
+    pub fn new(function: &'a Function, wanted: &EntitySet<Value>) -> Lifetimes<'a> {
         let mut users: SecondaryMap<Value, Vec<BlockId>> = SecondaryMap::new();
         for (id, block) in &function.blocks {
-            for value in
-                block.operands().filter_map(|it| it.var()).filter(|&it| wanted.contains(it))
-            {
+            let used = block.operands().filter_map(|it| it.var());
+            for value in used.filter(|&it| wanted.contains(it)) {
                 if users[value].last() != Some(&id) {
                     users[value].push(id);
                 }
             }
         }
-        Users(users)
+        let visits_left = VISITS_PER_BLOCK * function.blocks.len();
+        Lifetimes { function, cfg: Cfg::of(function), users, visits_left }
     }
 
-    pub fn get(&self, value: Value) -> &[BlockId] {
-        &self.0[value]
+    /// The blocks that use a value.
+    pub fn users(&self, value: Value) -> &[BlockId] {
+        &self.users[value]
+    }
+
+    /// `home` defines the object. Passing it to a parameter that `is_joined` accepts is no escape.
+    pub fn of(
+        &mut self,
+        object: Value,
+        home: BlockId,
+        slots: &Slots,
+        is_joined: impl Fn(Value) -> bool,
+    ) -> Option<Lifetime> {
+        let limit = self.visits_left.max(SHORT_LIFE);
+        let mut blocks = FxHashMap::from_iter([(home, false)]);
+        let mut pending = self.users[object].clone();
+        while let Some(id) = pending.pop().filter(|_| blocks.len() <= limit) {
+            if blocks.insert(id, false).is_none() {
+                pending.extend(self.cfg.predecessors(id));
+            }
+        }
+        self.visits_left = self.visits_left.saturating_sub(blocks.len());
+        let users = self.users(object);
+        (blocks.len() <= limit)
+            .then(|| Lifetime::new(self.function, users, blocks, object, home, slots, is_joined))
     }
 }
 
@@ -35,18 +68,6 @@ pub fn is_escape(inst: &Inst, object: Value, slots: &Slots) -> bool {
         arg == object.into()
             && (!Slots::only_accesses(inst, index) || names_slot && slots.find(inst).is_none())
     })
-}
-
-/// A value's own block and each at whose start it is live, all marked as not escaped.
-fn live_blocks(cfg: &Cfg, home: BlockId, users: &[BlockId]) -> FxHashMap<BlockId, bool> {
-    let mut blocks = FxHashMap::from_iter([(home, false)]);
-    let mut pending = users.to_vec();
-    while let Some(id) = pending.pop() {
-        if blocks.insert(id, false).is_none() {
-            pending.extend(cfg.predecessors(id));
-        }
-    }
-    blocks
 }
 
 pub struct Lifetime {
@@ -64,27 +85,24 @@ pub struct Lifetime {
 }
 
 impl Lifetime {
-    /// `home` defines the object. Passing it to a parameter that `is_joined` accepts is no escape.
-    pub fn of(
+    fn new(
         function: &Function,
-        cfg: &Cfg,
-        users: &Users,
+        users: &[BlockId],
+        mut blocks: FxHashMap<BlockId, bool>,
         object: Value,
         home: BlockId,
         slots: &Slots,
         is_joined: impl Fn(Value) -> bool,
     ) -> Lifetime {
-        let mut blocks = live_blocks(cfg, home, users.get(object));
         let passes = |edge: &Edge| {
             let mut pairs = edge.args.iter().zip(&function.blocks[edge.target].params);
             pairs.any(|(&arg, &param)| arg == object.into() && !is_joined(param))
         };
         let escapes_in =
             |id: &BlockId| function.blocks[*id].insts.iter().any(|it| is_escape(it, object, slots));
-        let mut early_escapes: Vec<BlockId> =
-            users.get(object).iter().copied().filter(escapes_in).collect();
+        let mut early_escapes: Vec<BlockId> = users.iter().copied().filter(escapes_in).collect();
         let mut pending = Vec::new();
-        for &id in users.get(object) {
+        for &id in users {
             let edges = function.blocks[id].exit.edges().into_iter();
             let escaped = early_escapes.binary_search(&id).is_ok();
             pending.extend(edges.filter(|edge| escaped || passes(edge)).map(|edge| edge.target));

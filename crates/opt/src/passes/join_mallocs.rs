@@ -1,13 +1,12 @@
 //! Where fresh objects of one type meet at a block parameter, passes their fields instead and
 //! allocates after the join. `remove-mallocs` then sees objects that never merge, in loops too.
 
-use keelback_ir::analysis::Cfg;
 use keelback_ir::*;
 
 use crate::Pass;
 use crate::context::Context;
 use crate::edit::*;
-use crate::lifetime::{Lifetime, Users};
+use crate::lifetime::{Lifetime, Lifetimes};
 use crate::slots::{Slots, storage_of};
 
 /// Bigger objects would not fit in registers.
@@ -110,7 +109,7 @@ fn find_webs(function: &Function, module: &Module) -> Vec<Web> {
     }
     let mut wanted = joined.clone();
     wanted.extend(joined.iter().flat_map(|param| flows.variables_into(param)));
-    let (cfg, users) = (Cfg::of(function), Users::of(function, &wanted));
+    let mut lifetimes = Lifetimes::new(function, &wanted);
 
     let mut webs = Vec::new();
     for mut members in flows.groups(&joined) {
@@ -123,10 +122,14 @@ fn find_webs(function: &Function, module: &Module) -> Vec<Web> {
         let mut gains = false;
         let mut moves = |&member: &Value| {
             let is_joined = |param| joined.contains(param);
-            let lifetime =
-                Lifetime::of(function, &cfg, &users, member, homes[member], &slots, is_joined);
+            let Some(lifetime) = lifetimes.of(member, homes[member], &slots, is_joined) else {
+                return false;
+            };
             gains |= is_joined(member) && lifetime.is_worth_removing();
-            users.get(member).iter().all(|&id| hands_over(function, id, member, &lifetime, &joined))
+            lifetimes
+                .users(member)
+                .iter()
+                .all(|&id| hands_over(function, id, member, &lifetime, &joined))
         };
         if allocations.all(|it| (it.op, &it.args) == (first.op, &first.args))
             && members.iter().all(&mut moves)

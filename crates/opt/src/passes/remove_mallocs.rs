@@ -3,13 +3,12 @@
 //!
 //! An object that is stored in another escapes until that other is removed; the next run takes it.
 
-use keelback_ir::analysis::Cfg;
 use keelback_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::Context;
 use crate::edit::*;
-use crate::lifetime::{Lifetime, Users, is_escape};
+use crate::lifetime::{Lifetime, Lifetimes, is_escape};
 use crate::slots::{Slots, storage_of};
 
 /// An object is left alone rather than be allocated in more places than this.
@@ -29,14 +28,14 @@ pub fn run(function: &mut Function, cx: &mut Context) -> bool {
     if allocations.is_empty() {
         return false;
     }
-    let cfg = Cfg::of(function);
+
     let mut wanted = EntitySet::new();
     wanted.extend(allocations.iter().filter_map(|(_, inst, _)| inst.result));
-    let users = Users::of(function, &wanted);
+    let mut lifetimes = Lifetimes::new(function, &wanted);
     let mut chosen = Vec::new();
     for ((home, _), allocation, slots) in allocations {
         let Some(object) = allocation.result else { continue };
-        let lifetime = Lifetime::of(function, &cfg, &users, object, home, &slots, |_| false);
+        let Some(lifetime) = lifetimes.of(object, home, &slots, |_| false) else { continue };
         if lifetime.is_worth_removing() && lifetime.copies() <= MAX_COPIES {
             let allocation = allocation.clone();
             chosen.push((object, Virtual { allocation, slots, variables: Vec::new(), lifetime }));
