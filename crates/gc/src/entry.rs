@@ -6,9 +6,9 @@ use keelback_abi::object::FLAGS_OFFSET;
 use crate::session::heap;
 use crate::{Ref, barrier, finalizers};
 
-/// The address of a helper for the JIT's code, unless it is one of those that stop the program.
+/// The address of a helper for the JIT's code.
 /// These run no finalizer, since a trace moves its allocations past its loads and stores.
-pub fn helper_address(helper: Helper) -> Option<usize> {
+pub fn helper_address(helper: Helper) -> usize {
     let address = match helper {
         Helper::Reserve => kb_reserve_in_trace as *const (),
         Helper::New => new_in_trace as *const (),
@@ -17,9 +17,9 @@ pub fn helper_address(helper: Helper) -> Option<usize> {
         Helper::ItemBarrier => kb_item_barrier as *const (),
         Helper::CopyRefs => kb_copy_refs as *const (),
         Helper::FillItems => kb_fill_items as *const (),
-        Helper::Fail | Helper::Trap => return None,
+        Helper::Fail | Helper::Trap => unreachable!("a trace stops through its exits"),
     };
-    Some(address.expose_provenance())
+    address.expose_provenance()
 }
 
 /// Defines a function that runs `$fast`, which may return, then calls `$slow` with every register

@@ -176,7 +176,7 @@ impl Engine {
         let logs = Logs::wanted();
         let deopt_every = keelback_runtime::stress().deopt.map(|it| it.min(u32::MAX.into()) as u32);
         let options = Options { deopt_every, count: logs.counts };
-        let helper_address = keelback_runtime::helper_address;
+        let helper_address = keelback_gc::helper_address;
         let runtime = Runtime { state: keelback_gc::state(), helper_address };
         // SAFETY: these are the running program's state and helpers, and there is one thread.
         let backend = unsafe { X64::new(control::CALLBACKS, runtime, options) };

@@ -5,7 +5,6 @@ use std::fmt::Display;
 use std::io::Write;
 
 use keelback_abi::failure::Failure;
-use keelback_abi::heap::Helper;
 use keelback_abi::object::type_ids;
 use keelback_gc::Ref;
 
@@ -22,14 +21,6 @@ thread_local! {
 /// Gives the message of the exception that is about to stop the program.
 pub fn explain_exception(message: &[u8]) {
     EXPLANATION.set(format!(": {}", String::from_utf8_lossy(message)));
-}
-
-/// The address of any helper.
-pub fn helper_address(helper: Helper) -> usize {
-    keelback_gc::helper_address(helper).unwrap_or(match helper {
-        Helper::Fail => (kb_fail as *const ()).expose_provenance(),
-        _ => (kb_trap as *const ()).expose_provenance(),
-    })
 }
 
 #[unsafe(no_mangle)]

@@ -19,7 +19,7 @@ mod traceback;
 pub use allocator::Allocator;
 pub use collections::observe_pauses;
 pub use environment::{Stress, parse_size, parse_stress, stress, warn};
-pub use failure::{explain_exception, helper_address, stop, stop_at};
+pub use failure::{explain_exception, stop, stop_at};
 pub use one_thread::OneThread;
 pub use start::{arguments, at_exit, exit, program, run};
 pub use traceback::{FrameDescriber, SourceFrame, set_frame_describer, source_frames};

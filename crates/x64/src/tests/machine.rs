@@ -84,7 +84,7 @@ impl Machine {
 
     pub fn with(callbacks: Callbacks, options: Options, program: Program) -> Machine {
         let _turn = Machine::take_turn();
-        let helper_address = |helper| keelback_gc::helper_address(helper).unwrap();
+        let helper_address = keelback_gc::helper_address;
         let runtime = Runtime { state: keelback_gc::state(), helper_address };
         BACKEND.set(Some(unsafe { X64::new(callbacks, runtime, options) }.unwrap()));
         UNITS.take();
