@@ -86,14 +86,18 @@ def _declared_final(init):
     import re
 
     found = definitions.parse_alone(source, code)
-    lines = source.lines()[found.line_offset + 1 :][: found.node.end_lineno - 1] if found else []
+    if found is None:
+        return []
+    lines = source.lines()[found.line_offset + 1 : found.line_offset + found.node.end_lineno]
     return [it.decode() for it in re.findall(br"(?m)^\s+self\.(\w+): *Final\b", b"\n".join(lines))]
 
 
 def _adapt_modern(cls, members):
     # type: (Any, dict[str, Any]) -> None
+    from keelback_agent import hooks
     from rpython._prelude import exceptions
 
+    hooks.adapt(cls, members)
     for name, member in list(members.items()):
         if type(member).__name__ in ("cached_property", "_lru_cache_wrapper"):
             from rpython._prelude import caches

@@ -5,6 +5,7 @@ from __future__ import absolute_import
 import sys
 
 from keelback_agent import c_classes, class_kinds, variables
+from keelback_agent.handles import MethodType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -120,6 +121,12 @@ def copy_of(cls, number):
     members = {name: it for base in reversed(lineage) for name, it in members_of(base).items()}
     _members[id(copy)] = (copy, members)
     return copy
+
+
+def is_kind_of(kind, base):
+    # type: (str, Any) -> bool
+    """Whether a `generator` or a `method` is an instance of the class."""
+    return issubclass(MethodType if kind == "method" else type(it for it in ""), base)
 
 
 def is_subclass(cls, base):

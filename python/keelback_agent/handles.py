@@ -53,6 +53,8 @@ def encode(value):
         return _encode_subclass(value, kind)
     if kind.__name__ in _ALIASES and isinstance(value.__origin__, type):
         return (handle_of(value.__origin__),)
+    if kind.__name__ == "_TypedDictMeta":
+        return (handle_of(dict),)
     return (handle_of(value),)
 
 

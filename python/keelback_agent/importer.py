@@ -53,6 +53,13 @@ def install(cache):
         loader.get_code = get_code
 
 
+def is_standard(code):
+    # type: (CodeType) -> bool
+    """Whether it is from Python's own library."""
+    path = code.co_filename
+    return path.startswith((STANDARD_LIBRARY, "<frozen ")) and "-packages" not in path
+
+
 def load_code(path):
     # type: (str) -> CodeType
     with open(path, "rb") as file:

@@ -27,7 +27,7 @@ def long_tuple():
 
 def mixed_union():
     # type: () -> str | None
-    """Of a union such as `int | str`."""
+    """Of a union such as `int | str`, or of a `TypedDict`."""
     for path, source in sources.of_program():
         if any(_is_mixed(node) for node in importer.walk(source.parse())):
             return path
@@ -37,7 +37,9 @@ def mixed_union():
 def _is_mixed(node):
     # type: (Any) -> bool
     names = _members(node) - {"None"}
-    return len(names) > 1 and bool(names & _BUILT_IN) and names != {"int", "float"}
+    if len(names) < 2:
+        return "TypedDict" in names
+    return bool(names & _BUILT_IN) and names != {"int", "float"}
 
 
 def _members(node):

@@ -181,12 +181,6 @@ def _is_python_function(value):
     return type(value) is FunctionType and type(value.__code__) is sources.CodeType
 
 
-def _is_standard(code):
-    # type: (Any) -> bool
-    path = code.co_filename
-    return path.startswith((importer.STANDARD_LIBRARY, "<frozen ")) and "-packages" not in path
-
-
 def _function(function):
     # type: (Any) -> Wire
     if not _is_python_function(function):
@@ -203,7 +197,7 @@ def _function(function):
     marks = {name: mark for name, mark in vars(function).items() if name[:1] == name[-1:] == "_"}
     if getattr(function, "__annotations__", None) or "overload" in function.__globals__:
         marks["_keelback_annotated_"] = True
-    if _is_standard(code):
+    if importer.is_standard(code):
         # A wrapper, such as that of `singledispatch`, has taken the program's `__module__`.
         marks["_keelback_standard_"] = function.__globals__["__name__"]
     visited = visitors.visited_parameter(code, source)

@@ -105,8 +105,7 @@ def _program_frames(traceback):
     frames = []  # type: list[Wire]
     while traceback:
         code, line = traceback.tb_frame.f_code, traceback.tb_lineno
-        is_standard = code.co_filename.startswith((importer.STANDARD_LIBRARY, "<frozen "))
-        source = None if is_standard else sources.of_code(code)
+        source = None if importer.is_standard(code) else sources.of_code(code)
         if source and not source.is_library and line:
             frames.append((source.name, line, 0, 0))
         traceback = traceback.tb_next

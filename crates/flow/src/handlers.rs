@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
-use keelback_host::syntax::{Expr, Handler, Span, Stmt};
+use keelback_host::Value;
+use keelback_host::syntax::{Expr, ExprKind, Handler, Span, Stmt};
 
+use crate::assigned::Assigned;
 use crate::builder::{Builder, Path};
 use crate::{Arg, Catch, Catches, Op};
 
@@ -100,18 +102,19 @@ impl<'a> Builder<'a, '_> {
         if handlers.is_empty() {
             return self.statements(body);
         }
-        let classes: Vec<_> = handlers
-            .iter()
-            .map(|handler| handler.class.as_ref().map(|class| self.expression(class)))
-            .collect();
-        let caught = classes.iter().flat_map(|class| self.classes_caught(class.as_ref())).collect();
+        let caught = handlers.iter().flat_map(|handler| {
+            let class = handler.class.as_ref().and_then(|class| self.foresee(class, body));
+            self.classes_caught(class)
+        });
+        let caught = caught.collect();
         let (normal, exception) = self.guarded(caught, None, |builder| builder.statements(body));
 
         let (slot, mut ends) = (self.hidden_slot(), Vec::new());
         self.bind(slot, exception);
-        for (handler, class) in handlers.iter().zip(classes) {
+        for handler in handlers {
             self.span = handler.span;
-            let unmatched = class.map_or_else(Vec::new, |class| {
+            let unmatched = handler.class.as_ref().map_or_else(Vec::new, |class| {
+                let class = self.expression(class);
                 let matches = self.call_builtin("isinstance", vec![self.read(slot), class]);
                 self.when_value(matches)
             });
@@ -130,11 +133,34 @@ impl<'a> Builder<'a, '_> {
         self.merge(ends);
     }
 
-    fn classes_caught(&mut self, class: Option<&Arg>) -> Vec<Catches> {
-        let Some(class @ Arg::Const(value)) = class else { return vec![Catches::Everything] };
-        match self.tuple_items(class) {
-            Some(items) => items.iter().flat_map(|item| self.classes_caught(Some(item))).collect(),
-            None => value.handle().map(Catches::Class).into_iter().collect(),
+    /// The constant that a handler's class will be, once the body has raised.
+    fn foresee(&mut self, class: &Expr, body: &[Stmt]) -> Option<Value> {
+        match &class.kind {
+            ExprKind::Constant(value) => Some(value.clone()),
+            ExprKind::Name(name) if self.locals.contains(name) => {
+                let mut assigned = Assigned::default();
+                assigned.statements(body);
+                self.lookup(name).constant().filter(|_| !assigned.names.contains(name)).cloned()
+            }
+            ExprKind::Name(name) => self.outer.get(&**name).copied().cloned(),
+            ExprKind::Attribute(owner, name) => {
+                let owner = self.foresee(owner, body)?;
+                self.fold_attribute(&owner, name)?.ok().filter(|it| !self.world.is_global_cell(it))
+            }
+            ExprKind::Tuple(items) => {
+                let items = items.iter().map(|item| self.foresee(item, body));
+                let items = items.collect::<Option<Vec<_>>>()?;
+                Some(self.world.host.tuple(&items))
+            }
+            _ => None,
+        }
+    }
+
+    fn classes_caught(&mut self, class: Option<Value>) -> Vec<Catches> {
+        let Some(class) = class else { return vec![Catches::Everything] };
+        match self.world.items(&class) {
+            Some(items) => items.into_iter().flat_map(|it| self.classes_caught(Some(it))).collect(),
+            None => class.handle().map(Catches::Class).into_iter().collect(),
         }
     }
 

@@ -208,6 +208,16 @@ impl Engine<'_> {
     }
 
     pub fn has_attribute(&mut self, object: Term, name: &Name) -> Typed {
+        if self.world.is_python3()
+            && !self.in_library()
+            && self.has_method(object.ty, "__getattr__")
+        {
+            let owner = self.describe(object.ty);
+            return refuse(
+                "unsupported",
+                format!("the `__getattr__` of {owner} cannot be compiled"),
+            );
+        }
         let mut presences = Vec::new();
         for (classes, meaning) in self.meanings(object.ty, name) {
             for class in classes {

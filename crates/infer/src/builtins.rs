@@ -246,7 +246,7 @@ impl Engine<'_> {
     pub fn is_outside_tree(&mut self, class: ClassId) -> bool {
         let object = self.classes[class].handle.map(|class| self.world.describe(class));
         let Some(Object::Class(info)) = object.as_deref() else { return false };
-        ["_mixin_", "_is_protocol", "_keelback_transparent_"]
+        ["_mixin_", "_is_protocol", "_keelback_transparent_", "_keelback_virtual_"]
             .iter()
             .any(|mark| info.member(mark) == Some(&Value::Bool(true)))
     }
@@ -291,6 +291,10 @@ impl Engine<'_> {
             }
             (Shape::Int(Int { may_be_bool: true, .. }), Some(name), _) if &*name == "bool" => {
                 return refuse("operand", BLURRED);
+            }
+            (Shape::Generator(_) | Shape::Method(_), ..) if self.world.is_python3() => {
+                let args = [self.world.string(&self.types.kind(value.ty)), class.clone()];
+                self.world.ask_agent("classes", "is_kind_of", &args) == Some(Value::Bool(true))
             }
             // An abstract class such as `Sequence`, or a container that has several classes.
             (shape, name, _)

@@ -9,7 +9,7 @@ use keelback_host::{Handle, Name, Object, Value};
 use rustc_hash::FxHashMap;
 
 use crate::constants::Prebuilt;
-use crate::engine::{Engine, Typed, settled, watch};
+use crate::engine::{Engine, Typed, refuse, settled, watch};
 use crate::instances::Site;
 use crate::*;
 
@@ -242,8 +242,11 @@ impl Engine<'_> {
         }
         let Object::Class(info) = &*self.world.describe(handle) else {
             let name = self.world.name_of(&Value::Object(handle));
-            return Err(Diagnostic::error("unsupported", format!("{name} cannot be a base")).into());
+            return refuse("unsupported", format!("{name} cannot be a base"));
         };
+        if let Some(hook) = info.member("_keelback_unsupported_").and_then(Value::to_text) {
+            return refuse("unsupported", format!("{hook} cannot be compiled"));
+        }
         let base = match info.bases[..] {
             [] => ClassId::OBJECT,
             [base] => self.class(base)?,

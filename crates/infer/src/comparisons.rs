@@ -33,6 +33,17 @@ impl Engine<'_> {
             (Eq | Ne, ..) if self.are_unlike(left.ty, right.ty) => {
                 return self.compare_identities(op, left, right);
             }
+            // The instance that stands for a bound method knows what that equals.
+            (Eq | Ne, Shape::Method(_), Shape::Method(_) | Shape::Instance(_))
+                if self.world.is_python3()
+                    && let Some(class) = self.closure_class(left.ty) =>
+            {
+                let wrapper = Type { shape: Shape::Instance(class), constant: None, ..left.ty };
+                return self.compare(op, right, left.converted(wrapper));
+            }
+            (Eq | Ne, Shape::Instance(_), Shape::Method(_)) if self.world.is_python3() => {
+                return self.compare(op, right, left);
+            }
             _ if let Some(result) = self.compare_wrapped(op, &left, &right)? => return Ok(result),
             _ if let Some([a, b]) = self.constant_strings(&left, &right) => {
                 return Ok(self.bool(numbers::holds(op, a.cmp(&b))));
@@ -250,7 +261,9 @@ impl Engine<'_> {
     /// The original takes every instance as true, and its programs rely on that.
     pub fn has_own_truth(&mut self, ty: Type) -> bool {
         self.world.is_python3()
-            && (self.has_method(ty, "__bool__") || self.has_method(ty, "__len__"))
+            && ["__bool__", "__len__", "_keelback_plain_"]
+                .iter()
+                .any(|name| self.has_method(ty, name))
     }
 
     /// Whether a method decides what it equals, which may then be even `None`.

@@ -20,8 +20,7 @@ impl Engine<'_> {
             (Test::Truth, false)
                 if matches!(ty.shape, Shape::Instance(_))
                     && self.world.is_python3()
-                    && !self.has_own_truth(ty)
-                    && !self.has_method(ty, "_keelback_plain_") =>
+                    && !self.has_own_truth(ty) =>
             {
                 only_none(ty)
             }

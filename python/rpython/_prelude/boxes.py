@@ -6,7 +6,7 @@ has shown its type. In between, the special methods of the box do what the value
 
 import functools
 
-from rpython._prelude.intrinsics import generic, inline, is_kind
+from rpython._prelude.intrinsics import generic, has_method, inline, is_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,11 +108,15 @@ def _binary(symbol, reflection):
         # type: (Any, Any) -> Any
         if left is None or right is None:
             return _refuse(mismatch, left, right)
+        if has_method(left, "_keelback_plain_") and hasattr(left, "_keelback_plain_"):
+            return apply(left._keelback_plain_(), right)
         if is_kind(right, "instance"):
             if hasattr(right, reflection):
                 return getattr(right, reflection)(left)
             if is_order and hasattr(right, mirrored):
                 return getattr(right, mirrored)(left)
+            if hasattr(right, "_keelback_plain_"):
+                return apply(left, right._keelback_plain_())
             return _refuse(mismatch, left, right)
         if is_bitwise:
             if isinstance(left, int) and isinstance(right, int):

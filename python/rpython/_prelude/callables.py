@@ -3,7 +3,7 @@
 One that meets a closure, which is an instance, must become an instance too.
 """
 
-from rpython._prelude.intrinsics import inline, per_site
+from rpython._prelude.intrinsics import generic, inline, is_kind, per_site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,12 +26,23 @@ def method_class(name):
     """A new class, whose instances stand for the method of their `receiver`."""
 
     @inline
-    def call(self, *arguments):
-        # type: (Any, *Any) -> Any
-        return getattr(self.receiver, name)(*arguments)
+    def call(self, *arguments, **keywords):
+        # type: (Any, *Any, **Any) -> Any
+        return getattr(self.receiver, name)(*arguments, **keywords)
 
-    members = {"__call__": call, "_immutable_fields_": ["receiver"]}
-    return type("method " + name, (object,), members)
+    @generic
+    def equals(self, other):
+        # type: (Any, Any) -> bool
+        return isinstance(other, cls) and self.receiver is other.receiver
+
+    def hash_of(self):
+        # type: (Any) -> int
+        return id(self.receiver) if is_kind(self.receiver, "instance") else 0
+
+    members = {"__call__": call, "__eq__": equals, "__hash__": hash_of}  # type: dict[str, Any]
+    members.update(__name__=name, _immutable_fields_=["receiver"])
+    cls = type("method " + name, (object,), members)  # type: Any
+    return cls
 
 
 def unbound_method(name):

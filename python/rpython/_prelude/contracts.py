@@ -35,7 +35,7 @@ def _contract(annotation, scope, around=()):
     if annotation is None or annotation is type(None):
         return ("None", "none")
     origin = getattr(annotation, "__origin__", annotation)
-    if str(origin) == "typing.Literal":
+    if str(origin) == "typing.Literal" or type(origin).__name__ == "_TypedDictMeta":
         return _ANY
     arguments = getattr(annotation, "__args__", ())
     arguments = arguments if type(arguments) is tuple else ()
@@ -95,8 +95,9 @@ def is_generic(function):
     overloads = getattr(sys.modules.get("typing"), "get_overloads", None)
     if overloads and hasattr(function, "__qualname__") and overloads(function):
         return True
-    scope = dict(getattr(function, "__globals__", {}))
-    scope.update((it.__name__, it) for it in getattr(function, "__type_params__", ()))
+    scope = getattr(function, "__globals__", {})
+    if getattr(function, "__type_params__", ()):
+        scope = dict(scope, **{it.__name__: it for it in function.__type_params__})
     annotations = getattr(function, "__annotations__", None) or {}
     return any(_is_open(annotations[name], scope) for name in annotations if name != "return")
 

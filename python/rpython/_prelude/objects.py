@@ -112,6 +112,9 @@ def op_eq(left, right):
     if PY3 and is_kind(left, "instance") and has_method(left, "__eq__"):
         if left is not None and hasattr(left, "__eq__"):
             return left.__eq__(right)
+    if has_method(left, "_equals_plainly_"):
+        if left is not None and hasattr(left, "_equals_plainly_"):
+            return left._equals_plainly_(right)
     if PY3 and is_kind(right, "instance") and has_method(right, "__eq__"):
         if right is not None and hasattr(right, "__eq__"):
             return right.__eq__(left)
@@ -139,6 +142,8 @@ def op_bool(instance):
     # type: (Any) -> bool
     if hasattr(instance, "__bool__"):
         return instance.__bool__()
+    if hasattr(instance, "_is_true_plainly_"):
+        return instance._is_true_plainly_()
     return not hasattr(instance, "__len__") or instance.__len__() != 0
 
 

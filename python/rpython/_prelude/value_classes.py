@@ -207,6 +207,16 @@ def enum_members(cls):
             return self._format_
         return format(self._value_ if is_plain else str(self), spec)
 
+    alike = next((it for it in [(int, float), str] if issubclass(cls, it)), bytes)  # type: Any
+
+    @generic
+    def equals(self, other):
+        # type: (Any, Any) -> bool
+        """For where it meets instances of other classes."""
+        if is_kind(other, "instance"):
+            return other is not None and other == self._value_
+        return isinstance(other, alike) and self._value_ == other
+
     result = {
         "_immutable_fields_": ["_name_", "_value_"],
         "_keelback_constructor_": look_up,
@@ -220,6 +230,8 @@ def enum_members(cls):
     }  # type: dict[str, object]
     if is_plain:
         result.update(_keelback_plain_=_value, __int__=_value, __index__=_value, __float__=_value)
+        result["_equals_plainly_"] = equals
+        result["_is_true_plainly_"] = generic(lambda self: bool(self._value_))
         result["__hash__"] = generic(lambda self: hash(self._value_))
     if is_flag:
         result.update(_flag_members(cls, look_up))
