@@ -207,7 +207,8 @@ def enum_members(cls):
             return self._format_
         return format(self._value_ if is_plain else str(self), spec)
 
-    alike = next((it for it in [(int, float), str] if issubclass(cls, it)), bytes)  # type: Any
+    families = [(int, float), str, bytes]  # type: list[Any]
+    alike = tuple(it for it in families if issubclass(cls, it))
 
     @generic
     def equals(self, other):
