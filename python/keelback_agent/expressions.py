@@ -196,7 +196,7 @@ def Dict(converter, node):
     # type: (Converter, Node) -> Wire
     if None not in node.keys:
         return ("Dict", list(zip(converter.exprs(node.keys), converter.exprs(node.values))))
-    from rpython._prelude.dicts import merged
+    from rpython._prelude.dicts import from_pairs, updated
 
     span = converter.span(node)
     parts = [
@@ -205,7 +205,11 @@ def Dict(converter, node):
         else converter.expr(value)
         for key, value in zip(node.keys, node.values)
     ]
-    return kind_of(apply(merged, *parts))
+    # Each part is stored before the next is evaluated, which may change it.
+    table = apply(from_pairs, parts[0])
+    for part in parts[1:]:
+        table = apply(updated, table, part)
+    return kind_of(table)
 
 
 def ListComp(converter, node):

@@ -75,22 +75,12 @@ def from_pairs(pairs=None, cls=None):
     return table
 
 
-
-@per_site
-def merged(*parts):
-    # type: (*Any) -> Any
-    """A display with `**`."""
-    table = new()
-    _store_each(table, parts)
-    return table
-
-
 @generic
-def _store_each(table, parts):
-    # type: (Any, Any) -> None
-    if len(parts) > 0:
-        _store_all(table, parts[0])
-        _store_each(table, parts[1:])
+def updated(table, more):
+    # type: (Any, Any) -> Any
+    """A step of a display with `**`."""
+    _store_all(table, more)
+    return table
 
 
 @per_site
