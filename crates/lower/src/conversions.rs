@@ -77,7 +77,7 @@ impl Builder<'_, '_, '_> {
                 let held = self.get(value, self.lowering.layouts.attributes[&attribute].value);
                 self.convert(held, types.held_by(program.classes[attribute].cell), to)
             }
-            (Shape::Bool | Shape::Int(_), Shape::Number) => self.hide_int(value),
+            (Shape::Bool | Shape::Int(_), Shape::Number) => self.hide_int(value, from),
             (Shape::Number, Shape::Int(_)) => self.hidden_int(value),
             (Shape::Number, Shape::Float) => {
                 let is_int = self.holds_int(value);
@@ -123,7 +123,13 @@ impl Builder<'_, '_, '_> {
                 self.list_of(items, to)
             }
             // Only a path that cannot run narrows a value to a type that does not overlap its own.
-            _ => Operand::zero(kind),
+            _ => {
+                self.effect(
+                    Op::Check(Failure::Unreachable),
+                    &[Operand::Int(from.is_never().into())],
+                );
+                Operand::zero(kind)
+            }
         }
     }
 
@@ -167,9 +173,13 @@ impl Builder<'_, '_, '_> {
         self.low_bits_signed(bits)
     }
 
-    fn hide_int(&mut self, int: Operand) -> Operand {
-        let kept = self.low_bits_signed(int);
-        let fits = self.scalar(Scalar::IntEq, &[kept, int]);
+    fn hide_int(&mut self, int: Operand, ty: Type) -> Operand {
+        let fits = if ty.is_natural() {
+            self.scalar(Scalar::UintLt, &[int, Operand::Int(1 << (HIDDEN_BITS - 1))])
+        } else {
+            let kept = self.low_bits_signed(int);
+            self.scalar(Scalar::IntEq, &[kept, int])
+        };
         self.check(fits, Failure::Overflow);
         let payload = self.scalar(Scalar::IntAnd, &[int, Operand::Int(HIDDEN_MASK)]);
         let bits = self.scalar(Scalar::IntOr, &[payload, Operand::Int(HIDDEN_TAG)]);
