@@ -70,6 +70,9 @@ impl Engine<'_> {
     }
 
     pub fn sole_item(&mut self, value: Term) -> Typed {
+        if self.is_mixed(value.ty) || self.has_method(value.ty, "_asdict") {
+            return self.call_prelude("unpacking", "sole_operand", vec![value]);
+        }
         if self.types.is_long_tuple(value.ty) {
             let (tuple, first) = (self.unpack(value, 1, false)?, self.int(0));
             return self.item(tuple, first);

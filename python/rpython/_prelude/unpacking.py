@@ -1,6 +1,6 @@
-"""Assignment to several targets."""
+"""Assignment to several targets, and the operand of `%`."""
 
-from rpython._prelude.intrinsics import PY3, check, inline, out_of_line, per_site
+from rpython._prelude.intrinsics import PY3, check, generic, inline, out_of_line, per_site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,3 +36,16 @@ def unpacked(iterable, count, or_more):
             break
     check_count(len(items), count, or_more)
     return items
+
+
+@generic
+def sole_operand(value):
+    # type: (Any) -> Any
+    """What a `%` format with one field shows of an instance, which may stand for a tuple."""
+    if not isinstance(value, tuple):
+        return value
+    if len(value) == 0:
+        raise TypeError("not enough arguments for format string")
+    if len(value) > 1:
+        raise TypeError("not all arguments converted during string formatting")
+    return value[0]

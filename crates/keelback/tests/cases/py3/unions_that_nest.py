@@ -39,7 +39,7 @@ def ev(n: Node) -> int:
 
 def main(argv):
     tree: Node = ("+", len(argv), ("neg", ("+", 2, 3)))
-    print(ev(tree), tree)
+    print(ev(tree), tree, ["%s" % it for it in [1, (2,), "three"]])
     doc: J = {"a": [1, 2.5, "x", None, True], "b": {"c": len(argv)}, "pre": PRE}
     alias = doc["a"]
     alias.append("more")
