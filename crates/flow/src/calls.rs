@@ -67,14 +67,18 @@ impl<'a> Builder<'a, '_> {
 
     /// A call of `dict`, whose keywords are keys.
     fn dict_of(&mut self, class: Arg, passing: Vec<Passing>, args: Vec<Arg>) -> Arg {
-        let (keywords, others): (Vec<_>, Vec<_>) =
-            passing.into_iter().zip(args).partition(|(how, _)| matches!(how, Passing::Keyword(_)));
+        let (keywords, others): (Vec<_>, Vec<_>) = passing
+            .into_iter()
+            .zip(args)
+            .partition(|(how, _)| matches!(how, Passing::Keyword(_) | Passing::DoubleStar));
         let (passing, args) = others.into_iter().unzip();
         let dict = self.call(class, passing, args);
         for (how, value) in keywords {
             if let Passing::Keyword(name) = how {
                 let key = Arg::Const(self.world.string(&name));
                 self.emit(Op::Operator("setitem"), vec![dict.clone(), key, value]);
+            } else {
+                self.call_method(dict.clone(), "update", vec![value]);
             }
         }
         dict
@@ -162,11 +166,8 @@ impl<'a> Builder<'a, '_> {
                 {
                     all.extend(self.keywords.clone());
                 }
-                Argument::DoubleStar(_) => {
-                    let message = "`**` can only pass on a `**` parameter that has no other use";
-                    let help = "name each argument";
-                    let poison = self.invalid(Diagnostic::error("unsupported", message).help(help));
-                    all.push((Passing::Star, poison));
+                Argument::DoubleStar(dict) => {
+                    all.push((Passing::DoubleStar, self.expression(dict)))
                 }
             }
         }

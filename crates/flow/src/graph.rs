@@ -132,6 +132,8 @@ pub enum Passing {
     Positional,
     Keyword(Name),
     Star,
+    /// A dict, whose keys only the run knows.
+    DoubleStar,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

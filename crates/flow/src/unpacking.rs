@@ -73,7 +73,9 @@ impl<'a> Builder<'a, '_> {
         for (passing, value) in passing.iter().zip(args) {
             match passing {
                 Passing::Positional => items.push(value),
-                Passing::Keyword(_) => self.keywords.push((passing.clone(), value)),
+                Passing::Keyword(_) | Passing::DoubleStar => {
+                    self.keywords.push((passing.clone(), value))
+                }
                 Passing::Star => parts.extend([self.tuple(std::mem::take(&mut items)), value]),
             }
         }

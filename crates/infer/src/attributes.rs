@@ -313,10 +313,8 @@ impl Engine<'_> {
         });
         match (member, object.as_deref()) {
             _ if is_assigned => Meaning::Field(self.classes.top(class)),
-            (None, _) => match self.boxed_type(class).and_then(|ty| self.find_method(ty, name)) {
-                Some(_) => Meaning::Boxed(class),
-                None => Meaning::Missing,
-            },
+            (None, _) if self.has_boxed_method(class, name) => Meaning::Boxed(class),
+            (None, _) => Meaning::Missing,
             (Some(Value::Object(method)), Some(Object::Function(_))) => Meaning::Method(method),
             (_, Some(Object::StaticMethod(function))) => Meaning::Callable(function.clone()),
             (_, Some(Object::ClassMethod(_))) => {

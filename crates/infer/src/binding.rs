@@ -4,11 +4,13 @@ use keelback_diagnostics::Diagnostic;
 use keelback_flow::Passing;
 use keelback_host::{Function, Name, Object};
 
-use crate::engine::{Engine, Typed};
+use crate::engine::{Engine, Typed, refuse};
 use crate::{Shape, Term, Type};
 
 /// Names an argument that stands for its items, whose number is known only at run time.
 pub const STAR: &str = "*";
+/// Names a dict that stands for keyword arguments.
+pub const DOUBLE_STAR: &str = "**";
 
 /// The arguments of a call, in the order of the graph's parameters.
 #[derive(Clone)]
@@ -57,6 +59,34 @@ impl Engine<'_> {
         Ok(())
     }
 
+    /// Replaces a `**` dict with a lookup for each parameter that has no other argument.
+    fn take_keywords(&mut self, function: &Function, args: &mut Vec<Argument>) -> Typed<()> {
+        let is_dict = |arg: &Argument| arg.name.as_deref() == Some(DOUBLE_STAR);
+        let Some(position) = args.iter().position(is_dict) else { return Ok(()) };
+        let dict = args.remove(position).value;
+        let is_named = |name: &Name| args.iter().any(|arg| arg.name.as_ref() == Some(name));
+        let given = args.iter().filter(|arg| arg.name.is_none()).count().min(function.positional);
+        let params = function.params.iter().skip(given.max(function.positional_only));
+        let open: Vec<_> = params.filter(|param| !is_named(&param.name)).collect();
+        let is_plain =
+            function.star_kwargs.is_none() && !args.iter().any(is_dict) && !is_named(&STAR.into());
+        if open.is_empty() || !is_plain {
+            let message = "a `**` dict can only fill named parameters that have no other argument";
+            return refuse("unsupported", message);
+        }
+        let names = open.iter().map(|param| self.string(&param.name)).collect::<Typed<Vec<_>>>()?;
+        let allowed = vec![dict.clone(), self.tuple(names.clone())?];
+        let mut check = Some(self.call_prelude("unpacking", "check_keywords", allowed)?);
+        for (param, name) in open.into_iter().zip(names) {
+            let mut lookup = vec![dict.clone(), name];
+            lookup.extend(param.default.as_ref().map(|it| self.constant(it)).transpose()?);
+            let value = self.call_prelude("unpacking", "keyword", lookup)?;
+            let value = check.take().unwrap_or(Term::NONE).then(value).alive()?;
+            args.push(Argument { name: Some(param.name.clone()), value });
+        }
+        Ok(())
+    }
+
     /// Whether the function is a method of its first argument, and names no parameter for that.
     fn lacks_self(&mut self, function: &Function, first: Option<Type>) -> bool {
         let has_self = function.params.first().is_some_and(|param| &*param.name == "self");
@@ -67,6 +97,7 @@ impl Engine<'_> {
     }
 
     pub fn bind(&mut self, function: &Function, mut args: Vec<Argument>) -> Typed<Bound> {
+        self.take_keywords(function, &mut args)?;
         self.take_items(function, &mut args)?;
         let first = args.first().map(|arg| arg.value.ty);
         let mismatch = |this: &Self, problem: String| {

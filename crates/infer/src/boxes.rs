@@ -12,7 +12,7 @@ use crate::generics::Copies;
 use crate::*;
 
 /// The one attribute of a box.
-const BOXED: &str = "_boxed_";
+pub const BOXED: &str = "_boxed_";
 
 impl Types {
     /// Which box a value of this type goes in. A [`Shape::Number`] may need either of two.
@@ -146,6 +146,13 @@ impl Engine<'_> {
     /// The built-in type that the class stands for, if it is a box.
     pub fn builtin_in(&mut self, class: ClassId) -> Option<Value> {
         self.member(class, &"_keelback_box_".into())
+    }
+
+    /// Whether the class is a box whose value has this method. Text and bytes share their module of
+    /// the prelude, so Python is asked too.
+    pub fn has_boxed_method(&mut self, class: ClassId, name: &str) -> bool {
+        self.boxed_type(class).is_some_and(|ty| self.find_method(ty, name).is_some())
+            && self.builtin_in(class).is_some_and(|it| self.world.host.attribute(&it, name).is_ok())
     }
 
     /// What a box of one known class holds. Any other value is left as it is.

@@ -30,7 +30,7 @@ struct Loan {
     kept_in: Option<Place>,
 }
 
-/// The arguments that a value may be, or hold as a tuple or a bound method does.
+/// The arguments that a value may be, or hold as a tuple, a box or a bound method does.
 type Loans = BTreeSet<Loan>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -201,6 +201,7 @@ impl Flow<'_, '_> {
         };
         if !matches!(term.ty.shape, Shape::Tuple(_) | Shape::Method(_))
             && !types.is_long_tuple(term.ty)
+            && !self.engine.is_mixed(term.ty)
         {
             loans.retain(|loan| Some(loan.container) == container(types, term.ty));
         }
@@ -233,6 +234,7 @@ impl Flow<'_, '_> {
                 let values = |loan: &Loan| loans_of(types, result, loan.kept_in);
                 return given[0].iter().flat_map(values).collect();
             }
+            Prim::GetAttribute { name, .. } if &**name == boxes::BOXED => return given.remove(0),
             Prim::GetSlot(_) | Prim::GetAttribute { .. } | Prim::Unerase(_) => {
                 let source = self.field(prim, args[0].ty);
                 return source.map(|source| self.load(source)).unwrap_or_default();

@@ -204,13 +204,20 @@ impl Engine<'_> {
                 (Passing::Keyword(name), _) => {
                     spread.push(Argument { name: Some(name.clone()), value })
                 }
+                (Passing::DoubleStar, _) if &*self.types.kind(value.ty) == "dicts" => {
+                    spread.push(Argument { name: Some(binding::DOUBLE_STAR.into()), value });
+                }
                 (Passing::Star, Shape::Tuple(_)) => {
                     spread.extend(self.tuple_items(value)?.into_iter().map(Argument::from));
                 }
                 (Passing::Star, _) if self.types.is_long_tuple(value.ty) => {
                     spread.push(Argument { name: Some(binding::STAR.into()), value });
                 }
-                (Passing::Star, Shape::Poison) => return Err(Stop::Diverges(Term::POISON)),
+                (_, Shape::Poison) => return Err(Stop::Diverges(Term::POISON)),
+                (Passing::DoubleStar, _) => {
+                    let found = self.describe(value.ty);
+                    return refuse("arguments", format!("`**` needs a dict, not {found}"));
+                }
                 (Passing::Star, _) => {
                     let found = self.describe(value.ty);
                     return refuse("arguments", format!("`*` needs a tuple, not {found}"));

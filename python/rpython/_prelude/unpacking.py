@@ -1,6 +1,6 @@
-"""Assignment to several targets, and the operand of `%`."""
+"""Assignment to several targets, the operand of `%`, and `**` in a call."""
 
-from rpython._prelude.intrinsics import PY3, check, generic, inline, out_of_line, per_site
+from rpython._prelude.intrinsics import PY3, check, generic, generic_on, inline, out_of_line, per_site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,3 +49,22 @@ def sole_operand(value):
     if len(value) > 1:
         raise TypeError("not all arguments converted during string formatting")
     return value[0]
+
+
+@generic
+def check_keywords(keywords, allowed):
+    # type: (dict[str, Any], tuple[str, ...]) -> None
+    for name in keywords:
+        if name not in allowed:
+            raise TypeError("the call has an unexpected keyword argument '%s'" % name)
+
+
+@generic_on(1)
+def keyword(keywords, name, *default):
+    # type: (dict[str, Any], str, *Any) -> Any
+    """The argument that a `**` dict has for one parameter."""
+    if name in keywords:
+        return keywords[name]
+    if len(default) == 0:
+        raise TypeError("the call is missing the argument '%s'" % name)
+    return default[0]
