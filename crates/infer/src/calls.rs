@@ -189,13 +189,6 @@ impl Engine<'_> {
         self.instantiate(class, &initialised);
         args.insert(0, Term { ty, form: Form::Constructed }.into());
         let call = init.map(|init| self.call_constant(&init, args)).transpose()?;
-        // Hidden inside the term, an error would not count as reaching code that can run.
-        if call
-            .as_ref()
-            .is_some_and(|call| matches!(call.form, Form::Constant) && call.ty == Type::POISON)
-        {
-            return Ok(Term::POISON);
-        }
         Ok(Term::prim(Prim::Construct(class), ty, Vec::from_iter(call)))
     }
 

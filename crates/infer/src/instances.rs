@@ -141,6 +141,12 @@ impl Instance {
         self.graph().location(span)
     }
 
+    pub(crate) fn has_poison(&self) -> bool {
+        let is_spoilt =
+            |outcome: &Outcome| matches!(outcome, Outcome::Typed(term) if term.has_poison());
+        self.types.values().any(|&ty| ty == Type::POISON) || self.outcomes.values().any(is_spoilt)
+    }
+
     pub(crate) fn is_discarded(&self, node: NodeId) -> bool {
         self.indexed.users[self.graph().nodes[node].result].is_empty()
     }

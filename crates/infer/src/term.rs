@@ -196,6 +196,19 @@ impl Term {
         }
     }
 
+    /// Whether an error has taken the place of any part of it.
+    pub(crate) fn has_poison(&self) -> bool {
+        self.ty == Type::POISON
+            || match &self.form {
+                Form::Prim(_, args) | Form::Call(_, args) => args.iter().any(Term::has_poison),
+                Form::Dispatch(dispatch) => {
+                    let targets = dispatch.targets.iter().map(|(_, target)| target);
+                    dispatch.args.iter().chain(targets).any(Term::has_poison)
+                }
+                Form::Constant | Form::Var(_) | Form::Param(_) | Form::Constructed => false,
+            }
+    }
+
     /// Visits every instance that the term calls or resumes.
     pub fn for_each_callee(&self, visit: &mut impl FnMut(InstanceId)) {
         match &self.form {

@@ -199,9 +199,11 @@ impl Engine<'_> {
         let can_run = FxHashSet::from_iter(reachable);
         let is_real =
             |site: &Option<Site>| site.is_none_or(|site| can_run.contains(&site.instance));
-        let is_poisoned =
-            |&id: &InstanceId| self.instances[id].types.values().any(|&ty| ty == Type::POISON);
-        if clashes.iter().any(|(site, _)| is_real(site)) || !reachable.iter().any(is_poisoned) {
+        let is_poisoned = |&id: &InstanceId| self.instances[id].has_poison();
+        if clashes.is_empty()
+            || clashes.iter().any(|(site, _)| is_real(site))
+            || !reachable.iter().any(is_poisoned)
+        {
             clashes.retain(|(site, _)| is_real(site));
         }
         clashes.into_iter().map(|(site, error)| self.locate(site, error)).collect()

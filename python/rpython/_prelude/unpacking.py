@@ -1,6 +1,14 @@
 """Assignment to several targets, the operand of `%`, and `**` in a call."""
 
-from rpython._prelude.intrinsics import PY3, check, generic, generic_on, inline, out_of_line, per_site
+from rpython._prelude.intrinsics import (
+    PY3,
+    check,
+    generic,
+    generic_on,
+    inline,
+    out_of_line,
+    per_site,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
