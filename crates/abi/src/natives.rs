@@ -363,6 +363,12 @@ impl Native {
         &INFO[self as usize]
     }
 
+    /// Whether the program asks it to follow references, so that all of them must be in place.
+    pub fn walks_the_heap(self) -> bool {
+        use Native::*;
+        matches!(self, gc_collect | gc_collect_young | gc_list_roots | gc_list_referents)
+    }
+
     pub fn named(name: &str) -> Option<Native> {
         Native::ALL.iter().copied().find(|native| native.info().name == name)
     }

@@ -13,6 +13,15 @@ impl Module {
             _ => None,
         })
     }
+
+    /// Whether the program can tell which objects are alive: by finalizers, by weak references, or
+    /// by listing references.
+    pub fn sees_deaths(&self) -> bool {
+        use Native::{gc_list_referents, gc_list_roots, weak_ref_new};
+        let sees = |op| matches!(op, Op::Native(weak_ref_new | gc_list_roots | gc_list_referents));
+        self.types.values().any(|ty| ty.finalizer().is_some())
+            || self.functions.values().flat_map(Function::insts).any(|inst| sees(inst.op))
+    }
 }
 
 impl Function {

@@ -201,6 +201,7 @@ fn call_info(call: Call, sets: &[Locations]) -> CallInfo {
         can_collect: call.can_collect || export.flags & CAN_COLLECT != 0,
         can_invalidate,
         runs_portals,
+        shows_deaths: call.shows_deaths,
         reads: sets[call.reads as usize].clone(),
         writes: sets[call.writes as usize].clone(),
     };

@@ -54,6 +54,7 @@ pub struct Call {
     pub can_collect: bool,
     pub can_invalidate: bool,
     pub runs_portals: bool,
+    pub shows_deaths: bool,
     /// Indices into [`Image::location_sets`].
     pub reads: u32,
     pub writes: u32,

@@ -142,7 +142,10 @@ impl Assembler<'_, '_> {
             self.position = inst.pos;
             self.inst(id, index, &live);
             let caught = block.caught_call() == Some(index);
-            if matches!(inst.op, Op::Call(_) | Op::Dispatch(_)) && !caught {
+            // A native raises nothing, but a `Catch` also says what is live across a call.
+            let waits = matches!(inst.op, Op::Call(_) | Op::Dispatch(_))
+                || matches!(inst.op, Op::Native(native) if native.walks_the_heap());
+            if waits && !caught {
                 self.catch(self.unwind_label(), &live[index + 1], inst.pos);
             }
         }

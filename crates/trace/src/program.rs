@@ -61,6 +61,8 @@ pub struct Effects {
     pub can_invalidate: bool,
     /// It may reach a portal, and so compile and run other traces.
     pub runs_portals: bool,
+    /// It may ask which objects are alive, so the tracer keeps its variables' objects alive.
+    pub shows_deaths: bool,
     pub reads: Locations,
     pub writes: Locations,
 }

@@ -1,6 +1,6 @@
 //! Who calls whom, and the cycles among them.
 
-use crate::{EntityRef, FuncId, JitOp, Module, Op};
+use crate::{Driver, EntityRef, FuncId, JitOp, Module, Op};
 
 /// After the functions, the JIT, C and then each table have a node of their own, so that the graph
 /// stays as small as the module however many sites call through them.
@@ -16,7 +16,10 @@ impl CallGraph {
     pub fn of(module: &Module) -> CallGraph {
         let function_count = module.functions.len();
         let of_functions = module.functions.values().map(|function| {
-            distinct(function.insts().filter_map(|inst| node_of(inst.op, function_count)))
+            distinct(function.insts().flat_map(|inst| {
+                let callbacks = driver_callbacks(module, inst.op).map(FuncId::as_u32);
+                callbacks.chain(node_of(inst.op, function_count))
+            }))
         });
         let of_tables =
             module.tables.values().map(|it| distinct(it.functions().map(FuncId::as_u32)));
@@ -69,6 +72,12 @@ pub(super) fn node_of(op: Op, function_count: usize) -> Option<u32> {
         Op::Dispatch(table) => Some(function_count as u32 + 2 + table.as_u32()),
         _ => None,
     }
+}
+
+/// What the JIT may call at a merge point.
+pub(super) fn driver_callbacks(module: &Module, op: Op) -> impl Iterator<Item = FuncId> {
+    let driver = if let Op::MergePoint(id) = op { Some(&module.drivers[id]) } else { None };
+    driver.into_iter().flat_map(Driver::callbacks)
 }
 
 fn distinct(nodes: impl Iterator<Item = u32>) -> Vec<u32> {

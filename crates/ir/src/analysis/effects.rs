@@ -1,6 +1,6 @@
 //! What each function may do, with all that it calls.
 
-use super::calls::node_of;
+use super::calls::{driver_callbacks, node_of};
 use super::{CallGraph, LocationSet};
 use crate::*;
 
@@ -16,6 +16,8 @@ pub struct Summary {
     /// It has an operation that must stay in place: an impure native, a keep-alive, a JIT hint, or
     /// the allocation of an object with a finalizer.
     pub is_pinned: bool,
+    /// It may ask for a collection, or list references. The sets leave that out.
+    pub walks_the_heap: bool,
     pub reads: LocationSet,
     pub writes: LocationSet,
     /// What it writes in other objects than its first argument.
@@ -124,7 +126,7 @@ impl Effects {
         let jit = self.function_count as u32;
         if group.contains(&jit) {
             scan.all.can_collect = true;
-            scan.foreign(module.jit.iter().flat_map(|_| everything(module)));
+            scan.foreign(module.jit.iter().flat_map(|_| every_location(module)));
         }
         if group.contains(&(jit + 1)) {
             scan.foreign([Location::Raw]);
@@ -137,7 +139,7 @@ impl Effects {
     }
 }
 
-fn everything(module: &Module) -> impl Iterator<Item = Location> {
+pub fn every_location(module: &Module) -> impl Iterator<Item = Location> {
     let fields = module.fields.keys().map(Location::Field);
     fields.chain(module.types.keys().map(Location::Items)).chain([Location::Raw])
 }
@@ -171,6 +173,7 @@ impl<'a> Scan<'a> {
         self.all.can_collect |= callee.can_collect;
         self.all.can_stop |= callee.can_stop;
         self.all.is_pinned |= callee.is_pinned;
+        self.all.walks_the_heap |= callee.walks_the_heap;
         self.reads.sets.push(&callee.reads);
     }
 
@@ -225,10 +228,15 @@ impl<'a> Scan<'a> {
                 }
             }
             Effect::Traps => self.all.can_stop = true,
-            Effect::Marks => self.all.is_pinned = true,
+            Effect::Marks => {
+                self.all.is_pinned = true;
+                let callbacks = driver_callbacks(module, inst.op);
+                self.writes_elsewhere.sets.extend(callbacks.map(|it| &effects.function(it).writes));
+            }
             Effect::External { .. } => {
                 self.all.is_pinned = true;
                 self.read_and_write(Location::Raw);
+                self.all.walks_the_heap |= matches!(inst.op, Op::Native(it) if it.walks_the_heap());
             }
             Effect::Pure | Effect::PureAllocates | Effect::Reads(_) => {}
         }

@@ -13,7 +13,7 @@ pub use calls::CallGraph;
 pub use cfg::Cfg;
 pub use cold::cold_blocks;
 pub use dominators::Dominators;
-pub use effects::{Effects, Summary};
+pub use effects::{Effects, Summary, every_location};
 pub use liveness::Liveness;
 pub use locations::LocationSet;
 pub use loops::{Loop, LoopId, Loops};

@@ -159,14 +159,20 @@ impl Machine {
         constants(outcome, info.result)
     }
 
-    /// Makes a call that the trace will not make. What it writes must still be read afresh, or the
-    /// rest of the recording would store values that are out of date.
+    /// Makes a call that the trace will not make.
     pub(super) fn execute_aside(&mut self, id: CallId, args: &[Slot]) -> Returned {
-        if let Some(recorder) = &mut self.recorder {
-            recorder
-                .note_call(Some(&self.loaded.program.calls[id].effects.writes), Span::default());
-        }
+        self.forget_writes_of(id);
         self.execute(id, args)
+    }
+
+    /// What a call that is left out of the trace writes must still be read afresh, or the rest of
+    /// the recording would store values that are out of date.
+    fn forget_writes_of(&mut self, id: CallId) {
+        if let Some(recorder) = &mut self.recorder {
+            let writes = &self.loaded.program.calls[id].effects.writes;
+            recorder.synchronize(|_| false, |it| writes.contains(it));
+            recorder.note_call(writes);
+        }
     }
 
     /// Does something that can collect and may take long, which does not count as tracing.
@@ -184,9 +190,11 @@ impl Machine {
         if !(self.loaded.folds[id] && args.iter().all(|&arg| recorder.is_fixed(arg))) {
             return self.record_call(Op::Call(id), id, args, args);
         }
+        self.forget_writes_of(id);
+        let recorder = self.recorder();
         let (operands, constants) = (recorder.trace.operands.len(), recorder.trace.constants.len());
         let span = recorder.span(args.iter().map(|arg| arg.as_constant()));
-        let returned = self.execute_aside(id, args);
+        let returned = self.execute(id, args);
         if returned.1.bits != 0 {
             return self.record_outcome(Op::Call(id), span, true, returned);
         }
@@ -220,7 +228,7 @@ impl Machine {
     }
 
     fn record_call(&mut self, op: Op, id: CallId, operands: &[Slot], args: &[Slot]) -> Returned {
-        let Effects { reads, writes, purity, can_raise, can_invalidate, .. } =
+        let Effects { reads, writes, purity, can_raise, can_invalidate, shows_deaths, .. } =
             &self.loaded.program.calls[id].effects;
         let recorder = self.recorder();
         recorder.synchronize(|it| reads.contains(it), |it| writes.contains(it));
@@ -230,9 +238,25 @@ impl Machine {
         }
         recorder.may_be_invalid |= can_invalidate;
         let span = recorder.span(operands.iter().copied());
-        recorder.note_call(Some(writes), span);
+        recorder.note_call(writes);
         let returned = self.execute(id, args);
-        self.record_outcome(op, span, *can_raise, returned)
+        let returned = self.record_outcome(op, span, *can_raise, returned);
+        // The guard on an exception does as much.
+        if *shows_deaths && !can_raise {
+            self.keep_variables_alive();
+        }
+        returned
+    }
+
+    /// Keeps what the frames will use after their calls, even if the trace will not need it.
+    fn keep_variables_alive(&mut self) {
+        let mut objects = Vec::new();
+        for frame in &self.frames {
+            let live = &frame.function.code.places[frame.waiting_place() as usize].live;
+            let slots = live.iter().map(|&register| self.slots[frame.base + register as usize]);
+            objects.extend(slots.filter(|it| it.kind() == Kind::Ref && !it.is_constant()));
+        }
+        objects.into_iter().for_each(|object| self.recorder().effect(Op::KeepAlive, &[object]));
     }
 
     pub(super) fn record_outcome(

@@ -67,6 +67,7 @@ impl Machine {
         let (args, variables) = (self.arguments(target), self.words());
         let object = engine.virtualizable(driver, &self.variables());
         let layout = engine.loops.borrow()[target].layout.clone();
+        let writes = &self.loaded.program.calls[portal.compiled].effects.writes;
         self.pop_frame();
         let recorder = self.recorder();
         recorder.synchronize(|_| true, |_| true);
@@ -75,7 +76,7 @@ impl Machine {
         }
         args.iter().for_each(|&arg| recorder.escape(arg));
         recorder.forget_literals();
-        recorder.note_call(None, Span::default());
+        recorder.note_loop_call(writes);
         recorder.may_be_invalid = true;
         let args = recorder.span(args);
         let outcome = self.run_program(|| engine.call_portal(driver, true, &variables));

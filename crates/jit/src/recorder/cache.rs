@@ -16,8 +16,8 @@ const NEVER: u32 = u32::MAX;
 #[derive(Default)]
 pub struct Cache {
     now: u32,
-    /// By object, location and index: the value, if it is known, and the time.
-    entries: FxHashMap<(Val, Location, u32), (Option<Val>, u32)>,
+    /// By object, location and index.
+    entries: FxHashMap<(Val, Location, u32), Entry>,
     /// When each location was last written.
     written: FxHashMap<Location, u32>,
     /// The calls that write anything, in order.
@@ -28,12 +28,19 @@ pub struct Cache {
     children: FxHashMap<Val, Vec<Val>>,
 }
 
+#[derive(Clone, Copy)]
+struct Entry {
+    value: Option<Val>,
+    time: u32,
+    /// It is immutable and was loaded. What was only stored may be a default that is yet to be set.
+    is_final: bool,
+}
+
 struct Call {
     time: u32,
-    /// `None` for a loop, which stores even the parts of a virtualizable that it only reads.
-    writes: Option<&'static Locations>,
-    /// The objects that it may still be making, and so the only ones whose immutable parts it sets.
-    unfinished: Span,
+    writes: &'static Locations,
+    /// A loop also stores the parts of its virtualizable that it never changes.
+    is_loop: bool,
 }
 
 impl Cache {
@@ -96,12 +103,18 @@ impl Recorder {
         }
     }
 
-    /// Before a call that writes these locations, and may be part of making these objects.
-    pub fn note_call(&mut self, writes: Option<&'static Locations>, unfinished: Span) {
-        if writes.is_none_or(|writes| !writes.is_empty()) {
+    /// Before a call that writes these locations.
+    pub fn note_call(&mut self, writes: &'static Locations) {
+        if !writes.is_empty() {
             let time = self.cache.tick();
-            self.cache.calls.push(Call { time, writes, unfinished });
+            self.cache.calls.push(Call { time, writes, is_loop: false });
         }
+    }
+
+    /// Before a call of a loop whose portal writes these locations.
+    pub fn note_loop_call(&mut self, writes: &'static Locations) {
+        let time = self.cache.tick();
+        self.cache.calls.push(Call { time, writes, is_loop: true });
     }
 
     fn forget(&mut self, location: Location) {
@@ -112,31 +125,32 @@ impl Recorder {
     fn cached(&self, object: Slot, cell: Cell) -> Option<Slot> {
         let (cache, source) = (&self.cache, object.source()?);
         let escaped = cache.escaped_at(source);
-        let Some(&(value, time)) = cache.entries.get(&(source, cell.location, cell.index)) else {
+        let Some(entry) = cache.entries.get(&(source, cell.location, cell.index)) else {
             return (escaped == NEVER).then_some(Slot::constant(cell.storage.kind(), 0));
         };
         let is_stale = || {
-            let since = time.max(escaped);
+            let since = entry.time.max(escaped);
             let changes = |call: &Call| {
-                call.writes.is_none_or(|writes| writes.contains(cell.location))
-                    && (!cell.immutable || self.trace.values(call.unfinished).contains(&source))
+                call.is_loop && !cell.immutable || call.writes.contains(cell.location)
             };
+            let mut calls = cache.calls.iter().rev().take_while(|call| call.time > since);
             cache.written.get(&cell.location).is_some_and(|&stored| stored > since)
-                || cache.calls.iter().rev().take_while(|call| call.time > since).any(changes)
+                || !entry.is_final && calls.any(changes)
         };
-        value.filter(|_| escaped == NEVER || !is_stale()).map(|it| self.slot(it))
+        entry.value.filter(|_| escaped == NEVER || !is_stale()).map(|it| self.slot(it))
     }
 
-    fn remember(&mut self, object: Slot, cell: Cell, value: Option<Slot>) {
+    fn remember(&mut self, object: Slot, cell: Cell, value: Option<Slot>, is_final: bool) {
         let Some(source) = object.source() else { return };
-        let entry = (value.map(|value| self.val(value)), self.cache.now);
+        let entry =
+            Entry { value: value.map(|value| self.val(value)), time: self.cache.now, is_final };
         self.cache.entries.insert((source, cell.location, cell.index), entry);
     }
 
     fn load(&mut self, op: Op, args: &[Slot], cell: Cell, loaded: Slot) -> Slot {
         self.cached(args[0], cell).unwrap_or_else(|| {
             let result = self.value(op, args, loaded);
-            self.remember(args[0], cell, Some(result));
+            self.remember(args[0], cell, Some(result), cell.immutable);
             result
         })
     }
@@ -156,7 +170,7 @@ impl Recorder {
             8 => Some(value),
             _ => value.is_constant().then(|| Slot::int(cell.storage.truncate(value.bits))),
         };
-        self.remember(object, cell, truncated);
+        self.remember(object, cell, truncated, false);
     }
 
     fn field_cell(&self, field: FieldId) -> Cell {

@@ -1,7 +1,7 @@
 //! How each call is traced, and what the JIT must know of those that are not followed.
 
 use keelback_abi::natives::NativeEffect;
-use keelback_ir::analysis::{CallGraph, LocationSet};
+use keelback_ir::analysis::{CallGraph, LocationSet, Summary, every_location};
 use keelback_ir::*;
 use keelback_jitcode::{Call, Callee, Image};
 use keelback_trace::{CallId, Purity};
@@ -21,6 +21,15 @@ pub fn portal_runners(graph: &CallGraph, portals: &[Portal]) -> EntitySet<FuncId
         }
     }
     runners
+}
+
+/// What a function from outside the program does, which at most uses raw memory.
+fn leaf_summary(effect: NativeEffect) -> Summary {
+    let touched = LocationSet::union((!effect.is_pure()).then_some(Location::Raw), []);
+    let mut summary = Summary::default();
+    (summary.reads, summary.writes) = (touched.clone(), touched);
+    summary.can_collect = effect == NativeEffect::Collects;
+    summary
 }
 
 impl Writer<'_> {
@@ -66,13 +75,19 @@ impl Writer<'_> {
         Callee::Residual(self.add_call(Export::Native(native), |this| {
             let (info, signature) =
                 (native.info(), Op::Native(native).signature(this.module, None));
+            let mut summary = leaf_summary(info.effect);
+            summary.walks_the_heap = native.walks_the_heap();
+            if native == Native::gc_guard {
+                // A guardian's finalizer reads its ward, and from now on so does the collector.
+                summary.reads =
+                    LocationSet::union([], [&summary.reads, &this.effects.finalizers().reads]);
+            }
             Call {
                 name: info.name.into(),
                 role: info.name.into(),
                 params: signature.params.unwrap_or_default().to_vec(),
                 result: signature.result,
-
-                ..this.describe_leaf(info.effect)
+                ..this.describe_leaf(info.effect, &summary)
             }
         }))
     }
@@ -82,7 +97,7 @@ impl Writer<'_> {
             name: id.to_string(),
             params,
             result,
-            ..this.describe_leaf(NativeEffect::Impure)
+            ..this.describe_leaf(NativeEffect::Impure, &leaf_summary(NativeEffect::Impure))
         };
         Callee::Residual(self.add_call(Export::C(id), describe))
     }
@@ -100,27 +115,23 @@ impl Writer<'_> {
         CallId::new(index)
     }
 
-    /// A function from outside the program, which at most uses raw memory.
-    fn describe_leaf(&mut self, effect: NativeEffect) -> Call {
-        let touched = LocationSet::union((!effect.is_pure()).then_some(Location::Raw), []);
+    fn describe_leaf(&mut self, effect: NativeEffect, summary: &Summary) -> Call {
         Call {
             purity: if effect.is_pure() { Purity::Elidable } else { Purity::Impure },
             folds: effect.is_pure(),
             can_collect: effect.can_collect(),
-            ..self.describe_accesses(&touched, &touched, effect == NativeEffect::Collects)
+            ..self.describe_accesses(summary)
         }
     }
 
     /// Finalizers wait while a trace itself allocates, so only its calls have their effects.
-    fn describe_accesses(
-        &mut self,
-        reads: &LocationSet,
-        writes: &LocationSet,
-        runs_finalizers: bool,
-    ) -> Call {
+    fn describe_accesses(&mut self, summary: &Summary) -> Call {
+        let &Summary { ref reads, ref writes, can_collect: runs_finalizers, .. } = summary;
+        let shows_deaths = summary.walks_the_heap && self.sees_deaths;
+        let walked = shows_deaths.then(|| every_location(self.module)).into_iter().flatten();
         let finalizers = runs_finalizers.then(|| self.effects.finalizers());
         let reads =
-            LocationSet::union([], finalizers.map(|it| &it.reads).into_iter().chain([reads]));
+            LocationSet::union(walked, finalizers.map(|it| &it.reads).into_iter().chain([reads]));
         let writes =
             LocationSet::union([], finalizers.map(|it| &it.writes).into_iter().chain([writes]));
         let is_quasi_immutable = |location| match location {
@@ -130,6 +141,7 @@ impl Writer<'_> {
         let can_invalidate = writes.iter().any(is_quasi_immutable);
         Call {
             can_invalidate,
+            shows_deaths,
             runs_portals: runs_finalizers && self.finalizers_run_portals,
             reads: index_in(&mut self.location_sets, reads),
             writes: index_in(&mut self.location_sets, writes),
@@ -139,7 +151,7 @@ impl Writer<'_> {
 
     fn describe_call(&mut self, id: FuncId) -> Call {
         let (function, summary) = (&self.module.functions[id], self.effects.function(id).clone());
-        let accesses = self.describe_accesses(&summary.reads, &summary.writes, summary.can_collect);
+        let accesses = self.describe_accesses(&summary);
         let only_reads = summary.writes.is_empty() && !summary.is_pinned && !summary.can_collect;
         let purity = match function.attributes {
             Attributes { elidable: true, .. } => Purity::Elidable,

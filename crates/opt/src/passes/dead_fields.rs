@@ -2,8 +2,6 @@
 
 use keelback_ir::*;
 
-use super::hold_references::sees_deaths;
-
 pub fn run(module: &mut Module) {
     // Traces read what they please, at offsets that are already settled.
     if module.jit.is_some() {
@@ -13,7 +11,7 @@ pub fn run(module: &mut Module) {
     let mut kept = EntitySet::new();
     kept.extend(ops.filter_map(|op| if let Op::GetField(field) = op { Some(field) } else { None }));
     // Where the program can see an object die, holding a reference is a use of it.
-    if sees_deaths(module) {
+    if module.sees_deaths() {
         kept.extend(
             module.fields.iter().filter(|(_, it)| it.storage == Storage::Ref).map(|(id, _)| id),
         );

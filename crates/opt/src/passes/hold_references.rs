@@ -9,20 +9,13 @@ use keelback_ir::*;
 
 use crate::edit::{compact, inst, split_edge};
 
-/// Whether the program has weak references or finalizers.
-pub fn sees_deaths(module: &Module) -> bool {
-    let mut insts = module.functions.values().flat_map(Function::insts);
-    module.types.values().any(|ty| ty.finalizer().is_some())
-        || insts.any(|inst| inst.op == Op::Native(Native::weak_ref_new))
-}
-
 pub fn run(module: &mut Module) {
-    if !sees_deaths(module) {
+    if !module.sees_deaths() {
         return;
     }
     let tables = module.tables.clone();
     let asks = |askers: &EntitySet<FuncId>, op| match op {
-        Op::Native(Native::gc_collect | Native::gc_collect_young) => true,
+        Op::Native(native) => native.walks_the_heap(),
         Op::Jit(JitOp::Run) | Op::CallCReentrant(_) => true,
         Op::Call(callee) => askers.contains(callee),
         Op::Dispatch(table) => tables[table].functions().any(|callee| askers.contains(callee)),

@@ -10,12 +10,13 @@ from rpython.rlib.rarithmetic import ovfcheck
 NAMES = (
     "int tick load store add sub mul mod less mask float pair first second link same "
     "list append item put string concat promote global set_global remember recall inspect flush "
+    "seal "
     "jump unless again call return try end_try raise print"
 ).split()
 (INT, TICK, LOAD, STORE, ADD, SUB, MUL, MOD, LESS, MASK, FLOAT, PAIR, FIRST, SECOND, LINK, SAME,
  LIST, APPEND, ITEM, PUT, STRING, CONCAT, PROMOTE, GLOBAL, SET_GLOBAL, REMEMBER, RECALL, INSPECT, FLUSH,
- JUMP, UNLESS, AGAIN, CALL, RETURN, TRY, END_TRY, RAISE, PRINT) = range(len(NAMES))
-UNARY = [MASK, FLOAT, FIRST, SECOND, LIST, STRING, PROMOTE, RECALL, INSPECT]
+ SEAL, JUMP, UNLESS, AGAIN, CALL, RETURN, TRY, END_TRY, RAISE, PRINT) = range(len(NAMES))
+UNARY = [MASK, FLOAT, FIRST, SECOND, LIST, STRING, PROMOTE, RECALL, INSPECT, SEAL]
 BINARY = [ADD, ADD, ADD, SUB, MUL, MOD, LESS, PAIR, PAIR, SAME, ITEM, CONCAT]
 EFFECTS = [LINK, APPEND, PUT, REMEMBER, FLUSH]
 VARIABLES, MAX_NESTING, FUNCTIONS, STACK = 4, 3, 3, 8
@@ -82,6 +83,23 @@ class String(Value):
         return len(self.text) * 256 + ord(self.text[-1])
 
 
+class Sealed(Value):
+    """Its field has a default until `seal` has set it."""
+
+    _immutable_fields_ = ["stamp"]
+
+    def __init__(self):
+        self.stamp = 0
+
+    def number(self):
+        return self.stamp
+
+
+def seal(values, number):
+    for value in values:
+        value.stamp = number % 100
+
+
 class Thrown(Exception):
     def __init__(self, value):
         self.value = value
@@ -96,12 +114,13 @@ class Code(object):
 
 
 class World(object):
-    _immutable_fields_ = ["functions[*]", "links_frames", "setting?"]
+    _immutable_fields_ = ["functions[*]", "links_frames", "hides_calls", "setting?"]
 
-    def __init__(self, functions, links_frames):
+    def __init__(self, functions, links_frames, hides_calls):
         self.functions = functions[:]
         # Frames that nothing else can reach are passed between traces without being made.
         self.links_frames = links_frames
+        self.hides_calls = hides_calls
         self.setting = Int(1)
         self.top = jit.vref_None
         self.memory = {}
@@ -198,6 +217,10 @@ def unary(op, world, value):
         return Int(weigh(jit.promote(number % 5)))
     if op == RECALL:
         return world.memory.get(number % 4, value)
+    if op == SEAL:
+        sealed = Sealed()
+        seal([sealed], number)
+        return sealed
     return Int(inspect(world, number))
 
 
@@ -264,6 +287,10 @@ def make_vm(virtualizable, marks_loops, recurses=True):
             world.top = activation.back
             jit.virtual_ref_finish(reference, activation)
 
+    @jit.dont_look_inside
+    def call_opaquely(world, index, argument, fuel):
+        return call(world, index, argument, fuel)
+
     def step(op, arg, world, frame):
         if op == INT:
             frame.push(Int(arg))
@@ -285,7 +312,10 @@ def make_vm(virtualizable, marks_loops, recurses=True):
             frame.handler = arg
         elif op == CALL:
             if frame.fuel > 0 and world.ticks < 3000:
-                frame.push(call(world, arg, frame.pop(), frame.fuel - 1))
+                if world.hides_calls and arg == 1:
+                    frame.push(call_opaquely(world, arg, frame.pop(), frame.fuel - 1))
+                else:
+                    frame.push(call(world, arg, frame.pop(), frame.fuel - 1))
         elif arg == 1:
             frame.push(unary(op, world, frame.pop()))
         else:
@@ -479,7 +509,7 @@ def run(seed, dropped, with_jit):
         jit.set_param(None, "variant_threshold", random.below(5))
     else:
         jit.set_user_param(None, "off")
-    world = World(Generator(seed, dropped).program(), seed % 5 < 2)
+    world = World(Generator(seed, dropped).program(), seed % 5 < 2, seed % 7 < 2)
     for turn in range(4):
         try:
             flush(world, VMS[seed % len(VMS)](world, 0, Int(turn), 2))
