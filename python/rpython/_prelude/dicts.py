@@ -60,6 +60,7 @@ def new(key_eq=None, key_hash=None, force_non_null=False, simple_hash_eq=False, 
     table = new_record("dicts")
     table._equal = key_eq
     table._hasher = key_hash
+    table._is_prebuilt = False
     table._factory = None
     table._class = cls
     method_clear(table)

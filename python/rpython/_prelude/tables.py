@@ -7,6 +7,7 @@ covers and the rest of the key's hash above them, so that a probe rarely reads a
 more keys fit before the table is rebuilt.
 
 A new or prebuilt table shares an index in which every probe fails, and builds its own on demand.
+`_is_prebuilt` is a constant for most types of table, which spares them the code for the latter.
 """
 
 from rpython._prelude.hashing import hash_of
@@ -65,6 +66,7 @@ def prebuilt(keys, equal=None, hasher=None):
         "_room": 0,
         "_equal": equal,
         "_hasher": hasher,
+        "_is_prebuilt": True,
     }
 
 
@@ -152,7 +154,7 @@ def find(table, key, hashed):
 def _probe(table, key, hashed):
     # type: (Any, Any, int) -> int
     if table._index is _NO_INDEX:
-        if table._live == 0:
+        if not table._is_prebuilt or table._live == 0:
             return -1
         _index_prebuilt(table)
     index = table._index
@@ -292,7 +294,7 @@ def _index_prebuilt(table):
 @generic
 def ensure_index(table):
     # type: (Any) -> None
-    if table._index is _NO_INDEX and table._live > 0:
+    if table._is_prebuilt and table._index is _NO_INDEX and table._live > 0:
         _index_prebuilt(table)
 
 
@@ -353,7 +355,6 @@ def end_entry(table, last):
     # type: (Any, bool) -> int
     """The newest or the oldest entry of a table that has one, ready to be removed."""
     ensure_index(table)
-
     return table._used - 1 if last else table._first
 
 
