@@ -140,3 +140,12 @@ def is_subclass(cls, base):
     code = getattr(cls.__init__, "__code__", None)
     wanted = set(base.__annotations__).union(it for it in vars(base) if it[0] != "_")
     return all(hasattr(cls, name) or name in getattr(code, "co_names", ()) for name in wanted)
+
+
+def may_decline(method):
+    # type: (object) -> bool
+    """Whether an operator's method may return `NotImplemented`, or is not the program's own."""
+    code = getattr(method, "__code__", None)
+    if code is None or "NotImplemented" in code.co_names:
+        return True
+    return getattr(method, "__module__", "").startswith(("rpython.", "keelback_agent."))

@@ -136,7 +136,7 @@ pub struct Builder<'a, 'h> {
     /// The object, the attribute, and the slot of what is known about it.
     pub attribute_facts: Vec<(Arg, Name, Slot)>,
     /// A parameter and its class, as [`Variant::class`] gives them.
-    known_class: Option<(Arg, Value)>,
+    pub known_class: Option<(Arg, Value)>,
     pub true_division: bool,
     pub outer: FxHashMap<&'a str, &'a Value>,
     pub locals: FxHashSet<Name>,
@@ -198,13 +198,9 @@ impl Builder<'_, '_> {
     }
 
     /// The class of a value, if this graph is for only one.
-    pub fn fold_class(&mut self, value: &Arg) -> Option<Arg> {
+    pub fn fold_class(&self, value: &Arg) -> Option<Arg> {
         let (param, class) = self.known_class.clone()?;
-        (*self.before_narrowing(value) == param).then(|| match class {
-            // A type often allows `None` where the run has none, so that is left to fail then.
-            Value::None => self.emit(Op::GetAttr("__class__".into()), vec![Arg::NONE]),
-            class => Arg::Const(class),
-        })
+        (*self.before_narrowing(value) == param).then_some(Arg::Const(class))
     }
 
     pub fn add_param(&mut self, block: BlockId, name: Option<Name>) -> Arg {

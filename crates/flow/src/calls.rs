@@ -167,7 +167,12 @@ impl<'a> Builder<'a, '_> {
                     all.extend(self.keywords.clone());
                 }
                 Argument::DoubleStar(dict) => {
-                    all.push((Passing::DoubleStar, self.expression(dict)))
+                    let mut dict = self.expression(dict);
+                    // A later argument may change it.
+                    if arguments.last().is_some_and(|last| !std::ptr::eq(last, argument)) {
+                        dict = self.call_method(dict, "copy", Vec::new());
+                    }
+                    all.push((Passing::DoubleStar, dict));
                 }
             }
         }
@@ -234,7 +239,8 @@ impl<'a> Builder<'a, '_> {
                 Some(items) => Arg::int(items.len() as i64),
                 None => Arg::Const(self.fold_length(operand)?),
             },
-            ("getattr", [object, Arg::Const(name)]) => {
+            // In a visitor, inference lets a method be missing.
+            ("getattr", [object, Arg::Const(name)]) if self.known_class.is_none() => {
                 self.get_attribute(object.clone(), &name.to_text()?.into())
             }
             // The host would give the first value of an attribute that the program assigns.

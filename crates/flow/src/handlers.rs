@@ -16,8 +16,9 @@ pub enum Frame<'a> {
         continues: Vec<Path>,
     },
     Guard(Guard<'a>),
-    /// An `except` block, with the exception that a bare `raise` raises again.
-    Handling(Arg),
+    /// An `except` block, with the exception that a bare `raise` raises again, and the local that
+    /// is unbound at its end.
+    Handling(Arg, Option<&'a Expr>),
 }
 
 pub struct Guard<'a> {
@@ -90,7 +91,7 @@ impl<'a> Builder<'a, '_> {
             self.guarded(vec![Catches::Everything], Some(Cleanup::Finally(finally)), |builder| {
                 builder.try_except(body, handlers, otherwise);
             });
-        self.frames.push(Frame::Handling(exception.clone()));
+        self.frames.push(Frame::Handling(exception.clone(), None));
         self.statements(finally);
         self.frames.pop();
         self.leave(Op::Raise, vec![exception]);
@@ -121,8 +122,12 @@ impl<'a> Builder<'a, '_> {
             if let Some(target) = &handler.target {
                 self.assign(target, self.read(slot));
             }
-            self.frames.push(Frame::Handling(self.read(slot)));
+            let is_local = |target: &&Expr| matches!(&target.kind, ExprKind::Name(name) if self.locals.contains(name));
+            let local =
+                handler.target.as_ref().filter(is_local).filter(|_| self.world.is_python3());
+            self.frames.push(Frame::Handling(self.read(slot), local));
             self.statements(&handler.body);
+            self.unwind_to(self.frames.len() - 1);
             self.frames.pop();
             ends.extend(self.here.take());
             self.merge(unmatched);
@@ -199,8 +204,12 @@ impl<'a> Builder<'a, '_> {
         let (span, mut left) = (self.span, Vec::new());
         while self.frames.len() > depth {
             left.extend(self.frames.pop());
-            if let Some(Frame::Guard(Guard { cleanup: Some(cleanup), .. })) = left.last() {
-                self.clean_up(cleanup.clone());
+            match left.last() {
+                Some(Frame::Guard(Guard { cleanup: Some(cleanup), .. })) => {
+                    self.clean_up(cleanup.clone())
+                }
+                Some(&Frame::Handling(_, Some(local))) => self.assign(local, Arg::Unbound),
+                _ => {}
             }
         }
         self.frames.extend(left.into_iter().rev());
@@ -224,7 +233,7 @@ impl<'a> Builder<'a, '_> {
 
     pub fn raise(&mut self, exception: Option<&'a Expr>) {
         let handled = self.frames.iter().rev().find_map(|frame| match frame {
-            Frame::Handling(exception) => Some(exception.clone()),
+            Frame::Handling(exception, _) => Some(exception.clone()),
             _ => None,
         });
         let exception = match (exception, handled) {

@@ -6,6 +6,7 @@ use keelback_ir::Failure;
 
 use crate::binding::Argument;
 use crate::engine::{Engine, Typed, refuse};
+use crate::sharing::Use;
 use crate::*;
 
 /// What an attribute is for the instances of one class.
@@ -39,7 +40,11 @@ impl Engine<'_> {
         let object = self.present(object, Failure::NoneAttribute)?;
         match object.ty.shape {
             Shape::Instance(_) if &**name == "__class__" => self.class_of(object),
-            Shape::Instance(class) => self.get_instance_attribute(object, class, name),
+            Shape::Instance(class) => {
+                self.shared(Use::Read(name.clone()), vec![object], |this, mut args| {
+                    this.get_instance_attribute(args.remove(0), class, name)
+                })
+            }
             Shape::Classes(_) | Shape::Constants(_) => self.get_constant_attribute(object, name),
             Shape::Record(record) if name.starts_with('_') && !name.ends_with("__") => {
                 let slot = self.types.slot(record, name);
@@ -73,6 +78,12 @@ impl Engine<'_> {
     pub fn call_method(&mut self, name: &Name, args: Vec<Argument>) -> Typed {
         let (names, terms): (Vec<_>, Vec<_>) =
             args.into_iter().map(|arg| (arg.name, arg.value)).unzip();
+        self.shared(Use::Call(name.clone(), names.clone()), terms, |this, terms| {
+            this.call_each_method(name, &names, terms)
+        })
+    }
+
+    fn call_each_method(&mut self, name: &Name, names: &[Option<Name>], terms: Vec<Term>) -> Typed {
         let groups = self.meanings(terms[0].ty, name);
         if matches!(groups[..], [(_, Meaning::Missing)]) && &**name == "__call__" {
             return refuse(

@@ -89,7 +89,7 @@ impl Engine<'_> {
         Some(Shape::Instance(self.classes.common_base(&classes)))
     }
 
-    fn as_instance(&mut self, ty: Type) -> Option<ClassId> {
+    pub fn as_instance(&mut self, ty: Type) -> Option<ClassId> {
         match ty.shape {
             Shape::Instance(class) => Some(class),
             Shape::Number => {

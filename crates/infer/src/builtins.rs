@@ -1,7 +1,7 @@
 //! The builtins that depend on types in ways that the prelude cannot express.
 
 use keelback_diagnostics::Diagnostic;
-use keelback_flow::UnaryOp;
+use keelback_flow::{Arg, Node, Op, UnaryOp};
 use keelback_host::syntax::CompareOp;
 use keelback_host::{Name, Object, Value};
 use keelback_ir::Failure;
@@ -38,11 +38,19 @@ impl Engine<'_> {
             ("bool", [value]) => self.truth(value.clone()),
             ("abs", [value]) => self.unary(UnaryOp::Abs, value.clone(), self.world.overflow()),
             ("ord", [value]) => self.ord(value.clone()),
-            ("type", [value]) => self.type_as_value(value.clone()),
+            ("type", [value]) => self.type_for_users(value.clone()),
             ("isinstance", [value, class]) => self.is_instance(value.clone(), class.clone()),
             ("issubclass", [_, _]) => self.ask_host(name, args),
             ("getattr", [object, name]) => {
-                self.get_attribute(object.clone(), &self.attribute_name(name)?)
+                let name = self.attribute_name(name)?;
+                // A type often allows classes, or `None`, that a visitor never meets.
+                if self.site.is_some_and(|site| self.instances[site.instance].is_for_one_class) {
+                    let is_present = self.has(object.clone(), &name)?;
+                    if self.constant_int(&is_present) == Some(0) {
+                        return Ok(self.fail(Failure::MissingAttribute));
+                    }
+                }
+                self.get_attribute(object.clone(), &name)
             }
             ("getattr", [object, name, default]) => {
                 let name = self.attribute_name(name)?;
@@ -167,6 +175,38 @@ impl Engine<'_> {
                 _ => &[],
             },
         }
+    }
+
+    /// No one type holds both the program's classes and that of `None`, but two uses need none.
+    fn type_for_users(&mut self, value: Term) -> Typed {
+        let may_be_none = value.ty.nullable
+            && matches!(value.ty.shape, Shape::Instance(_))
+            && !self.is_mixed(value.ty)
+            && self.world.is_python3();
+        let Some(site) = self.site.filter(|_| may_be_none) else {
+            return self.type_as_value(value);
+        };
+        let indexed = self.instances[site.instance].indexed.clone();
+        let nodes = &indexed.graph.nodes;
+        let mut users = indexed.users[nodes[site.node].result].iter().map(|&user| &nodes[user]);
+        if users.clone().all(|user| matches!(&user.op, Op::GetAttr(name) if &**name == "__name__"))
+        {
+            self.class_of_boxed(value)
+        } else if users.all(|user| self.compares_with_program_class(user)) {
+            self.none_or_else(value, |_| Ok(Term::NONE), Self::class_of)
+        } else {
+            self.type_as_value(value)
+        }
+    }
+
+    fn compares_with_program_class(&mut self, node: &Node) -> bool {
+        let (Op::Compare(CompareOp::Is | CompareOp::Eq | CompareOp::Ne), [_, Arg::Const(class)]) =
+            (&node.op, &node.args[..])
+        else {
+            return false;
+        };
+        self.world.builtin_name(class).is_none()
+            && class.handle().is_some_and(|class| self.is_program_class(class))
     }
 
     pub fn type_as_value(&mut self, value: Term) -> Typed {

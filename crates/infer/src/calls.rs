@@ -87,7 +87,11 @@ impl Engine<'_> {
         }
         let is_poisoned = args.iter().any(|arg| arg.value.ty == Type::POISON);
         let handle = callee.handle();
-        match (handle.map_or(Ok(Callable::Nothing), |handle| self.callable(handle))?, handle) {
+        let callable = handle.map_or(Ok(Callable::Nothing), |handle| self.callable(handle))?;
+        if matches!(callable, Callable::Class | Callable::Intrinsic(_) | Callable::Builtin(_)) {
+            self.sharing.keep_private();
+        }
+        match (callable, handle) {
             (Callable::Function(function, specialize), _) => {
                 self.invoke(function, &specialize, args)
             }

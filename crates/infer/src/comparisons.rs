@@ -2,6 +2,7 @@
 
 use keelback_host::Value;
 use keelback_host::syntax::CompareOp;
+use keelback_ir::Scalar;
 
 use crate::engine::{Engine, Typed, refuse};
 use crate::*;
@@ -94,6 +95,22 @@ impl Engine<'_> {
             true => (left, right),
             false => (self.not_none(left)?, self.not_none(right)?),
         };
+        let are_equal = |this: &mut Self, left, right| this.compare_objects(Eq, left, right);
+        if op == Ne
+            && ![left.ty, right.ty].into_iter().any(|ty| self.has_method(ty, "__ne__"))
+            && let Some(equal) = self.subclass_first("__eq__", [&left, &right], are_equal)
+        {
+            // What `__eq__` gives need not be a bool.
+            return self.call_prelude("objects", "is_false", vec![equal?]);
+        }
+        let reflected = format!("__{:?}__", keelback_flow::mirrored(op)).to_lowercase();
+        let usual = |this: &mut Self, left, right| this.compare_objects(op, left, right);
+        let special = self.subclass_first(&reflected, [&left, &right], usual);
+        special.unwrap_or_else(|| self.compare_objects(op, left, right))
+    }
+
+    fn compare_objects(&mut self, op: CompareOp, left: Term, right: Term) -> Typed {
+        use CompareOp::*;
         let name = format!("{op:?}").to_lowercase();
         match (self.find_operator(left.ty, &name), op) {
             (Some(function), _) => self.apply(&function, vec![left, right]),
@@ -187,6 +204,11 @@ impl Engine<'_> {
                     this.is(args.remove(0), args.remove(0))
                 });
             }
+            (Float | Number, Int(_) | Float | Number) | (Int(_), Number)
+                if self.world.is_python3() =>
+            {
+                return self.is_same_number(left, right);
+            }
             (Bool, Bool) | (Int(_), Int(_)) | (Float | Number, Float | Number) => {
                 return self.compare(CompareOp::Eq, left, right);
             }
@@ -212,6 +234,30 @@ impl Engine<'_> {
         }
         let (first, second, no) = (self.is_none(left), self.is_none(right), self.bool(false));
         self.choose(first, second, no)
+    }
+
+    /// A number has no identity but its type and its bits.
+    fn is_same_number(&mut self, left: Term, right: Term) -> Typed {
+        if left.ty.nullable {
+            let for_none = |this: &mut Self| Ok(this.is_none(right.clone()));
+            return self.none_or_else(left, for_none, |this, left| {
+                this.is_same_number(left, right.clone())
+            });
+        }
+        let bits = |float| Term::prim(Prim::Scalar(Scalar::FloatToBits), Type::INT, [float]);
+        match (left.ty.shape, right.ty.shape) {
+            (Shape::Number, _) => {
+                self.int_or_float(left, &mut |this, left| this.is_same_number(left, right.clone()))
+            }
+            (_, shape) if shape == Shape::Number || right.ty.nullable => {
+                self.is_same_number(right, left)
+            }
+            (Shape::Float, Shape::Float) => {
+                Ok(self.compare_scalars(CompareOp::Eq, bits(left), bits(right)))
+            }
+            (Shape::Int(_), Shape::Int(_)) => self.compare(CompareOp::Eq, left, right),
+            _ => Ok(left.then(right.then(self.bool(false)))),
+        }
     }
 
     pub fn not(&mut self, value: Term) -> Term {

@@ -19,7 +19,7 @@ pub fn group<K: Eq + Hash>(
     groups.into_iter().map(|(key, classes)| (classes, key)).collect()
 }
 
-fn params(args: &[Term]) -> Vec<Term> {
+pub fn params(args: &[Term]) -> Vec<Term> {
     args.iter()
         .enumerate()
         .map(|(index, arg)| Term { ty: arg.ty, form: Form::Param(index) })
@@ -153,13 +153,13 @@ impl<'h> Engine<'h> {
         }
         let all = self.population(instance.ty);
         let answers = all.iter().map(|class| Value::Bool(classes.contains(class)));
-        let table = self.classes.handles(&all).into_iter().zip(answers).collect();
-        Term::prim(Prim::Lookup(table), Type::BOOL, [instance])
+        let table: Vec<_> = self.classes.handles(&all).into_iter().zip(answers).collect();
+        Term::prim(Prim::Lookup(table.into()), Type::BOOL, [instance])
     }
 
     fn dispatch(&mut self, mut args: Vec<Term>, targets: Vec<(Vec<Handle>, Term)>) -> Typed {
         let types = targets.iter().map(|(_, target)| target.ty);
-        let ty = match self
+        let mut ty = match self
             .join_all(types, "the result, which depends on the class or function used,")
         {
             Err(_)
@@ -167,6 +167,7 @@ impl<'h> Engine<'h> {
                     .site
                     .is_some_and(|site| self.instances[site.instance].is_discarded(site.node)) =>
             {
+                self.sharing.keep_private();
                 Type::NONE
             }
             joined => {
@@ -174,14 +175,20 @@ impl<'h> Engine<'h> {
                 joined?
             }
         };
+        // An int would have fewer bits among floats than it has in its box.
+        if ty.shape == Shape::Number && self.is_mixed(args[0].ty) && self.copies.has_boxes {
+            ty.shape = self.as_instance(ty).map_or(ty.shape, Shape::Instance);
+        }
         let constant = |(keys, target): &(Vec<Handle>, Term)| {
             let value =
                 self.types.constant(target.ty).filter(|_| matches!(target.form, Form::Constant))?;
             Some(keys.iter().map(|&key| (key, value.clone())).collect::<Vec<_>>())
         };
         Ok(match targets.iter().map(constant).collect::<Option<Vec<_>>>() {
-            Some(table) => Term::prim(Prim::Lookup(table.concat()), ty, [args.swap_remove(0)]),
-            None => Term { ty, form: Form::Dispatch(Box::new(Dispatch { args, targets })) },
+            Some(table) => {
+                Term::prim(Prim::Lookup(table.concat().into()), ty, [args.swap_remove(0)])
+            }
+            None => Term { ty, form: Form::Dispatch(args, targets.into()) },
         })
     }
 }

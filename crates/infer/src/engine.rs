@@ -72,6 +72,7 @@ pub struct Engine<'h> {
     pub c: crate::c::Interface,
 
     pub copies: crate::generics::Copies,
+    pub sharing: crate::sharing::Sharing,
     pub graphs: FxHashMap<(Handle, Variant), Rc<IndexedGraph>>,
     /// The items of the tuple of varying length that two tuples make where they meet.
     pub merged_tuples: FxHashMap<(Option<Site>, TupleId, TupleId), CellId>,
@@ -123,6 +124,7 @@ impl<'h> Engine<'h> {
             signatures: FxHashMap::default(),
             c: Default::default(),
             copies: Default::default(),
+            sharing: Default::default(),
             graphs: FxHashMap::default(),
             merged_tuples: FxHashMap::default(),
             specialisations: FxHashMap::default(),
@@ -152,6 +154,8 @@ impl<'h> Engine<'h> {
             } else if let Some(site) = self.urgent.pop().or_else(|| self.deferred.pop_front()) {
                 self.site = Some(site);
                 self.instances[site.instance].queued.remove(site.node);
+                let followers = self.sharing.withdraw_stale(site);
+                self.defer(followers);
                 self.evaluate(site);
             } else if self.settling.is_empty() {
                 return;
@@ -189,7 +193,12 @@ impl<'h> Engine<'h> {
     }
 
     pub fn wake(&mut self, watchers: Vec<Site>) {
-        for site in watchers {
+        watchers.iter().for_each(|&site| self.sharing.outdate(site));
+        self.defer(watchers);
+    }
+
+    fn defer(&mut self, sites: Vec<Site>) {
+        for site in sites {
             if self.instances[site.instance].queued.insert(site.node) {
                 self.deferred.push_back(site);
             }

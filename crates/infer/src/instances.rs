@@ -85,6 +85,8 @@ pub struct Instance {
     pub(crate) caller: Option<Site>,
     /// How many specialisations in a row led to this one.
     pub(crate) depth: usize,
+    /// Whether it is a copy for one class of an argument, as a visitor has.
+    pub(crate) is_for_one_class: bool,
     pub(crate) signature: Signature,
 }
 
@@ -103,6 +105,7 @@ impl Instance {
             queued: EntitySet::new(),
             caller: None,
             depth: 0,
+            is_for_one_class: false,
             signature: Default::default(),
         }
     }

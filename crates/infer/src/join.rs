@@ -118,6 +118,7 @@ impl Engine<'_> {
     /// The items of a tuple that can have either length. Two lengths are more often a mistake, so
     /// one must be zero unless the program speaks of such tuples.
     fn merge_tuples(&mut self, x: TupleId, y: TupleId) -> Option<CellId> {
+        self.sharing.keep_private();
         if let Some(&cell) = self.merged_tuples.get(&(self.site, x, y)) {
             return Some(cell);
         }

@@ -42,7 +42,9 @@ mod nodes;
 mod numbers;
 mod operators;
 mod provenance;
+mod reflection;
 mod sequences;
+mod sharing;
 mod specialisation;
 mod term;
 mod types;
@@ -58,7 +60,7 @@ pub use classes::{Attribute, AttributeId, Class, ClassId, Classes};
 pub use closures::Wrappers;
 pub use drivers::Driver;
 pub use instances::{Instance, InstanceId, Instances, Outcome};
-pub use term::{Dispatch, Form, Prim, Term};
+pub use term::{Callee, Form, Prim, Shared, Targets, Term};
 pub use types::*;
 
 /// A program in which everything reachable has a type.

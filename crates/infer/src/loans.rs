@@ -194,8 +194,8 @@ impl Flow<'_, '_> {
                 }
                 self.load(self.cell(instances[*callee].result))
             }
-            Form::Dispatch(dispatch) => {
-                let (given, targets) = (all(&dispatch.args), dispatch.targets.iter());
+            Form::Dispatch(args, targets) => {
+                let (given, targets) = (all(args), targets.iter());
                 targets.flat_map(|(_, target)| self.evaluate(site, target, &given)).collect()
             }
         };

@@ -71,8 +71,17 @@ impl Engine<'_> {
         let name = method_name(op);
         let (left, right) = (self.not_none(left)?, self.not_none(right)?);
         let reflected = format!("__r{name}__");
-        let is_own = self.has_method(left.ty, &format!("__{name}__"))
-            || in_place && self.has_method(left.ty, &format!("__i{name}__"));
+        let is_in_place = in_place && self.has_method(left.ty, &format!("__i{name}__"));
+        let is_own = is_in_place || self.has_method(left.ty, &format!("__{name}__"));
+        let usual = |this: &mut Self, left, right| {
+            this.binary_of_objects(op, left, right, in_place, overflow)
+        };
+        if is_own
+            && !is_in_place
+            && let Some(result) = self.subclass_first(&reflected, [&left, &right], usual)
+        {
+            return result;
+        }
         let extends_list = in_place
             && self.is_mixed(right.ty)
             && matches!(left.ty.shape, Shape::List(_))

@@ -79,7 +79,11 @@ impl Engine<'_> {
             let bound = Bound { args, further: further.clone() };
             this.invoke_bound(callee, &Specialize::Polymorphic, bound, Some((param, class)))
         };
-        let for_none = |this: &mut Self| invoke(this, Term::NONE, args.clone(), Value::None);
+        let for_none = |this: &mut Self| {
+            let class = this.none_type()?.ty;
+            let class = this.types.constant(class).expect("`None` has one class").clone();
+            invoke(this, Term::NONE, args.clone(), class)
+        };
         self.none_or_else(key, for_none, |this, key| {
             let groups = dispatch::group(this.population(key.ty).into_iter().map(|it| (it, it)));
             this.by_class([&[key], &args[..]].concat(), groups, &mut |this, _, &class, mut args| {
@@ -136,6 +140,7 @@ impl Engine<'_> {
             None if *specialize == Specialize::Polymorphic
                 && let Some(instance) = self.enclosing_call((handle, &key.1), &args) =>
             {
+                self.sharing.keep_private();
                 instance
             }
             None => {
@@ -255,6 +260,9 @@ impl Engine<'_> {
         if key.types.iter().any(|&ty| self.holds_open_generator(ty)) {
             key.site = self.site;
         }
+        if key.site.is_some() {
+            self.sharing.keep_private();
+        }
         Ok(key)
     }
 
@@ -321,6 +329,7 @@ impl Engine<'_> {
         let graph = self.graph(handle, &key.variant)?;
         let mut instance = Instance::new(self.world.describe(handle), graph, self.types.new_cell());
         instance.caller = self.site;
+        instance.is_for_one_class = key.variant.class.is_some();
         let caller_depth = self.site.map_or(0, |site| self.instances[site.instance].depth);
         instance.depth = if is_copy { caller_depth + 1 } else { 0 };
         self.count_copy(handle, instance.depth, instance.function().is_library)?;

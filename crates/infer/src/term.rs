@@ -1,5 +1,7 @@
 //! What inference makes of a node: a typed tree that says how to compute it.
 
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 use std::rc::Rc;
 
 use keelback_flow::{Overflow, Var};
@@ -21,22 +23,64 @@ pub enum Form {
     /// The constant of its type.
     Constant,
     Var(Var),
-    /// An argument of the innermost [`Dispatch`] or driver callback.
+    /// An argument of the innermost [`Form::Dispatch`] or driver callback.
     Param(usize),
     /// The object that the innermost [`Prim::Construct`] is making.
     Constructed,
     Prim(Prim, Vec<Term>),
     /// One argument for each parameter of the graph.
     Call(InstanceId, Vec<Term>),
-    Dispatch(Box<Dispatch>),
+    /// Chooses a target by the class of an instance, or by which class or constant a value is. That
+    /// key is the first argument, and is not `None`.
+    Dispatch(Vec<Term>, Targets),
 }
 
-/// Chooses a term by the class of an instance, or by which class or constant a value is.
+/// A term for each group of keys.
+pub type Targets = Shared<(Vec<Handle>, Term)>;
+
+/// A table that many terms may hold, all with operands of the same types. It equals only itself.
 #[derive(Clone, Debug)]
-pub struct Dispatch {
-    /// The first is the key, which is not `None`.
-    pub args: Vec<Term>,
-    pub targets: Vec<(Vec<Handle>, Term)>,
+pub struct Shared<T>(Rc<[T]>);
+
+impl<T> From<Vec<T>> for Shared<T> {
+    fn from(entries: Vec<T>) -> Self {
+        Shared(entries.into())
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Eq for Shared<T> {}
+
+impl<T> Hash for Shared<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_ptr().hash(state);
+    }
+}
+
+/// A node of the call graph. Tables are nodes too, which keeps it as small as the program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Instance(InstanceId),
+    Table(Targets),
+}
+
+impl Targets {
+    pub fn for_each_callee(&self, visit: &mut impl FnMut(Callee)) {
+        self.iter().for_each(|(_, target)| target.for_each_callee(visit));
+    }
 }
 
 /// Each comment gives the operands. They are evaluated in order, and are never `None` where an
@@ -130,8 +174,8 @@ pub enum Prim {
     ClassOf,
     /// `(instance)`
     IsInstance(ClassId),
-    /// `(key)`, as for [`Dispatch`]: a constant for each key.
-    Lookup(Vec<(Handle, Value)>),
+    /// `(key)`, as for [`Form::Dispatch`]: a constant for each key.
+    Lookup(Shared<(Handle, Value)>),
 
     /// `(generator)`: runs it, which is one of these, to its next `yield`. Gives whether it got there.
     Resume(Rc<[InstanceId]>),
@@ -201,30 +245,30 @@ impl Term {
         self.ty == Type::POISON
             || match &self.form {
                 Form::Prim(_, args) | Form::Call(_, args) => args.iter().any(Term::has_poison),
-                Form::Dispatch(dispatch) => {
-                    let targets = dispatch.targets.iter().map(|(_, target)| target);
-                    dispatch.args.iter().chain(targets).any(Term::has_poison)
-                }
+                Form::Dispatch(args, targets) => args
+                    .iter()
+                    .chain(targets.iter().map(|(_, target)| target))
+                    .any(Term::has_poison),
                 Form::Constant | Form::Var(_) | Form::Param(_) | Form::Constructed => false,
             }
     }
 
-    /// Visits every instance that the term calls or resumes.
-    pub fn for_each_callee(&self, visit: &mut impl FnMut(InstanceId)) {
+    /// Visits all that the term calls or resumes.
+    pub fn for_each_callee(&self, visit: &mut impl FnMut(Callee)) {
         match &self.form {
             Form::Prim(prim, args) => {
                 args.iter().for_each(|arg| arg.for_each_callee(visit));
                 if let Prim::Resume(bodies) = prim {
-                    bodies.iter().copied().for_each(visit);
+                    bodies.iter().copied().map(Callee::Instance).for_each(visit);
                 }
             }
             Form::Call(callee, args) => {
                 args.iter().for_each(|arg| arg.for_each_callee(visit));
-                visit(*callee);
+                visit(Callee::Instance(*callee));
             }
-            Form::Dispatch(dispatch) => {
-                let targets = dispatch.targets.iter().map(|(_, target)| target);
-                dispatch.args.iter().chain(targets).for_each(|term| term.for_each_callee(visit));
+            Form::Dispatch(args, targets) => {
+                args.iter().for_each(|arg| arg.for_each_callee(visit));
+                visit(Callee::Table(targets.clone()));
             }
             Form::Constant | Form::Var(_) | Form::Param(_) | Form::Constructed => {}
         }

@@ -1,6 +1,5 @@
 //! Runs inference to its end, and decides which errors are real.
 
-use cranelift_entity::EntitySet;
 use keelback_diagnostics::Diagnostic;
 use keelback_flow::Op;
 use keelback_host::{Name, Value};
@@ -132,18 +131,23 @@ impl Engine<'_> {
         &mut self,
         roots: impl Iterator<Item = InstanceId>,
     ) -> (Vec<InstanceId>, Vec<(Site, Diagnostic)>) {
-        let (mut reachable, mut refused, mut seen) = (Vec::new(), Vec::new(), EntitySet::new());
-        let mut pending: Vec<_> = roots.map(|root| (root, None)).collect();
+        let (mut reachable, mut refused, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        let mut pending: Vec<_> = roots.map(|root| (Callee::Instance(root), None)).collect();
         let finalizers = self.classes.all().filter_map(|(_, class)| class.finalizer.as_ref());
         for callback in finalizers.chain(self.drivers.iter().flat_map(Driver::callbacks)) {
             callback.for_each_callee(&mut |callee| pending.push((callee, None)));
         }
-        pending.extend(self.c.callbacks.iter().map(|&(_, callback)| (callback, None)));
+        pending.extend(self.c.callbacks.iter().map(|&(_, id)| (Callee::Instance(id), None)));
         pending.reverse();
-        while let Some((id, caller)) = pending.pop() {
-            if !seen.insert(id) {
-                continue;
-            }
+        while let Some((callee, caller)) = pending.pop() {
+            let id = match callee {
+                _ if !seen.insert(callee.clone()) => continue,
+                Callee::Instance(id) => id,
+                Callee::Table(targets) => {
+                    targets.for_each_callee(&mut |callee| pending.push((callee, caller)));
+                    continue;
+                }
+            };
             reachable.push(id);
             let instance = &mut self.instances[id];
             instance.caller = caller.or(instance.caller);

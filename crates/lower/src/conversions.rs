@@ -59,7 +59,7 @@ impl Builder<'_, '_, '_> {
                     .iter()
                     .map(|&member| (member, Value::Object(member)))
                     .collect();
-                self.lookup(&entries, value, from, to)
+                self.lookup(&entries.into(), value, from, to)
             }
             (Shape::Number, Shape::Instance(_)) => {
                 let is_int = self.holds_int(value);

@@ -3,21 +3,30 @@
 use std::rc::Rc;
 
 use keelback_host::{Handle, Value};
-use keelback_infer::{Dispatch, Form, Shape, Term, Type};
+use keelback_infer::{Form, Shape, Shared, Targets, Term, Type};
 use keelback_ir::*;
+use rustc_hash::FxHashMap;
 
 use crate::builder::{Builder, Lowered};
+use crate::exposure::Handlers;
 use crate::prebuilt::VOID;
 use crate::terms::param_index;
+
+/// What has been made of the tables of terms, since many terms may share one.
+#[derive(Default)]
+pub struct LoweredTables {
+    constants: FxHashMap<Shared<(Handle, Value)>, TableId>,
+    /// With the type in which each argument is passed.
+    functions: FxHashMap<(Targets, Handlers), (TableId, Vec<Type>)>,
+}
 
 /// Marks the parameters that a term reads.
 fn mark_params(term: &Term, used: &mut [bool]) {
     match &term.form {
         Form::Param(index) => used[*index] = true,
-        Form::Prim(_, args) | Form::Call(_, args) => {
+        Form::Prim(_, args) | Form::Call(_, args) | Form::Dispatch(args, _) => {
             args.iter().for_each(|arg| mark_params(arg, used))
         }
-        Form::Dispatch(inner) => inner.args.iter().for_each(|arg| mark_params(arg, used)),
         Form::Constant | Form::Var(_) | Form::Constructed => {}
     }
 }
@@ -41,7 +50,7 @@ impl Builder<'_, '_, '_> {
 
     pub fn lookup(
         &mut self,
-        entries: &[(Handle, Value)],
+        entries: &Shared<(Handle, Value)>,
         key: Operand,
         key_type: Type,
         ty: Type,
@@ -49,45 +58,67 @@ impl Builder<'_, '_, '_> {
         let Some(kind) = self.lowering.kind(ty).filter(|_| ty.constant.is_none()) else {
             return VOID;
         };
-        let entry = |(member, constant): &(Handle, Value)| {
-            (self.lowering.key(*member, key_type), self.lowering.constant(constant, ty))
-        };
-        let entries: Vec<_> = entries.iter().map(entry).collect();
-        let (first, dense) = spread(&entries, Operand::zero(kind));
-        let table = self.lowering.table(Table { first, entries: Entries::Constants(dense) });
+        let table = self.lowering.lowered_tables.constants.get(entries).copied();
+        let table = table.unwrap_or_else(|| {
+            let entry = |(member, constant): &(Handle, Value)| {
+                (self.lowering.key(*member, key_type), self.lowering.constant(constant, ty))
+            };
+            let keyed: Vec<_> = entries.iter().map(entry).collect();
+            let (first, dense) = spread(&keyed, Operand::zero(kind));
+            let table = self.lowering.table(Table { first, entries: Entries::Constants(dense) });
+            self.lowering.lowered_tables.constants.insert(entries.clone(), table);
+            table
+        });
         let key = self.key_of(key, key_type);
         self.emit(Op::Lookup(table), &[key], Some(kind))
     }
 
-    pub fn dispatch(&mut self, dispatch: &Dispatch, ty: Type) -> Lowered {
-        let types = self.passed_types(dispatch);
-        let key_type = dispatch.args[0].ty;
-        let key = self.word(&dispatch.args[0])?;
-        let mut operands = vec![self.key_of(key, key_type)];
-        for (index, (arg, &passed)) in dispatch.args.iter().zip(&types).enumerate() {
+    pub fn dispatch(&mut self, args: &[Term], targets: &Targets, ty: Type) -> Lowered {
+        let key = self.word(&args[0])?;
+        let (table, types) = self.table_of_functions(args, targets, ty);
+        let mut operands = vec![self.key_of(key, args[0].ty)];
+        for (index, (arg, &passed)) in args.iter().zip(&types).enumerate() {
             let value = if index == 0 { key } else { self.value_as(arg, passed)? };
             operands.extend(self.lowering.kind(passed).map(|_| value));
         }
+        Some(self.call(Op::Dispatch(table), &operands, self.lowering.kind(ty)))
+    }
+
+    fn table_of_functions(
+        &mut self,
+        args: &[Term],
+        targets: &Targets,
+        ty: Type,
+    ) -> (TableId, Vec<Type>) {
+        let handlers: Handlers = Rc::new(self.handlers().copied().collect());
+        let source = (targets.clone(), handlers.clone());
+        if let Some(known) = self.lowering.lowered_tables.functions.get(&source) {
+            return known.clone();
+        }
+        let types = self.passed_types(args, targets);
         let mut entries = Vec::new();
-        for (members, target) in &dispatch.targets {
+        for (members, target) in targets.iter() {
             let function = self
                 .direct_target(target, &types, ty)
-                .unwrap_or_else(|| self.thunk(target, &types, ty));
+                .unwrap_or_else(|| self.thunk(target, &types, ty, handlers.clone()));
             entries.extend(
-                members.iter().map(|&member| (self.lowering.key(member, key_type), Some(function))),
+                members
+                    .iter()
+                    .map(|&member| (self.lowering.key(member, args[0].ty), Some(function))),
             );
         }
         let (first, dense) = spread(&entries, None);
         let table = self.lowering.table(Table { first, entries: Entries::Functions(dense) });
-        Some(self.call(Op::Dispatch(table), &operands, self.lowering.kind(ty)))
+        self.lowering.lowered_tables.functions.insert(source, (table, types.clone()));
+        (table, types)
     }
 
     /// The type in which each argument goes to the targets. A constant takes the type that a target
     /// wants it in, so that the table can hold that target itself.
-    fn passed_types(&self, dispatch: &Dispatch) -> Vec<Type> {
-        let mut used = vec![false; dispatch.args.len()];
-        let mut types: Vec<_> = dispatch.args.iter().map(|arg| arg.ty).collect();
-        for (_, target) in &dispatch.targets {
+    fn passed_types(&self, args: &[Term], targets: &Targets) -> Vec<Type> {
+        let mut used = vec![false; args.len()];
+        let mut types: Vec<_> = args.iter().map(|arg| arg.ty).collect();
+        for (_, target) in targets.iter() {
             mark_params(target, &mut used);
             let Form::Call(callee, args) = &target.form else { continue };
             for (arg, wanted) in args.iter().zip(self.lowering.param_types(*callee)) {
@@ -121,8 +152,13 @@ impl Builder<'_, '_, '_> {
         fits.then(|| lowering.functions[callee])
     }
 
-    fn thunk(&mut self, target: &Term, passed: &[Type], result: Type) -> FuncId {
-        let handlers = Rc::new(self.handlers().copied().collect());
+    fn thunk(
+        &mut self,
+        target: &Term,
+        passed: &[Type],
+        result: Type,
+        handlers: Handlers,
+    ) -> FuncId {
         let function = self.lowering.new_function("thunk".into(), passed, result);
         let mut builder = Builder::new(self.lowering, function, handlers);
         builder.params = builder.incoming(passed).into_iter().zip(passed.iter().copied()).collect();

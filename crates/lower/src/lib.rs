@@ -40,6 +40,7 @@ struct Lowering<'p, 'h> {
     /// Adaptors for dispatch tables, by their code.
     thunks: FxHashMap<Function, FuncId>,
     tables: FxHashMap<Table, TableId>,
+    lowered_tables: dispatch::LoweredTables,
     positions: FxHashMap<Position, PosId>,
     c: c::Needs,
     /// The place that is being lowered, if it is in the user's source.
@@ -67,6 +68,7 @@ pub fn lower(program: &Program, host: &mut dyn Host) -> Output {
         functions: FxHashMap::default(),
         thunks: FxHashMap::default(),
         tables: FxHashMap::default(),
+        lowered_tables: Default::default(),
         positions: FxHashMap::default(),
         c: Default::default(),
         location: None,

@@ -58,7 +58,7 @@ impl Builder<'_, '_, '_> {
             }
             Form::Constructed => Some(self.constructed),
             Form::Call(callee, args) => self.call_instance(*callee, args),
-            Form::Dispatch(dispatch) => self.dispatch(dispatch, term.ty),
+            Form::Dispatch(args, targets) => self.dispatch(args, targets, term.ty),
             Form::Prim(prim, args) => match args.iter().position(|arg| arg.ty.is_never()) {
                 Some(last) if !matches!(prim, Prim::If | Prim::Construct(_)) => {
                     self.values(&args[..=last]).and(None)

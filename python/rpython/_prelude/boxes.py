@@ -6,7 +6,7 @@ has shown its type. In between, the special methods of the box do what the value
 
 import functools
 
-from rpython._prelude.intrinsics import generic, has_method, inline, is_kind
+from rpython._prelude.intrinsics import fail, generic, has_method, inline, is_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,6 +106,8 @@ def _binary(symbol, reflection):
     @_small
     def apply(left, right):
         # type: (Any, Any) -> Any
+        if symbol == "%" and is_kind(left, "char", "text", "byte", "bytes"):
+            fail("value", "the format on the left of `%` must be a constant")
         if left is None or right is None:
             return _refuse(mismatch, left, right)
         if has_method(left, "_keelback_plain_") and hasattr(left, "_keelback_plain_"):

@@ -159,6 +159,7 @@ def call_int(value=0, base=None):
     if is_mixed(value) and isinstance(value, bytes):
         return call_int(value, base)
     if is_kind(value, "instance"):
+        check(value is not None, "none_operand")
         return value.__int__() if has_method(value, "__int__") else value.__index__()
     if not is_kind(value, "bool", "int", "uint"):
         reject("int() needs a number or a string")
@@ -192,6 +193,7 @@ def call_float(value=0.0):
     if is_mixed(value) and isinstance(value, str):
         return call_float(value)
     if is_kind(value, "instance"):
+        check(value is not None, "none_operand")
         return value.__float__()
     if not is_kind(value, "bool", "int", "uint", "float"):
         reject("float() needs a number or a string")

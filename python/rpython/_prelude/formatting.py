@@ -17,6 +17,7 @@ from rpython._prelude.intrinsics import (
     inline,
     is_blurred,
     is_kind,
+    is_mixed,
     items_have,
     memo,
     native,
@@ -222,6 +223,8 @@ def percent(like, value, conversion, flags, width, precision):
     if category == "decimal" or category == "radix":
         if is_kind(value, "float") and category == "decimal":
             return percent(like, int(value), conversion, flags, width, precision)
+        if is_mixed(value) and category == "decimal" and isinstance(value, float):
+            return percent(like, value, conversion, flags, width, precision)
         if PY3 and has_method(value, "__index__"):
             return percent(like, value.__index__(), conversion, flags, width, precision)
         if not is_kind(value, "bool", "int", "uint"):
@@ -236,6 +239,8 @@ def percent(like, value, conversion, flags, width, precision):
             like, _format_int(value, whole(_spec_of(conversion, flags, width, precision)))
         )
     if category == "real":
+        if PY3 and has_method(value, "__float__"):
+            return percent(like, value.__float__(), conversion, flags, width, precision)
         if not is_kind(value, "bool", "int", "uint", "float"):
             reject("this field of the format needs a number")
         if is_plain:

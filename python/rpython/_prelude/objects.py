@@ -125,6 +125,13 @@ def op_eq(left, right):
 
 @inline
 @generic
+def is_false(value):
+    # type: (Any) -> bool
+    return not value
+
+
+@inline
+@generic
 def op_ne(left, right):
     # type: (Any, Any) -> bool
     if PY3 and is_kind(left, "instance") and has_method(left, "__ne__"):

@@ -28,10 +28,17 @@ def _make(start, step, length):
     return numbers
 
 
+@inline
+@generic
+def _bound(value):
+    # type: (Any) -> Any
+    return value.__index__() if is_kind(value, "instance") else +value
+
+
 @generic
 def new(first, stop=None, step=1):
     # type: (int, int | None, int) -> Any
-    start, end = (0, +first) if stop is None else (+first, +stop)
+    start, end = (0, _bound(first)) if stop is None else (_bound(first), _bound(stop))
     if step == 0:
         raise ValueError("range() arg 3 must not be zero")
     numbers = _make(start, step, slices.steps(start, end, step))

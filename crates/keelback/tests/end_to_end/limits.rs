@@ -12,6 +12,7 @@ crate::tests![
     constants_that_double,
     many_prebuilt_objects,
     a_long_function,
+    many_classes_that_call_one_method,
 ];
 
 const IMPORTS: &str = "
@@ -110,4 +111,21 @@ fn a_long_function(python: &Path) {
     }
     source += "    print(x)\n    return 0";
     keelback(python, "run", &source).exits(0).prints(&format!("{expected}\n"));
+}
+
+/// A term for each class at each call would not fit in the memory that is allowed.
+fn many_classes_that_call_one_method(python: &Path) {
+    let mut source = "class Node(object): pass\n".to_owned();
+    for number in 0..2000 {
+        let sum = "self.child.run(x) + self.child.run(x) + self.child.run(x) + self.child.run(x)";
+        writeln!(source, "class Node{number}(Node):").unwrap();
+        writeln!(source, "    def run(self, x): return {sum} if x else {number}").unwrap();
+    }
+    source += "
+KINDS = Node.__subclasses__()
+def culprit(x):
+    node = KINDS[x]()
+    node.child = KINDS[x + 1]()
+    return node.run(x)";
+    keelback(python, "check", &source).exits(0);
 }

@@ -6,6 +6,9 @@ use super::order::Bound;
 use super::solver::MAX_DEPTH;
 use super::{Facts, RefFacts, Solver, TypeSet};
 
+/// A longer table is not searched, since as many sites as it has entries may use it.
+const MAX_TABLE_LENGTH: usize = 512;
+
 impl Solver<'_> {
     pub fn evaluate(&self, inst: &Inst) -> Facts {
         self.result_of(inst).unwrap_or(Facts::Nothing)
@@ -34,7 +37,7 @@ impl Solver<'_> {
                 let index = self.get(inst.args[1]).int()?.as_constant();
                 self.program.load(self.id, module, Location::Items(ty), object()?, index)
             }
-            Op::Lookup(table) => {
+            Op::Lookup(table) if module.tables[table].constants().len() <= MAX_TABLE_LENGTH => {
                 let (table, allows) = (&module.tables[table], self.keys(inst.args[0])?);
                 let entries =
                     (table.first..).zip(table.constants()).filter(|(key, _)| allows(*key));
