@@ -5,7 +5,8 @@
 //! that reads. The others copy its term, whose tables are shared. When what it read has changed,
 //! the term still serves until the leader's turn comes, so that one new term sees many changes.
 
-use keelback_host::Name;
+use keelback_flow::Passing;
+use keelback_host::{Handle, Name};
 use rustc_hash::FxHashMap;
 
 use crate::dispatch::params;
@@ -22,6 +23,8 @@ pub enum Use {
     Read(Name),
     /// A method, and the keyword of each argument.
     Call(Name, Vec<Option<Name>>),
+    /// A function that is copied for each class of it, and how further arguments are passed.
+    Visit(Handle, Vec<Passing>),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -10,6 +10,7 @@ use crate::binding::{Argument, Bound};
 use crate::contracts::Signature;
 use crate::engine::{Engine, Typed, refuse};
 use crate::instances::{IndexedGraph, Site};
+use crate::sharing::Use;
 use crate::*;
 
 /// The most specialisations that may each be made by the one before.
@@ -84,15 +85,20 @@ impl Engine<'_> {
             let class = this.types.constant(class).expect("`None` has one class").clone();
             invoke(this, Term::NONE, args.clone(), class)
         };
-        self.none_or_else(key, for_none, |this, key| {
-            let groups = dispatch::group(this.population(key.ty).into_iter().map(|it| (it, it)));
-            this.by_class([&[key], &args[..]].concat(), groups, &mut |this, _, &class, mut args| {
+        let for_each_class = |this: &mut Self, args: Vec<Term>| {
+            let groups =
+                dispatch::group(this.population(args[0].ty).into_iter().map(|it| (it, it)));
+            this.by_class(args, groups, &mut |this, _, &class, mut args| {
                 let key = this.unboxed(args.remove(0));
                 let class = this
                     .builtin_in(class)
                     .unwrap_or(this.classes[this.copies.original(class)].value());
                 invoke(this, key, args, class)
             })
+        };
+        self.none_or_else(key, for_none, |this, key| {
+            let usage = Use::Visit(callee.0, further.clone());
+            this.shared(usage, [&[key], &args[..]].concat(), for_each_class)
         })
     }
 

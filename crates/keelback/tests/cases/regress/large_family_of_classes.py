@@ -65,9 +65,24 @@ class Deep(Node):
         return self.child.run(depth=depth + 1)
 
 
+class Depth:
+    def visit(self, node):
+        return getattr(self, "visit_" + type(node).__name__, self.other)(node)
+
+    def visit_NoneType(self, node):
+        return 0
+
+    def visit_Twice(self, node):
+        return self.visit(node.child) + 10
+
+    def other(self, node):
+        return self.visit(node.child) + 1
+
+
 def main(argv):
     kinds = [Leaf, Twice, Weigh, Grow, Guard, Deep]
     for outer in kinds:
         print([outer(inner(Leaf(None))).run(len(argv)) for inner in kinds])
     print(Guard(Mute(None)).run(1), Guard(Twice(Mute(None))).run(1), Guard(None).run(1))
+    print([Depth().visit(kind(Twice(Leaf(None)))) for kind in kinds])
     return 0
