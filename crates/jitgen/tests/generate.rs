@@ -5,6 +5,7 @@ use std::fmt::Write;
 use expect_test::{Expect, expect};
 use keelback_ir::Module;
 use keelback_jitcode::{Callee, Code, Image, Instr};
+use keelback_trace::Purity;
 
 fn generate(text: &str) -> (Module, String) {
     let mut module = keelback_ir::parse(text).unwrap();
@@ -141,6 +142,32 @@ fn only_functions_without_open_loops_are_followed() {
     };
     let treatments: Vec<_> = code.instrs.iter().filter_map(treatment).collect();
     assert_eq!(treatments, ["followed", "called", "called", "followed", "bounded"]);
+}
+
+#[test]
+fn a_call_that_reads_raw_memory_is_never_shared() {
+    let (image, _) = decode(
+        r#"
+        struct Node { count: i64 }
+        driver main greens() reds("node", "address")
+        fn @count(node: ref) -> int dont_look_inside {
+            count = get_field Node.count node
+            return count
+        }
+        fn @poll(address: int) -> int dont_look_inside {
+            flag = raw_load i64 address, 0
+            return flag
+        }
+        fn @main(node: ref, address: int) {
+            merge_point main node, address
+            count = call @count node
+            flag = call @poll address
+            return
+        }
+    "#,
+    );
+    let purity = |name| image.calls.iter().find(|call| call.name == name).unwrap().purity;
+    assert_eq!([purity("count"), purity("poll")], [Purity::ReadOnly, Purity::Impure]);
 }
 
 #[test]

@@ -156,7 +156,8 @@ impl Writer<'_> {
         let purity = match function.attributes {
             Attributes { elidable: true, .. } => Purity::Elidable,
             Attributes { loop_invariant: true, .. } => Purity::LoopInvariant,
-            _ if only_reads => Purity::ReadOnly,
+            // A signal handler or another process may change raw memory while a loop polls it.
+            _ if only_reads && !summary.reads.contains(Location::Raw) => Purity::ReadOnly,
             _ => Purity::Impure,
         };
         let Image { types, fields, .. } = &self.image;
