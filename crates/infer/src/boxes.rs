@@ -183,8 +183,7 @@ impl Engine<'_> {
     /// The class of a mixed value. Built-in types are constants, so here the program's are too.
     pub fn class_of_boxed(&mut self, value: Term) -> Typed {
         self.none_or_else(value, Self::none_type, |this, value| {
-            let groups = dispatch::group(this.population(value.ty).into_iter().map(|it| (it, it)));
-            this.by_class(vec![value], groups, &mut |this, _, &class, mut args| {
+            this.by_exact_class(vec![value], &mut |this, _, &class, mut args| {
                 if this.is_box(class) {
                     let value = this.unboxed(args.remove(0));
                     return this.type_as_value(value);

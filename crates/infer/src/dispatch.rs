@@ -105,6 +105,12 @@ impl<'h> Engine<'h> {
         self.dispatch(args, targets)
     }
 
+    /// Types something once for each class that `args[0]` can have.
+    pub fn by_exact_class(&mut self, args: Vec<Term>, each: ForClasses<'_, 'h, ClassId>) -> Typed {
+        let groups = group(self.population(args[0].ty).into_iter().map(|class| (class, class)));
+        self.by_class(args, groups, each)
+    }
+
     /// Types something once for each group of the classes that `args[0]` can have.
     pub fn by_class<K>(
         &mut self,

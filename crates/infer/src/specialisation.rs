@@ -86,9 +86,7 @@ impl Engine<'_> {
             invoke(this, Term::NONE, args.clone(), class)
         };
         let for_each_class = |this: &mut Self, args: Vec<Term>| {
-            let groups =
-                dispatch::group(this.population(args[0].ty).into_iter().map(|it| (it, it)));
-            this.by_class(args, groups, &mut |this, _, &class, mut args| {
+            this.by_exact_class(args, &mut |this, _, &class, mut args| {
                 let key = this.unboxed(args.remove(0));
                 let class = this
                     .builtin_in(class)
