@@ -19,7 +19,7 @@ pub struct Variant {
     pub constants: Vec<Option<Value>>,
     /// How the further arguments are passed.
     pub further: Vec<Passing>,
-    /// The number of a parameter, and exactly its class, or `None` if that is its value.
+    /// The number of a parameter, and exactly its class.
     pub class: Option<(usize, Value)>,
 }
 
