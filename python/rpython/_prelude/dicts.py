@@ -79,7 +79,7 @@ def from_pairs(pairs=None, cls=None):
 @generic
 def updated(table, more):
     # type: (Any, Any) -> Any
-    """A step of a display with `**`."""
+    """A step of a display with `**`, and `|=` of any dict but a `Counter`."""
     _store_all(table, more)
     return table
 
@@ -288,8 +288,7 @@ def op_ior(table, other):
     # type: (Any, Any) -> Any
     if _is_counter(table):
         return counters.union_in_place(table, other)
-    _store_all(table, other)
-    return table
+    return updated(table, other)
 
 
 @generic
